@@ -86,6 +86,8 @@ importers:
 
   packages/flow: {}
 
+  packages/gate: {}
+
   packages/testing: {}
 
 packages:

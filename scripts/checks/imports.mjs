@@ -12,11 +12,12 @@ const LAYERS = [
   ['amqp'],
   ['dialect'],
   ['options', 'selector', 'codec'],
+  ['async'],
   ['message'],
 ];
 
 /** The other workspace packages that each may import. */
-const PACKAGES = { flow: [], client: ['flow'], testing: ['client', 'flow'] };
+const PACKAGES = { flow: [], gate: ['flow'], client: ['flow'], testing: ['client', 'flow'] };
 
 /** Libraries that only one layer of the client may import. */
 const CONFINED = { rhea: 'amqp', 'rhea-promise': 'amqp', '@opentelemetry/api': 'opentelemetry' };

@@ -2,11 +2,11 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { startFaultProxy } from '@rhea-jms/testing/fault-proxy';
 import { onTestFinished } from 'vitest';
-import { range } from '../../../packages/flow/test/gate/libraries';
+import { range } from '../../../packages/gate/test/libraries';
 import { accounts, activemq, artemis, rabbitmq } from '../../src/brokers';
 import { withConnection } from '../../src/launchers/plain-connection';
 
-export * from '../../../packages/flow/test/gate/libraries';
+export * from '../../../packages/gate/test/libraries';
 
 export const uniqueName = () => `gate.${randomUUID()}`;
 

@@ -1,4 +1,4 @@
-import { abortable } from './amqp/deadline';
+import { abortable } from './async/abort';
 import type { ConnectionCore, ConnectionEvents } from './jms/connection-core';
 import { checkFunction, Emitter } from './jms/events';
 import { Session, type SessionOptions, sessionAdvice, sessionRules } from './jms/session';

@@ -1,6 +1,12 @@
+/** The kinds of broker that are told apart. A broker's `product` holds one of these names, or it is `generic`. */
+export const brokerFamilies = ['rabbitmq', 'artemis', 'activemq', 'generic'] as const;
+
+/** A kind of broker. */
+export type BrokerFamily = (typeof brokerFamilies)[number];
+
 /** How a broker drains a link and counts returned messages. */
 export interface BrokerTraits {
-  readonly family: 'rabbitmq' | 'artemis' | 'activemq' | 'generic';
+  readonly family: BrokerFamily;
   readonly answersEveryDrain: boolean;
   /** A drain that closely follows another can get no answer, or the answer of that one. */
   readonly drainsRace: boolean;
@@ -27,7 +33,7 @@ const generic: BrokerTraits = {
 };
 
 /** The traits of a broker family. A RabbitMQ whose version is unknown is taken to count returns. */
-export function traitsOf(family: BrokerTraits['family'], version: unknown): BrokerTraits {
+export function traitsOf(family: BrokerFamily, version: unknown): BrokerTraits {
   if (family === 'rabbitmq') {
     const [major = 0, minor = 0] = String(version).split('.').map(Number);
     const returnsAreFree = major > 4 || (major === 4 && minor >= 3);
@@ -46,9 +52,9 @@ export function traitsOf(family: BrokerTraits['family'], version: unknown): Brok
 }
 
 /** The family named by the `product` property of a broker's open frame. */
-export function familyOf(product: unknown): BrokerTraits['family'] {
+export function familyOf(product: unknown): BrokerFamily {
   const name = String(product).toLowerCase();
-  return (['rabbitmq', 'artemis', 'activemq'] as const).find((family) => name.includes(family)) ?? 'generic';
+  return brokerFamilies.find((family) => name.includes(family)) ?? 'generic';
 }
 
 /** Whether giving a message back once more could get it dropped. */

@@ -1,4 +1,7 @@
 import type { Duplex } from 'node:stream';
+import { abortable } from '../async/abort';
+import { type Deadline, withDeadline } from '../async/deadline';
+import { deferred } from '../async/deferred';
 import { decodeValue } from '../codec/value';
 import { hostnameFor } from '../dialect/detect';
 import type { PeerInfo } from '../dialect/link-spec';
@@ -6,7 +9,6 @@ import { ConnectionError, type JmsError, ResourceAllocationError } from '../mess
 import type { AmqpValue } from '../message/typed';
 import type { ConnectionSettings, Endpoint } from '../options/settings';
 import { closeErrorFor, conditionOf, explain } from './conditions';
-import { abortable, type Deadline, deferred, withDeadline } from './deadline';
 import { FrameSplitter } from './frame-splitter';
 import { traceFrames, tracing } from './frame-trace';
 import { FrameWriter } from './frame-writer';

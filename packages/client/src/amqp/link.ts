@@ -1,9 +1,9 @@
+import { deferred } from '../async/deferred';
 import type { AttachReply, LinkSpec } from '../dialect/link-spec';
 import type { JmsError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import { attachFieldsOf, attachReplyOf } from './attach-fields';
 import { type Condition, errorFor } from './conditions';
-import { deferred } from './deadline';
 import type { EngineLink } from './rhea-internals';
 import type { AmqpSession } from './session';
 

@@ -1,4 +1,4 @@
-import { type Deferred, deferred } from './deadline';
+import { type Deferred, deferred } from '../async/deferred';
 import type { Outcome } from './outcomes';
 import type { SendingLink } from './sending-link';
 

@@ -1,8 +1,9 @@
+import { withDeadline } from '../async/deadline';
+import { deferred } from '../async/deferred';
 import type { LinkSpec } from '../dialect/link-spec';
 import { IllegalStateError, ResourceAllocationError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import { conditionOf, errorFor } from './conditions';
-import { deferred, withDeadline } from './deadline';
 import type { FrameWriter } from './frame-writer';
 import type { Link, LinkEnd } from './link';
 import { acceptedOutcome, outcomeOf } from './outcomes';

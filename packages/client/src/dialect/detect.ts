@@ -1,8 +1,8 @@
-import { familyOf, traitsOf } from '@rhea-jms/flow';
+import { type BrokerFamily, familyOf, traitsOf } from '@rhea-jms/flow';
 import type { ConnectionSettings, Endpoint } from '../options/settings';
 import { ActiveMqDialect } from './activemq';
 import { ArtemisDialect } from './artemis';
-import type { Dialect, Management } from './dialect';
+import type { Dialect, DialectContext } from './dialect';
 import { GenericDialect } from './generic';
 import type { PeerInfo } from './link-spec';
 import { RabbitMqDialect } from './rabbitmq';
@@ -12,7 +12,7 @@ const dialects = {
   artemis: ArtemisDialect,
   activemq: ActiveMqDialect,
   rabbitmq: RabbitMqDialect,
-};
+} satisfies Record<BrokerFamily, unknown>;
 
 /** The open's hostname, which is sent before the broker has said what it is. */
 export function hostnameFor({ host, vhost }: Endpoint, dialect: ConnectionSettings['dialect']): string {
@@ -25,11 +25,11 @@ export function dialectFor(
   endpoint: Endpoint,
   settings: ConnectionSettings,
   containerId: string,
-  management: Management,
+  linkPair: DialectContext['linkPair'],
 ): Dialect {
   const family = settings.dialect === 'auto' ? familyOf(peer.properties.get('product')) : settings.dialect;
   const traits = traitsOf(family, peer.properties.get('version'));
-  const dialect = new dialects[family]({ peer, traits, containerId, clientId: settings.clientId, management });
+  const dialect = new dialects[family]({ peer, traits, containerId, clientId: settings.clientId, linkPair });
   if (endpoint.vhost !== undefined && settings.dialect !== 'generic') dialect.require('virtual hosts');
   if (settings.duplicateDetection) dialect.require('duplicate detection');
   return dialect;

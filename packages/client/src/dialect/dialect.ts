@@ -6,8 +6,9 @@ import type { AmqpValue } from '../message/typed';
 import type { AttachReply, LinkSpec, PeerInfo } from './link-spec';
 
 /** A request and reply link to the broker's own management node. */
-export interface Management {
-  request(verb: string, path: string, body: AmqpValue): Promise<{ status: number; body: unknown }>;
+export interface LinkPair {
+  /** Takes an encoded message, and gives the encoded reply. */
+  request(message: Buffer): Promise<Buffer>;
   /** Follows `work`, but resolves early if the broker takes no requests, as during a memory alarm. */
   unlessBlocked(work: Promise<unknown>): Promise<void>;
 }
@@ -18,7 +19,8 @@ export interface DialectContext {
   readonly traits: BrokerTraits;
   readonly containerId: string;
   readonly clientId: string | undefined;
-  readonly management: Management;
+  /** The pair attaches at its first request. */
+  linkPair(spec: LinkSpec): LinkPair;
 }
 
 export interface Subscription {
@@ -94,6 +96,8 @@ export interface Dialect {
   require(feature: Feature): void;
   /** Makes sure that no other connection has the client id. */
   claimClientId(): Promise<void>;
+  /** Follows `work`, but resolves early if the broker takes no management requests, as during a memory alarm. */
+  unlessBlocked(work: Promise<unknown>): Promise<void>;
   routeTo(destination: Destination): Route;
   destinationAt(address: string, kind: AddressKind | undefined, usual: Destination): Destination;
   /** Whether the broker has cancelled the message's expiry, though it could not take the time out of the message. */

@@ -47,6 +47,10 @@ export class GenericDialect implements Dialect {
   /** The broker does it, since our open asks to be the only connection of its container. */
   async claimClientId(): Promise<void> {}
 
+  async unlessBlocked(work: Promise<unknown>): Promise<void> {
+    await work;
+  }
+
   routeTo(destination: Destination): Route {
     const kind = addressKindOf(destination);
     return {

@@ -9,7 +9,8 @@ import {
   SecurityError,
 } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
-import type { Management, SourcePlan, SourceRequest, Subscription } from './dialect';
+import type { SourcePlan, SourceRequest, Subscription } from './dialect';
+import type { RabbitMqManagement } from './rabbitmq-management';
 import { clientIdQueueName, queuePath, routingKeyOf, subscriptionQueueName, TOPIC_EXCHANGE } from './rabbitmq-names';
 
 type Arguments = Readonly<Record<string, AmqpValue>>;
@@ -30,10 +31,10 @@ interface QueueInfo {
 
 /** Makes and removes RabbitMQ's queues and bindings through its management node. */
 export class RabbitMqTopology {
-  readonly #management: Management;
+  readonly #management: RabbitMqManagement;
   readonly #clientId: string | undefined;
 
-  constructor(management: Management, clientId: string | undefined) {
+  constructor(management: RabbitMqManagement, clientId: string | undefined) {
     this.#management = management;
     this.#clientId = clientId;
   }

@@ -7,6 +7,7 @@ import { described, symbol, ulong } from '../message/typed';
 import type { Dialect, DialectContext, Feature, Resumption, Route, SourcePlan, SourceRequest } from './dialect';
 import type { LinkSpec } from './link-spec';
 import { addressKindOf, brokerName } from './naming';
+import { RabbitMqManagement } from './rabbitmq-management';
 import { addressOf, destinationAt, queuePath } from './rabbitmq-names';
 import { RabbitMqTopology } from './rabbitmq-topology';
 
@@ -31,6 +32,7 @@ export class RabbitMqDialect implements Dialect {
   readonly duplicateIdProperty = undefined;
   readonly mayNotCountFailures = true;
   readonly #context: DialectContext;
+  readonly #management: RabbitMqManagement;
   readonly #topology: RabbitMqTopology;
   readonly #origin: Route['annotations'];
 
@@ -38,7 +40,8 @@ export class RabbitMqDialect implements Dialect {
     this.#context = context;
     this.broker = brokerName('RabbitMQ', context.peer);
     this.traits = context.traits;
-    this.#topology = new RabbitMqTopology(context.management, context.clientId);
+    this.#management = new RabbitMqManagement(context);
+    this.#topology = new RabbitMqTopology(this.#management, context.clientId);
     this.#origin = { [ORIGIN]: context.containerId };
   }
 
@@ -49,6 +52,10 @@ export class RabbitMqDialect implements Dialect {
   async claimClientId(): Promise<void> {
     const { clientId } = this.#context;
     if (clientId !== undefined) await this.#topology.claimClientId(clientId);
+  }
+
+  unlessBlocked(work: Promise<unknown>): Promise<void> {
+    return this.#management.unlessBlocked(work);
   }
 
   routeTo(destination: Destination): Route {
@@ -99,7 +106,7 @@ export class RabbitMqDialect implements Dialect {
     }
 
     // An alarm holds up management requests, and only consumers can end it.
-    await this.#context.management.unlessBlocked(this.#topology.declare(destination));
+    await this.unlessBlocked(this.#topology.declare(destination));
     if (destination.kind === 'stream' && (selector || !resumption))
       await this.#topology.checkIsStream(destination.name);
     const offset = resumption?.streamOffset ?? (destination.kind === 'stream' ? destination.offset : undefined);

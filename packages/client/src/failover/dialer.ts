@@ -1,11 +1,12 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import createDebug from 'debug';
 import { AmqpConnection, Redirect } from '../amqp/connection';
-import { abortable, throwIfAborted } from '../amqp/deadline';
+import { AmqpLinkPair } from '../amqp/link-pair';
 import { LOGIN_REFUSED } from '../amqp/login';
-import { ManagementLink } from '../amqp/management';
+import { abortable, throwIfAborted } from '../async/abort';
 import { dialectFor } from '../dialect/detect';
 import type { Dialect } from '../dialect/dialect';
+import type { LinkSpec } from '../dialect/link-spec';
 import { ConnectionError, InvalidClientIdError, type JmsError, TimeoutError } from '../message/errors';
 import type { ConnectionSettings, Endpoint } from '../options/settings';
 import { jitteredDelay } from './back-off';
@@ -94,12 +95,13 @@ export class Dialer {
     const settings = this.#settings;
     let amqp: AmqpConnection | undefined;
     try {
-      amqp = await AmqpConnection.open(endpoint, settings, this.#containerId, signal);
-      const management = new ManagementLink(amqp, settings.connectTimeoutMs);
-      const epoch = { amqp, dialect: dialectFor(amqp.peer, endpoint, settings, this.#containerId, management) };
+      const opened = await AmqpConnection.open(endpoint, settings, this.#containerId, signal);
+      amqp = opened;
+      const linkPair = (spec: LinkSpec) => new AmqpLinkPair(opened, spec, settings.connectTimeoutMs);
+      const epoch = { amqp, dialect: dialectFor(amqp.peer, endpoint, settings, this.#containerId, linkPair) };
       const reconnecting = this.#connectedAt > 0;
       await abortable(
-        reconnecting ? management.unlessBlocked(reclaimClientId(epoch)) : epoch.dialect.claimClientId(),
+        reconnecting ? epoch.dialect.unlessBlocked(reclaimClientId(epoch)) : epoch.dialect.claimClientId(),
         signal,
       );
       await abortable(prepare(epoch), signal);

@@ -1,5 +1,7 @@
 import { randomUUID } from 'node:crypto';
-import { abortable, type Deadline, deferred, throwIfAborted } from '../amqp/deadline';
+import { abortable, throwIfAborted } from '../async/abort';
+import type { Deadline } from '../async/deadline';
+import { deferred } from '../async/deferred';
 import type { Dialect } from '../dialect/dialect';
 import { ConnectionError, IllegalStateError, type JmsError, TimeoutError } from '../message/errors';
 import type { ConnectionSettings } from '../options/settings';

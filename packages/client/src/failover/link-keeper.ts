@@ -3,9 +3,9 @@ import type { Link, LinkEnd } from '../amqp/link';
 import type { AmqpSession } from '../amqp/session';
 import { InvalidDestinationError, type JmsError, SecurityError } from '../message/errors';
 import { jitteredDelay } from './back-off';
-import type { Channel } from './channel';
 import type { Epoch } from './dialer';
 import type { Failover } from './failover';
+import type { SessionKeeper } from './session-keeper';
 
 export interface LinkOwner<L extends Link> {
   attach(epoch: Epoch, session: AmqpSession): Promise<L>;
@@ -25,7 +25,7 @@ export class LinkKeeper<L extends Link> {
   /** Why the broker dropped or refused the link, until it is back. */
   trouble: JmsError | undefined;
   readonly #failover: Failover;
-  readonly #channel: Channel;
+  readonly #sessionKeeper: SessionKeeper;
   readonly #owner: LinkOwner<L>;
   readonly #closing = new AbortController();
   /** Ends when it is known what the broker's latest detach meant. */
@@ -33,9 +33,9 @@ export class LinkKeeper<L extends Link> {
   #failures = 0;
   #attachedAt = 0;
 
-  constructor(failover: Failover, channel: Channel, owner: LinkOwner<L>) {
+  constructor(failover: Failover, sessionKeeper: SessionKeeper, owner: LinkOwner<L>) {
     this.#failover = failover;
-    this.#channel = channel;
+    this.#sessionKeeper = sessionKeeper;
     this.#owner = owner;
   }
 
@@ -71,7 +71,7 @@ export class LinkKeeper<L extends Link> {
   }
 
   async #attach(epoch: Epoch): Promise<L> {
-    return this.#owner.attach(epoch, await this.#channel.in(epoch));
+    return this.#owner.attach(epoch, await this.#sessionKeeper.in(epoch));
   }
 
   async #restore(attempted: () => void): Promise<void> {

@@ -1,4 +1,4 @@
-import { Deadline } from '../amqp/deadline';
+import { Deadline } from '../async/deadline';
 import type { Destination } from '../message/destination';
 import { ConnectionError, type JmsError } from '../message/errors';
 import { integer, type Rules } from '../options/check';
@@ -39,10 +39,16 @@ class Pass implements SessionChild {
   #error: JmsError | undefined;
 
   constructor(session: SessionCore, destination: Destination, { selector, prefetch }: BrowserOptions) {
-    const { runtime, channel } = session;
+    const { runtime, sessionKeeper } = session;
     const settings = { ...runtime.settings.consumer, prefetch: prefetch ?? runtime.settings.consumer.prefetch };
     const reader = { changed: () => this.#receives.changed(), failed: (error: JmsError) => this.end(error) };
-    this.feed = new Feed(runtime, channel, { destination, selector, browse: true, presettled: true }, settings, reader);
+    this.feed = new Feed(
+      runtime,
+      sessionKeeper,
+      { destination, selector, browse: true, presettled: true },
+      settings,
+      reader,
+    );
     this.#receives = new Receives(this.feed, {
       handOver: (incoming) => {
         looker.acknowledger.handedOver(incoming);

@@ -1,4 +1,4 @@
-import { Deadline } from '../amqp/deadline';
+import { Deadline } from '../async/deadline';
 import { IllegalStateError, type JmsError } from '../message/errors';
 import type { ConnectionSettings } from '../options/settings';
 import { closedError, Runtime } from './runtime';

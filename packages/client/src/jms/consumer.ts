@@ -1,4 +1,4 @@
-import { abortable } from '../amqp/deadline';
+import { abortable } from '../async/abort';
 import type { Destination } from '../message/destination';
 import { checkOptions, either, flag, millisecondsOrInfinity, oneOf, type Rules, text } from '../options/check';
 import { type DeliveryOptions, deliveryRules } from '../options/consumer-options';

@@ -1,4 +1,5 @@
 import { channel } from 'node:diagnostics_channel';
+import type { BrokerFamily } from '@rhea-jms/flow';
 import type { PropertyInput } from '../message/body';
 import type { Destination } from '../message/destination';
 import type { JmsError } from '../message/errors';
@@ -11,7 +12,7 @@ export interface BrokerAddress {
   /** As in the URL, or the default of its scheme. */
   readonly port: number;
   /** Which kind of broker answered there. */
-  readonly family: 'rabbitmq' | 'artemis' | 'activemq' | 'generic';
+  readonly family: BrokerFamily;
 }
 
 /** Published on `rhea-jms:send:start`, and the same object on `rhea-jms:send:end`. */

@@ -1,4 +1,5 @@
-import { abortError, Deadline, onAbort, throwIfAborted } from '../amqp/deadline';
+import { abortError, onAbort, throwIfAborted } from '../async/abort';
+import { Deadline } from '../async/deadline';
 import { type Destination, describeDestination } from '../message/destination';
 import { ConnectionError, type JmsError, TimeoutError } from '../message/errors';
 import { NoAcknowledger } from './acknowledge/automatic';
@@ -38,14 +39,20 @@ export class RequestorCore implements SessionChild {
   }
 
   async open(signal: AbortSignal | undefined): Promise<void> {
-    const { runtime, channel } = this.#session;
+    const { runtime, sessionKeeper } = this.#session;
     try {
       await this.#producer.open(signal);
       this.#queue = await runtime.temporaries.create('queue', signal);
       if (this.#closed) throw closedError('requestor', this.#error);
       const reader = { changed: () => this.#scheduleRead(), failed: (error: JmsError) => this.#failed(error) };
       const settings = { ...runtime.settings.consumer, prefetch: REPLY_PREFETCH };
-      this.#replies = new Feed(runtime, channel, { destination: this.#queue, presettled: true }, settings, reader);
+      this.#replies = new Feed(
+        runtime,
+        sessionKeeper,
+        { destination: this.#queue, presettled: true },
+        settings,
+        reader,
+      );
       this.#replies.driver.demand(REPLY_PREFETCH, REPLY_PREFETCH / 2);
       await this.#replies.open(signal);
     } catch (error) {

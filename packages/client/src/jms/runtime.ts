@@ -1,4 +1,5 @@
 import createDebug from 'debug';
+import { TimeSlice } from '../async/time-slice';
 import type { Epoch } from '../failover/dialer';
 import { Failover } from '../failover/failover';
 import { IllegalStateError, type JmsError } from '../message/errors';
@@ -12,7 +13,6 @@ import { RunningListeners } from './running-listeners';
 import type { ConsumerStats, PoolStats } from './stats';
 import { Subscriptions } from './subscriptions';
 import { TemporaryDestinations } from './temporary';
-import { TimeSlice } from './time-slice';
 
 const log = createDebug('rhea-jms:jms');
 const NEVER_STARTED_WARNING_MS = 5000;

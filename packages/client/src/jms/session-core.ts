@@ -1,5 +1,5 @@
-import { Deadline } from '../amqp/deadline';
-import { Channel } from '../failover/channel';
+import { Deadline } from '../async/deadline';
+import { SessionKeeper } from '../failover/session-keeper';
 import { IllegalStateError, type JmsError } from '../message/errors';
 import type { AcknowledgeMode, Acknowledger } from './acknowledge/acknowledger';
 import { AutoAcknowledger, DupsOkAcknowledger, NoAcknowledger } from './acknowledge/automatic';
@@ -33,7 +33,7 @@ const acknowledgers = {
 /** What a session's objects share, and the order in which they close. */
 export class SessionCore implements Closable {
   readonly runtime: Runtime;
-  readonly channel: Channel;
+  readonly sessionKeeper: SessionKeeper;
   readonly acknowledger: Acknowledger;
   readonly dispatcher: Dispatcher;
   readonly children = new Set<SessionChild>();
@@ -47,9 +47,11 @@ export class SessionCore implements Closable {
   /** A `hidden` session is begun again if the broker ends it, since the application could not replace it. */
   constructor(runtime: Runtime, mode: AcknowledgeMode, hidden = false) {
     this.runtime = runtime;
-    this.channel = new Channel(hidden ? undefined : (error) => this.#endedByBroker(error));
+    this.sessionKeeper = new SessionKeeper(hidden ? undefined : (error) => this.#endedByBroker(error));
     this.acknowledger =
-      mode === 'transacted' ? new TransactedAcknowledger(runtime.failover, this.channel) : new acknowledgers[mode]();
+      mode === 'transacted'
+        ? new TransactedAcknowledger(runtime.failover, this.sessionKeeper)
+        : new acknowledgers[mode]();
     this.dispatcher = new Dispatcher(runtime.timeSlice);
     runtime.closables.add(this);
   }
@@ -61,7 +63,7 @@ export class SessionCore implements Closable {
   async open(signal: AbortSignal | undefined): Promise<void> {
     try {
       if (this.acknowledger instanceof TransactedAcknowledger) await this.acknowledger.open(signal);
-      else await this.runtime.failover.run((epoch) => this.channel.in(epoch), signal);
+      else await this.runtime.failover.run((epoch) => this.sessionKeeper.in(epoch), signal);
       this.checkOpen();
     } catch (error) {
       this.end(undefined);
@@ -115,7 +117,7 @@ export class SessionCore implements Closable {
     this.closed = true;
     this.#error ??= error;
     this.runtime.closables.delete(this);
-    void this.channel.close();
+    void this.sessionKeeper.close();
     for (const child of [...this.children]) child.end(error);
     this.children.clear();
     this.acknowledger.abandon();
@@ -139,8 +141,10 @@ export class SessionCore implements Closable {
     // A broker can drop outcomes that it has yet to apply when the session ends. A detach makes it apply them.
     await deadline.allow(Promise.all(feeds.map((feed) => feed.detach())));
     for (const child of children) child.end(undefined);
-    await deadline.allow(this.runtime.abandonedAttaches.gone(({ channel }) => channel === this.channel));
-    await deadline.allow(this.channel.close());
+    await deadline.allow(
+      this.runtime.abandonedAttaches.gone(({ sessionKeeper }) => sessionKeeper === this.sessionKeeper),
+    );
+    await deadline.allow(this.sessionKeeper.close());
     this.end(undefined);
   }
 

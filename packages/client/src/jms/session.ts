@@ -1,4 +1,4 @@
-import { abortable, throwIfAborted } from '../amqp/deadline';
+import { abortable, throwIfAborted } from '../async/abort';
 import type { Destination, Queue, Topic } from '../message/destination';
 import { InvalidDestinationError, type JmsError } from '../message/errors';
 import { checkOptions, oneOf, type Rules } from '../options/check';

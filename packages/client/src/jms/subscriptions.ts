@@ -1,9 +1,9 @@
-import { Deadline, withDeadline } from '../amqp/deadline';
+import { Deadline, withDeadline } from '../async/deadline';
 import type { Subscription } from '../dialect/dialect';
 import type { LinkSpec } from '../dialect/link-spec';
-import { Channel } from '../failover/channel';
 import type { Epoch } from '../failover/dialer';
 import type { Failover } from '../failover/failover';
+import { SessionKeeper } from '../failover/session-keeper';
 import { ConfigurationError, IllegalStateError, InvalidDestinationError } from '../message/errors';
 import type { AbandonedAttaches } from './receiving/abandoned-attaches';
 
@@ -88,14 +88,14 @@ export class Subscriptions {
 
   /** Attaches to a subscription by its name alone, and detaches. */
   async #closeLink(epoch: Epoch, lookup: LinkSpec, deleting: boolean): Promise<void> {
-    const channel = new Channel();
+    const sessionKeeper = new SessionKeeper();
     try {
-      const link = await (await channel.in(epoch)).attachReceiver(lookup);
+      const link = await (await sessionKeeper.in(epoch)).attachReceiver(lookup);
       const unfinished = () => `The broker did not let go of ${lookup.label}`;
       const error = await withDeadline(link.detach(deleting), this.#failover.settings.connectTimeoutMs, unfinished);
       if (error) throw error;
     } finally {
-      void channel.close();
+      void sessionKeeper.close();
     }
   }
 }

@@ -1,9 +1,9 @@
-import { Deadline } from '../amqp/deadline';
 import { protocolError } from '../amqp/performatives';
 import type { SendingLink } from '../amqp/sending-link';
-import { Channel } from '../failover/channel';
+import { Deadline } from '../async/deadline';
 import type { Epoch } from '../failover/dialer';
 import type { Failover } from '../failover/failover';
+import { SessionKeeper } from '../failover/session-keeper';
 import { type Destination, describeDestination, type Queue, type Topic } from '../message/destination';
 import { IllegalStateError, InvalidDestinationError, type JmsError } from '../message/errors';
 
@@ -29,7 +29,7 @@ type Named = { kind: 'queue' | 'topic'; name: string; temporary: true };
 /** A connection's temporary destinations. Their links have a session of their own, so they outlive the user's. */
 export class TemporaryDestinations {
   readonly #failover: Failover;
-  readonly #channel = new Channel();
+  readonly #sessionKeeper = new SessionKeeper();
   readonly #live = new Map<Destination, Holding>();
   readonly #deleted = new WeakSet<Destination>();
 
@@ -96,7 +96,7 @@ export class TemporaryDestinations {
       destination.name = plan;
       return undefined;
     }
-    const link = await (await this.#channel.in(epoch)).attachSender(plan);
+    const link = await (await this.#sessionKeeper.in(epoch)).attachSender(plan);
     const { address } = link.reply;
     if (!address) {
       void link.detach();

@@ -18,7 +18,12 @@ export interface MessageIds {
   readonly correlationId: string | undefined;
 }
 
-const systems = { rabbitmq: 'rabbitmq', artemis: 'activemq', activemq: 'activemq', generic: 'amqp' };
+const systems: Record<BrokerAddress['family'], string> = {
+  rabbitmq: 'rabbitmq',
+  artemis: 'activemq',
+  activemq: 'activemq',
+  generic: 'amqp',
+};
 
 export function brokerAttributes({ family, host, port }: BrokerAddress): Attributes {
   return { 'messaging.system': systems[family], 'server.address': host, 'server.port': port };

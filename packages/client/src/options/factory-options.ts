@@ -1,3 +1,4 @@
+import { brokerFamilies } from '@rhea-jms/flow';
 import { ConfigurationError } from '../message/errors';
 import { attempts, resolveDelays } from './back-off';
 import {
@@ -97,7 +98,7 @@ const factoryRules: Rules<ConnectionFactoryOptions> = {
   tls: { ...record, expected: "an object of Node's TLS options (an amqps:// url turns TLS on)" },
   ...deliveryRules,
   longs: oneOf('auto', 'bigint'),
-  dialect: oneOf('auto', 'generic', 'artemis', 'rabbitmq', 'activemq'),
+  dialect: oneOf('auto', ...brokerFamilies),
   maxMessageBytes: integer(1, 2 ** 31 - 1),
   maxPendingSendBytes: integer(1),
   duplicateDetection: flag,

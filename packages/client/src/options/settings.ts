@@ -1,4 +1,5 @@
 import type { ConnectionOptions as TlsConnectionOptions } from 'node:tls';
+import type { BrokerFamily } from '@rhea-jms/flow';
 
 /** One broker address, as read from a URL or advertised by a broker. */
 export interface Endpoint {
@@ -41,7 +42,7 @@ export interface ReconnectSettings {
   readonly startupAttempts: number;
 }
 
-export type DialectName = 'generic' | 'artemis' | 'rabbitmq' | 'activemq';
+export type DialectName = BrokerFamily;
 
 /** A factory's options: checked, merged with those in its URLs, and with defaults filled in. */
 export interface ConnectionSettings {

@@ -1,4 +1,4 @@
-import { abortable } from '../amqp/deadline';
+import { abortable } from '../async/abort';
 import { Emitter } from '../jms/events';
 import type { Runtime } from '../jms/runtime';
 import type { PoolStats } from '../jms/stats';

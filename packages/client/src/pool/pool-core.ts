@@ -1,5 +1,6 @@
-import { Deadline, deferred } from '../amqp/deadline';
-import { Channel } from '../failover/channel';
+import { Deadline } from '../async/deadline';
+import { deferred } from '../async/deferred';
+import { SessionKeeper } from '../failover/session-keeper';
 import type { Message } from '../jms/message';
 import { Feed } from '../jms/receiving/feed';
 import type { Incoming } from '../jms/receiving/incoming';
@@ -37,7 +38,7 @@ export class PoolCore implements Startable, Closable {
   readonly lanes: Lanes;
   emit: Emit = () => false;
   readonly #runtime: Runtime;
-  readonly #channel = new Channel();
+  readonly #sessionKeeper = new SessionKeeper();
   readonly #sessions: LaneSessions;
   readonly #breaker: Breaker;
   readonly #places: Places;
@@ -56,7 +57,7 @@ export class PoolCore implements Startable, Closable {
     const subscription = named && { name: named.name, durable: named.durable ?? false, shared: true };
     const settings = resolveConsumerSettings({ ...runtime.settings.consumer, prefetch: 0 }, options);
     this.#runtime = runtime;
-    this.feed = new Feed(runtime, this.#channel, { destination, selector, noLocal, subscription }, settings, {
+    this.feed = new Feed(runtime, this.#sessionKeeper, { destination, selector, noLocal, subscription }, settings, {
       changed: this.#schedulePump,
       returning: (incoming) => this.#places.returning(incoming),
       failed: (error) => this.#feedFailed(error),
@@ -184,7 +185,7 @@ export class PoolCore implements Startable, Closable {
     this.#breaker.suspend();
     this.lanes.abandon(error ?? closedError('pool', undefined));
     this.feed.abandon();
-    void this.#channel.close();
+    void this.#sessionKeeper.close();
     void this.#sessions.close();
     this.#runtime.startables.delete(this);
     this.#runtime.closables.delete(this);
@@ -200,7 +201,7 @@ export class PoolCore implements Startable, Closable {
     this.lanes.abandon(new TimeoutError('The pool has closed, and its time for running listeners is up.'));
     const deadline = new Deadline(this.#runtime.settings.closeTimeoutMs);
     await Promise.all([this.feed.close(deadline), this.#sessions.close()]);
-    await deadline.allow(this.#channel.close());
+    await deadline.allow(this.#sessionKeeper.close());
     this.end(undefined);
   }
 

@@ -1,4 +1,4 @@
-import type { Deadline } from '../../amqp/deadline';
+import type { Deadline } from '../../async/deadline';
 import { IllegalStateError, StaleDeliveryError } from '../../message/errors';
 import type { Feed } from '../receiving/feed';
 import type { Incoming } from '../receiving/incoming';

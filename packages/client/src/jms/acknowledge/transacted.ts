@@ -1,7 +1,7 @@
-import type { Deadline } from '../../amqp/deadline';
 import { acceptedIn } from '../../amqp/outcomes';
-import type { Channel } from '../../failover/channel';
+import type { Deadline } from '../../async/deadline';
 import type { Failover } from '../../failover/failover';
+import type { SessionKeeper } from '../../failover/session-keeper';
 import { ConnectionError, IllegalStateError } from '../../message/errors';
 import type { Incoming } from '../receiving/incoming';
 import { Acknowledger, byFeed } from './acknowledger';
@@ -20,10 +20,10 @@ export class TransactedAcknowledger extends Acknowledger {
   readonly #ids: TransactionIds;
   #turn: Promise<unknown> = Promise.resolve();
 
-  constructor(failover: Failover, channel: Channel) {
+  constructor(failover: Failover, sessionKeeper: SessionKeeper) {
     super();
     this.#failover = failover;
-    this.#ids = new TransactionIds(failover, channel);
+    this.#ids = new TransactionIds(failover, sessionKeeper);
     this.transaction = new Transaction(this.#ids, this.#turn);
   }
 

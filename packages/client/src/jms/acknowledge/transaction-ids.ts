@@ -1,9 +1,9 @@
 import { errorFor } from '../../amqp/conditions';
 import { Coordinator } from '../../amqp/coordinator';
-import { withDeadline } from '../../amqp/deadline';
-import type { Channel } from '../../failover/channel';
+import { withDeadline } from '../../async/deadline';
 import type { Epoch } from '../../failover/dialer';
 import type { Failover } from '../../failover/failover';
+import type { SessionKeeper } from '../../failover/session-keeper';
 import {
   type JmsError,
   TransactionInDoubtError,
@@ -20,15 +20,15 @@ export interface Declared {
 /** Declares and discharges one session's transactions, and keeps the next one declared ahead of need. */
 export class TransactionIds {
   readonly #failover: Failover;
-  readonly #channel: Channel;
+  readonly #sessionKeeper: SessionKeeper;
   #coordinator: Coordinator | undefined;
   #attaching: Promise<Coordinator> | undefined;
   #spare: Promise<Declared | undefined> | undefined;
   #closed = false;
 
-  constructor(failover: Failover, channel: Channel) {
+  constructor(failover: Failover, sessionKeeper: SessionKeeper) {
     this.#failover = failover;
-    this.#channel = channel;
+    this.#sessionKeeper = sessionKeeper;
   }
 
   /** Shows at once whether the broker has transactions. */
@@ -115,7 +115,7 @@ export class TransactionIds {
   async #attach(epoch: Epoch): Promise<Coordinator> {
     const { dialect } = epoch;
     dialect.require('transactions');
-    const session = await this.#channel.in(epoch);
+    const session = await this.#sessionKeeper.in(epoch);
     return Coordinator.attach(session, `rhea-jms:coordinator:${this.#failover.nextId()}`).catch((cause: JmsError) => {
       if (cause.condition !== 'amqp:not-implemented' && cause.condition !== 'amqp:not-found') throw cause;
       throw new UnsupportedFeatureError('transactions', dialect.broker, "Use acknowledge: 'individual'.", { cause });

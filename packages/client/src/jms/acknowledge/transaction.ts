@@ -1,5 +1,5 @@
-import { deferred } from '../../amqp/deadline';
 import { type DeliveryState, sentIn } from '../../amqp/outcomes';
+import { deferred } from '../../async/deferred';
 import { ConnectionError, type JmsError, type TransactionRolledBackError } from '../../message/errors';
 import { type Declared, rolledBack, type TransactionIds } from './transaction-ids';
 

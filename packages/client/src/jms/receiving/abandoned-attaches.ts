@@ -1,8 +1,8 @@
 import type { ReceivingLink } from '../../amqp/receiving-link';
-import type { Channel } from '../../failover/channel';
+import type { SessionKeeper } from '../../failover/session-keeper';
 
 interface Abandoned {
-  readonly channel: Channel;
+  readonly sessionKeeper: SessionKeeper;
   readonly subscription: string | undefined;
 }
 

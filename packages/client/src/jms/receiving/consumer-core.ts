@@ -1,4 +1,4 @@
-import { Deadline } from '../../amqp/deadline';
+import { Deadline } from '../../async/deadline';
 import { IllegalStateError, type JmsError } from '../../message/errors';
 import type { ConsumerSettings } from '../../options/settings';
 import { channels } from '../diagnostics';
@@ -32,7 +32,7 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     const { runtime } = session;
     this.session = session;
     this.#batch = Math.floor(settings.prefetch / 2);
-    this.feed = new Feed(runtime, session.channel, choice, settings, {
+    this.feed = new Feed(runtime, session.sessionKeeper, choice, settings, {
       changed: () => this.#changed(),
       failed: (error) => this.#failed(error),
     });

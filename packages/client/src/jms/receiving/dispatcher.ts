@@ -1,5 +1,5 @@
 import { Fifo } from '@rhea-jms/flow';
-import type { TimeSlice } from '../time-slice';
+import type { TimeSlice } from '../../async/time-slice';
 
 export interface Dispatchable {
   queued: boolean;

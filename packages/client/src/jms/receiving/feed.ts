@@ -1,12 +1,13 @@
 import { CreditDriver, type LinkPort, returnCouldDrop } from '@rhea-jms/flow';
 import createDebug from 'debug';
-import { Deadline, type Deferred, deferred } from '../../amqp/deadline';
 import type { Delivery, ReceivingLink } from '../../amqp/receiving-link';
 import type { AmqpSession } from '../../amqp/session';
+import { Deadline } from '../../async/deadline';
+import { type Deferred, deferred } from '../../async/deferred';
 import type { SourcePlan, SourceRequest } from '../../dialect/dialect';
-import type { Channel } from '../../failover/channel';
 import type { Epoch } from '../../failover/dialer';
 import { LinkKeeper, type LinkOwner } from '../../failover/link-keeper';
+import type { SessionKeeper } from '../../failover/session-keeper';
 import { describeDestination } from '../../message/destination';
 import { type JmsError, TimeoutError } from '../../message/errors';
 import type { ConsumerSettings } from '../../options/settings';
@@ -49,7 +50,7 @@ export class Feed {
   returnOrder: ReturnOrder | undefined;
   received = 0;
   readonly #reader: FeedReader;
-  readonly #channel: Channel;
+  readonly #sessionKeeper: SessionKeeper;
   readonly #keeper: LinkKeeper<ReceivingLink>;
   readonly #ended = deferred();
   #state: 'opening' | 'open' | 'lingering' | 'ended' = 'opening';
@@ -61,7 +62,7 @@ export class Feed {
 
   constructor(
     runtime: Runtime,
-    channel: Channel,
+    sessionKeeper: SessionKeeper,
     choice: SourceChoice,
     settings: ConsumerSettings,
     reader: FeedReader,
@@ -70,11 +71,11 @@ export class Feed {
     this.request = claimSource(runtime, choice);
     this.settings = settings;
     this.#reader = reader;
-    this.#channel = channel;
+    this.#sessionKeeper = sessionKeeper;
     const warm = !settings.deferPrefetchUntilStarted && !runtime.everStarted;
     this.driver = new CreditDriver(this.#port(), { answerTimeoutMs: runtime.settings.drainTimeoutMs, warm });
     this.settler = new Settler(this);
-    this.#keeper = new LinkKeeper(runtime.failover, channel, this.#owner());
+    this.#keeper = new LinkKeeper(runtime.failover, sessionKeeper, this.#owner());
   }
 
   get isStream(): boolean {
@@ -191,7 +192,7 @@ export class Feed {
     if (this.#state === 'ended') return;
     this.#state = 'ended';
     this.#keeper.abandon();
-    const abandoned = { channel: this.#channel, subscription: this.request.subscription?.name };
+    const abandoned = { sessionKeeper: this.#sessionKeeper, subscription: this.request.subscription?.name };
     if (this.#attaching) this.runtime.abandonedAttaches.add(this.#attaching, abandoned);
     this.driver.dispose();
     this.settler.endBackOffs();

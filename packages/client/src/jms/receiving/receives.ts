@@ -1,5 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { abortError, Deadline, onAbort } from '../../amqp/deadline';
+import { abortError, onAbort } from '../../async/abort';
+import { Deadline } from '../../async/deadline';
 import type { JmsError } from '../../message/errors';
 import type { Feed } from './feed';
 import type { Incoming } from './incoming';

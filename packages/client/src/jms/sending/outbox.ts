@@ -1,11 +1,12 @@
 import { Fifo } from '@rhea-jms/flow';
-import { type Deadline, type Deferred, deferred } from '../../amqp/deadline';
 import type { LinkEnd } from '../../amqp/link';
 import type { SendingLink } from '../../amqp/sending-link';
+import type { Deadline } from '../../async/deadline';
+import { type Deferred, deferred } from '../../async/deferred';
 import type { LinkSpec } from '../../dialect/link-spec';
-import type { Channel } from '../../failover/channel';
 import type { Epoch } from '../../failover/dialer';
 import { LinkKeeper } from '../../failover/link-keeper';
+import type { SessionKeeper } from '../../failover/session-keeper';
 import { type Destination, describeDestination } from '../../message/destination';
 import { ConnectionError, type JmsError, MessageFormatError, TimeoutError } from '../../message/errors';
 import type { Runtime } from '../runtime';
@@ -28,13 +29,13 @@ export class Outbox {
   /** Without a destination, each message names its own. `onFailed` says whether a send was told as well. */
   constructor(
     runtime: Runtime,
-    channel: Channel,
+    sessionKeeper: SessionKeeper,
     destination: Destination | undefined,
     onFailed: (error: JmsError, told: boolean) => void,
   ) {
     this.runtime = runtime;
     this.#destination = destination;
-    this.#keeper = new LinkKeeper<SendingLink>(runtime.failover, channel, {
+    this.#keeper = new LinkKeeper<SendingLink>(runtime.failover, sessionKeeper, {
       attach: async (epoch, session) => session.attachSender(await this.#prepare(epoch)),
       attached: (link) => {
         link.onSendable = this.write;

@@ -1,8 +1,8 @@
 import { errorFor } from '../../amqp/conditions';
-import { abortError, onAbort } from '../../amqp/deadline';
 import type { Link } from '../../amqp/link';
 import type { Outcome } from '../../amqp/outcomes';
 import type { OutcomeListener } from '../../amqp/outgoing-transfers';
+import { abortError, onAbort } from '../../async/abort';
 import { describeDestination } from '../../message/destination';
 import { JmsError } from '../../message/errors';
 import type { Transaction } from '../acknowledge/transaction';

@@ -1,4 +1,5 @@
-import { Deadline, throwIfAborted } from '../../amqp/deadline';
+import { throwIfAborted } from '../../async/abort';
+import { Deadline } from '../../async/deadline';
 import type { Dialect, Route } from '../../dialect/dialect';
 import { contentOf } from '../../message/content';
 import { type Destination, describeDestination } from '../../message/destination';
@@ -55,11 +56,11 @@ export class ProducerCore implements SessionChild {
   }
 
   async open(signal: AbortSignal | undefined): Promise<void> {
-    const { runtime, channel } = this.#session;
+    const { runtime, sessionKeeper } = this.#session;
     if (this.#defaults.deliveryDelayMs) runtime.failover.dialect.require('delivery delay');
     if (this.destination === undefined) return;
     this.#routeTo(this.destination);
-    this.#own = new Outbox(runtime, channel, this.destination, (error, told) => {
+    this.#own = new Outbox(runtime, sessionKeeper, this.destination, (error, told) => {
       this.end(error);
       if (!told) runtime.report(error);
     });
@@ -213,14 +214,14 @@ export class ProducerCore implements SessionChild {
   }
 
   #outboxFor(destination: Destination, route: Route): Outbox {
-    const { runtime, channel } = this.#session;
+    const { runtime, sessionKeeper } = this.#session;
     const relayed = runtime.failover.dialect.relaysAnonymously;
     const key = relayed ? RELAY : `${route.kind} ${route.address}`;
     let outbox = this.#outboxes.get(key);
     if (outbox !== undefined && relayed) return outbox;
     if (outbox === undefined) {
       this.#closeIdleLinks();
-      outbox = new Outbox(runtime, channel, relayed ? undefined : destination, () => this.#outboxes.delete(key));
+      outbox = new Outbox(runtime, sessionKeeper, relayed ? undefined : destination, () => this.#outboxes.delete(key));
       outbox.openInBackground();
     }
     this.#outboxes.delete(key);

@@ -3,7 +3,7 @@
 import { once } from 'node:events';
 import { createGate } from 'rhea-jms/gate';
 import { describe, expect, test } from 'vitest';
-import { NEEDED_MEMBERS } from '../../src/gate/rhea-shapes';
+import { NEEDED_MEMBERS } from '../src/rhea-shapes';
 import { connect, connectPromised, inbox, libraries, promiseRheas, range, rheas } from './libraries';
 import { deliver, startPeer } from './peer';
 

@@ -1,4 +1,4 @@
-import type { BrokerTraits } from '../broker-traits';
+import type { BrokerTraits } from '@rhea-jms/flow';
 
 /**
  * What a link reads from, as far as stopping is concerned.

@@ -1,5 +1,4 @@
-import { type BrokerTraits, familyOf, returnCouldDrop, traitsOf } from '../broker-traits';
-import { CreditDriver } from '../credit-driver';
+import { type BrokerTraits, CreditDriver, familyOf, returnCouldDrop, traitsOf } from '@rhea-jms/flow';
 import { Appetite } from './appetite';
 import { GateError } from './error';
 import type { GateSettings } from './options';

@@ -3,7 +3,7 @@ import { createRequire } from 'node:module';
 import { onTestFinished } from 'vitest';
 
 // The older majors are installed beside the integration tests.
-const load = createRequire(new URL('../../../../integration-tests/package.json', import.meta.url));
+const load = createRequire(new URL('../../../integration-tests/package.json', import.meta.url));
 
 export const rheas = [
   { name: 'rhea 3', rhea: load('rhea') },

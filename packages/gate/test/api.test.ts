@@ -6,7 +6,7 @@ import { describe, expect, test } from 'vitest';
 import { connect, connectPromised, promiseRheas, rheas } from './libraries';
 import { startPeer } from './peer';
 
-const inRepository = (path) => fileURLToPath(new URL(`../../../../${path}`, import.meta.url));
+const inRepository = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
 const read = (path) => readFileSync(inRepository(path), 'utf8');
 const refusal = (code, text) => expect.objectContaining({ code, message: expect.stringContaining(text) });
 
@@ -61,7 +61,7 @@ describe('to the compiler', () => {
   const { options } = ts.convertCompilerOptionsFromJson(config.compilerOptions, inRepository(''));
 
   test('the gate imports nothing of the JMS client', () => {
-    const program = ts.createProgram([inRepository('packages/flow/src/gate/index.ts')], { ...options, types: [] });
+    const program = ts.createProgram([inRepository('packages/gate/src/index.ts')], { ...options, types: [] });
     const own = program.getSourceFiles().filter(({ fileName }) => !fileName.includes('/node_modules/'));
     expect(new Set(own.map(({ fileName }) => fileName.match(/\/packages\/(\w+)\//)[1]))).toEqual(new Set(['flow']));
   });

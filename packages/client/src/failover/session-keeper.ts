@@ -2,8 +2,8 @@ import type { AmqpSession } from '../amqp/session';
 import { IllegalStateError, type JmsError } from '../message/errors';
 import type { Epoch } from './dialer';
 
-/** One logical session: an AMQP session in each epoch that needs it. */
-export class Channel {
+/** Keeps one logical session across reconnects, by beginning an AMQP session on each connection that needs it. */
+export class SessionKeeper {
   readonly #onEnded: ((error: JmsError) => void) | undefined;
   #epoch: Epoch | undefined;
   #session: Promise<AmqpSession> | undefined;

@@ -1,0 +1,36 @@
+import { decodeMessage } from '../codec/decode-message';
+import { encodeValue } from '../codec/value';
+import { type AmqpValue, described } from '../message/typed';
+import type { DialectContext, LinkPair } from './dialect';
+
+const NODE = '/management';
+const PROPERTIES_SECTION = 0x73;
+const VALUE_SECTION = 0x77;
+
+/** RabbitMQ's management protocol, which is HTTP over AMQP: the verb and status go in the subject, the path in `to`. */
+export class RabbitMqManagement {
+  readonly #pair: LinkPair;
+  #requestCount = 0;
+
+  constructor(context: DialectContext) {
+    this.#pair = context.linkPair({
+      name: 'management',
+      label: 'its management node',
+      node: { address: NODE },
+      localAddress: NODE,
+      presettled: true,
+      properties: { paired: true },
+    });
+  }
+
+  async request(verb: string, path: string, body: AmqpValue): Promise<{ status: number; body: unknown }> {
+    const properties = described(PROPERTIES_SECTION, [String(++this.#requestCount), null, path, verb, '$me']);
+    const request = Buffer.concat([encodeValue(properties), encodeValue(described(VALUE_SECTION, body))]);
+    const reply = decodeMessage(await this.#pair.request(request), 'auto');
+    return { status: Number(reply.subject), body: reply.body };
+  }
+
+  unlessBlocked(work: Promise<unknown>): Promise<void> {
+    return this.#pair.unlessBlocked(work);
+  }
+}
