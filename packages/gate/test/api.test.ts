@@ -63,7 +63,9 @@ describe('to the compiler', () => {
   test('the gate imports nothing of the JMS client', () => {
     const program = ts.createProgram([inRepository('packages/gate/src/index.ts')], { ...options, types: [] });
     const own = program.getSourceFiles().filter(({ fileName }) => !fileName.includes('/node_modules/'));
-    expect(new Set(own.map(({ fileName }) => fileName.match(/\/packages\/(\w+)\//)[1]))).toEqual(new Set(['flow']));
+    expect(new Set(own.map(({ fileName }) => fileName.match(/\/packages\/(\w+)\//)[1]))).toEqual(
+      new Set(['flow', 'gate']),
+    );
   });
 
   test('the types are those of each library', () => {
