@@ -5,12 +5,21 @@ import { networkInterfaces } from 'node:os';
 import { inspect } from 'node:util';
 import { queue } from 'rhea-jms';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { bounce, failure, proxyTo, watch } from '../../../packages/client/test/failover/watched';
-import { accounts, artemis, rabbitmq, urlFor } from '../../src/brokers';
-import { fill, uniqueName } from '../../src/targets';
+import {
+  accounts,
+  artemis,
+  bounce,
+  failure,
+  fill,
+  present,
+  proxyTo,
+  rabbitmq,
+  uniqueName,
+  urlFor,
+  watchConnection,
+} from '../../src/kit';
 
 const { main, awkward } = accounts;
-const only = (...brokers) => brokers.filter(Boolean);
 const newQueue = () => queue(uniqueName(), { declare: true });
 const addresses = Object.values(networkInterfaces()).flat();
 const ipv6Loopback = addresses.filter(({ address }) => address === '::1');
@@ -25,7 +34,7 @@ async function roundTrip({ connection }, body: unknown = 'hello') {
   return destination;
 }
 
-describe.each(only(rabbitmq, artemis))('$kind', (broker) => {
+describe.each(present(rabbitmq, artemis))('$kind', (broker) => {
   const { host, port, tls } = broker;
   const ca = readFileSync(tls.caFile);
   const identity = { cert: readFileSync(tls.clientCertFile), key: readFileSync(tls.clientKeyFile) };
@@ -33,22 +42,22 @@ describe.each(only(rabbitmq, artemis))('$kind', (broker) => {
   const mutual = `amqps://localhost:${tls.mutualPort}`;
 
   describe('TLS', () => {
-    test('F29 connects with a private CA, by name and by address', async () => {
-      await roundTrip(await watch(secure, { tls: { ca } }), Buffer.alloc(3_000_000, 'abcdefg'));
-      await roundTrip(await watch(secure.replace('localhost', host), { tls: { ca } }));
+    test('connects with a private CA, by name and by address', async () => {
+      await roundTrip(await watchConnection(secure, { tls: { ca } }), Buffer.alloc(3_000_000, 'abcdefg'));
+      await roundTrip(await watchConnection(secure.replace('localhost', host), { tls: { ca } }));
     });
 
-    test('F29 refuses an untrusted server, and says what to do', async () => {
-      const error = await failure(watch(secure, { reconnect: { startupAttempts: Infinity } }));
+    test('refuses an untrusted server, and says what to do', async () => {
+      const error = await failure(watchConnection(secure, { reconnect: { startupAttempts: Infinity } }));
       expect(error).toMatchObject({ name: 'SecurityError', message: expect.stringContaining('tls.ca') });
     });
 
-    test('F29 refuses a certificate for another name', async () => {
-      const error = await failure(watch(secure, { tls: { ca, servername: 'other.invalid' } }));
+    test('refuses a certificate for another name', async () => {
+      const error = await failure(watchConnection(secure, { tls: { ca, servername: 'other.invalid' } }));
       expect(error).toMatchObject({ name: 'SecurityError', message: expect.stringContaining('tls.servername') });
     });
 
-    test('F29 a checkServerIdentity that refuses in any way gives a SecurityError', async () => {
+    test('a checkServerIdentity that refuses in any way gives a SecurityError', async () => {
       const mismatch = new Error('The pin differs');
       const throwing = () => {
         throw mismatch;
@@ -59,30 +68,32 @@ describe.each(only(rabbitmq, artemis))('$kind', (broker) => {
         [async () => throwing(), 'undefined or an Error'],
         [() => true, 'undefined or an Error'],
       ]) {
-        const error = await failure(watch(secure, { tls: { ca, checkServerIdentity }, connectTimeoutMs: 5000 }));
+        const error = await failure(
+          watchConnection(secure, { tls: { ca, checkServerIdentity }, connectTimeoutMs: 5000 }),
+        );
         expect(error).toMatchObject({ name: 'SecurityError', message: expect.stringContaining(said) });
       }
-      await roundTrip(await watch(secure, { tls: { ca, checkServerIdentity() {} } }));
+      await roundTrip(await watchConnection(secure, { tls: { ca, checkServerIdentity() {} } }));
     });
 
-    test('F29 a client certificate logs in, also after failover', async () => {
+    test('a client certificate logs in, also after failover', async () => {
       const proxy = await proxyTo({ port: tls.mutualPort, url: mutual });
-      const client = await watch([proxy.url, mutual], { tls: { ca, ...identity } });
+      const client = await watchConnection([proxy.url, mutual], { tls: { ca, ...identity } });
       await roundTrip(client);
       await bounce(proxy, client);
       expect(client.restorations).toEqual([`localhost:${tls.mutualPort}`]);
       await roundTrip(client);
     });
 
-    test('F29 a missing client certificate is refused, with the way out', async () => {
+    test('a missing client certificate is refused, with the way out', async () => {
       // RabbitMQ's listener takes a password too, and Artemis hangs up with no alert.
       const wayOut = broker.kind === 'rabbitmq' ? 'username and password' : 'client certificate';
-      expect((await failure(watch(mutual, { tls: { ca } }))).message).toContain(wayOut);
+      expect((await failure(watchConnection(mutual, { tls: { ca } }))).message).toContain(wayOut);
     });
 
-    test('F29 misplaced options are named', async () => {
+    test('misplaced options are named', async () => {
       for (const options of [{ ca, ...identity }, { tls: { ca, tls: identity } }, { tlsOptions: identity }]) {
-        const error = await failure(watch(mutual, options));
+        const error = await failure(watchConnection(mutual, options));
         expect(error).toMatchObject({ name: 'ConfigurationError', message: expect.stringContaining('tls') });
       }
     });
@@ -90,22 +101,26 @@ describe.each(only(rabbitmq, artemis))('$kind', (broker) => {
     test('a TLS port without TLS, and the reverse, each say so', async () => {
       // Artemis's TLS port says nothing for ten seconds.
       const impatient = { connectTimeoutMs: 2000 };
-      expect((await failure(watch(`amqp://test:test@${host}:${tls.port}`, impatient))).message).toContain('amqps://');
-      expect((await failure(watch(`amqps://test:test@${host}:${port}`, impatient))).message).toContain('amqp://');
+      expect((await failure(watchConnection(`amqp://test:test@${host}:${tls.port}`, impatient))).message).toContain(
+        'amqps://',
+      );
+      expect((await failure(watchConnection(`amqps://test:test@${host}:${port}`, impatient))).message).toContain(
+        'amqp://',
+      );
     });
   });
 
   describe('logins', () => {
-    test('F30 an awkward password works encoded in a URL, and raw as an option', async () => {
-      await roundTrip(await watch(urlFor(broker, awkward)));
-      await roundTrip(await watch(`amqp://${host}:${port}`, awkward));
+    test('an awkward password works encoded in a URL, and raw as an option', async () => {
+      await roundTrip(await watchConnection(urlFor(broker, awkward)));
+      await roundTrip(await watchConnection(`amqp://${host}:${port}`, awkward));
     });
 
-    test('F13 F30 a wrong password is final, and is in no error', async () => {
+    test('a wrong password is final, and is in no error', async () => {
       const proxy = await proxyTo(broker);
       const password = `${awkward.password}s3cret`;
       const url = urlFor({ host, port: proxy.port }, { ...awkward, password });
-      const error = await failure(watch(url, { reconnect: { startupAttempts: Infinity } }));
+      const error = await failure(watchConnection(url, { reconnect: { startupAttempts: Infinity } }));
       expect([error.name, proxy.attempts]).toEqual(['SecurityError', 1]);
       expect(inspect(error, { depth: 10, showHidden: true })).not.toContain('s3cret');
     });
@@ -113,7 +128,7 @@ describe.each(only(rabbitmq, artemis))('$kind', (broker) => {
     test('a password function is asked at each attempt, and a failure of it is tried again', async () => {
       const proxy = await proxyTo(broker);
       const answers = [() => main.password, () => Promise.reject(new Error('no token')), async () => main.password];
-      const client = await watch(proxy.url, { password: () => answers.shift()() });
+      const client = await watchConnection(proxy.url, { password: () => answers.shift()() });
       await bounce(proxy, client);
       expect(answers).toEqual([]);
       await roundTrip(client);
@@ -130,13 +145,18 @@ describe.each(only(rabbitmq, artemis))('$kind', (broker) => {
       'amqp://test:test@HOST/',
       'amqp://test:test@HOST\n',
       ' "amqp://test:test@HOST" ',
-    ])('%j works', async (url) => void (await roundTrip(await watch(url.replace('HOST', `${host}:${port}`)))));
+    ])(
+      '%j works',
+      async (url) => void (await roundTrip(await watchConnection(url.replace('HOST', `${host}:${port}`)))),
+    );
 
     test('a Qpid URI gives the hosts, the login, the client id and the prefetch', async () => {
       const [first, second] = [await proxyTo(broker), await proxyTo(broker)];
       const clientId = uniqueName('client');
       const options = `jms.username=test&jms.password=test&jms.clientID=${clientId}&jms.prefetchPolicy.all=10`;
-      const client = await watch(`failover:(amqp://${host}:${first.port},amqp://${host}:${second.port})?${options}`);
+      const client = await watchConnection(
+        `failover:(amqp://${host}:${first.port},amqp://${host}:${second.port})?${options}`,
+      );
       const orders = newQueue();
       await fill(broker, orders, 30);
       await (await client.connection.createSession()).createConsumer(orders);
@@ -147,7 +167,9 @@ describe.each(only(rabbitmq, artemis))('$kind', (broker) => {
     });
 
     test('Qpid options with no meaning here are named', async () => {
-      const { message } = await failure(watch(`failover:(${broker.url})?jms.forceAsyncAcks=true&jms.nonsense=1`));
+      const { message } = await failure(
+        watchConnection(`failover:(${broker.url})?jms.forceAsyncAcks=true&jms.nonsense=1`),
+      );
       expect(message).toMatch(/jms\.forceAsyncAcks.*jms\.nonsense|jms\.nonsense.*jms\.forceAsyncAcks/s);
     });
 
@@ -161,20 +183,20 @@ describe.each(only(rabbitmq, artemis))('$kind', (broker) => {
       onTestFinished(() => void relay.close());
       await once(relay.listen(0, '::1'), 'listening');
       const address = `[::1]:${relay.address().port}`;
-      const client = await watch(`amqp://test:test@${address}`);
+      const client = await watchConnection(`amqp://test:test@${address}`);
       await roundTrip(client);
       expect(client.connection.stats().address).toBe(address);
     });
   });
 });
 
-describe.each(only(rabbitmq))('virtual hosts on $kind', (broker) => {
+describe.each(present(rabbitmq))('virtual hosts on $kind', (broker) => {
   test.for([
     ['the path', '/tenant', {}],
     ['the option', '', { vhost: 'tenant' }],
     ["Qpid's option", '?amqp.vhost=tenant', {}],
   ])('%s chooses one', async ([, ending, options]) => {
-    const { name } = await roundTrip(await watch(broker.url + ending, options));
+    const { name } = await roundTrip(await watchConnection(broker.url + ending, options));
     expect([await broker.admin.inVhost('tenant').hasQueue(name), await broker.admin.hasQueue(name)]).toEqual([
       true,
       false,
@@ -182,31 +204,31 @@ describe.each(only(rabbitmq))('virtual hosts on $kind', (broker) => {
   });
 
   test('%2F is the default one', async () => {
-    const { name } = await roundTrip(await watch(`${broker.url}/%2F`));
+    const { name } = await roundTrip(await watchConnection(`${broker.url}/%2F`));
     expect(await broker.admin.hasQueue(name)).toBe(true);
   });
 
   test('one that is missing or forbidden is named', async () => {
-    expect((await failure(watch(`${broker.url}/nowhere`))).message).toContain('nowhere');
-    expect((await failure(watch(`${urlFor(broker, awkward)}/tenant`))).message).toContain('tenant');
+    expect((await failure(watchConnection(`${broker.url}/nowhere`))).message).toContain('nowhere');
+    expect((await failure(watchConnection(`${urlFor(broker, awkward)}/tenant`))).message).toContain('tenant');
   });
 });
 
-test.for(only(rabbitmq))('an idleTimeoutMs that RabbitMQ refuses is named', async ({ url }) => {
-  expect((await failure(watch(url, { idleTimeoutMs: 1500 }))).message).toContain('idleTimeoutMs');
-  await roundTrip(await watch(url, { idleTimeoutMs: 2000 }));
+test.for(present(rabbitmq))('an idleTimeoutMs that RabbitMQ refuses is named', async ({ url }) => {
+  expect((await failure(watchConnection(url, { idleTimeoutMs: 1500 }))).message).toContain('idleTimeoutMs');
+  await roundTrip(await watchConnection(url, { idleTimeoutMs: 2000 }));
 });
 
-describe.each(only(artemis))('$kind', (broker) => {
+describe.each(present(artemis))('$kind', (broker) => {
   const webSocket = `ws://test:test@${broker.host}:${broker.port}`;
 
   test('has no virtual hosts, and says so', async () => {
-    expect(await failure(watch(`${broker.url}/tenant`))).toMatchObject({ name: 'UnsupportedFeatureError' });
+    expect(await failure(watchConnection(`${broker.url}/tenant`))).toMatchObject({ name: 'UnsupportedFeatureError' });
   });
 
   test('WebSocket carries small and large messages, also after a reconnect', async () => {
     const proxy = await proxyTo({ port: broker.port, url: webSocket });
-    const client = await watch(proxy.url);
+    const client = await watchConnection(proxy.url);
     await roundTrip(client);
     await bounce(proxy, client);
     await roundTrip(client, Buffer.alloc(3_000_000, 'abcdefg'));
@@ -215,7 +237,7 @@ describe.each(only(artemis))('$kind', (broker) => {
 
   test('WebSocket works over TLS, which is verified', async () => {
     const url = `wss://test:test@localhost:${broker.tls.port}`;
-    await roundTrip(await watch(url, { tls: { ca: readFileSync(broker.tls.caFile) } }));
-    expect(await failure(watch(url))).toMatchObject({ name: 'SecurityError' });
+    await roundTrip(await watchConnection(url, { tls: { ca: readFileSync(broker.tls.caFile) } }));
+    expect(await failure(watchConnection(url))).toMatchObject({ name: 'SecurityError' });
   });
 });

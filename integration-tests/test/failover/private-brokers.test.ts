@@ -1,10 +1,17 @@
 import { queue, topic } from 'rhea-jms';
 import { afterAll, beforeAll, describe, expect, test } from 'vitest';
-import { failure, listen, watch } from '../../../packages/client/test/failover/watched';
 import { planFor, runFaults } from '../../faults/fault-run';
-import { artemis, rabbitmq } from '../../src/brokers';
-import { launchArtemis, launchRabbitMq } from '../../src/launchers';
-import { fill, uniqueName } from '../../src/targets';
+import {
+  artemis,
+  failure,
+  fill,
+  launchArtemis,
+  launchRabbitMq,
+  listenForBodies,
+  rabbitmq,
+  uniqueName,
+  watchConnection,
+} from '../../src/kit';
 
 // Restarts and each call of rabbitmqctl start a virtual machine, which is slow beside other tests.
 const timeout = 300_000;
@@ -28,8 +35,11 @@ describe.each(kinds)('$name', { timeout }, ({ name, launch, declare }) => {
     expect(report).toMatchObject({ confirmed: 5000, lost: 0, sendFailures: [], exceptions: [] });
   });
 
-  test('FAIL-1 a shutdown closes none of the objects', async () => {
-    const client = await watch(broker.url, { clientId: uniqueName('client'), reconnect: { maxDelayMs: 200 } });
+  test('a shutdown closes none of the objects', async () => {
+    const client = await watchConnection(broker.url, {
+      clientId: uniqueName('client'),
+      reconnect: { maxDelayMs: 200 },
+    });
     const session = await client.connection.createSession();
     const news = topic(uniqueName('news'));
     const destinations = [
@@ -59,13 +69,13 @@ describe.each(kinds)('$name', { timeout }, ({ name, launch, declare }) => {
   test('a memory alarm ends a send in a timeout that names it, and consuming goes on', async () => {
     const orders = queue(uniqueName(), { declare: true });
     await fill(broker, orders, 3);
-    const { connection, interruptions } = await watch(broker.url, { sendTimeoutMs: 2000 });
+    const { connection, interruptions } = await watchConnection(broker.url, { sendTimeoutMs: 2000 });
     const producer = await (await connection.createSession()).createProducer(orders);
     await broker.admin.raiseMemoryAlarm();
 
     const error = await failure(producer.send('blocked'));
     expect(error).toMatchObject({ code: 'TIMEOUT', message: expect.stringContaining('memory or disk alarm') });
-    const { bodies } = await listen(connection, orders);
+    const { bodies } = await listenForBodies(connection, orders);
     await connection.start();
     await expect.poll(() => bodies.length).toBe(3);
     await broker.admin.clearMemoryAlarm();
@@ -76,7 +86,7 @@ describe.each(kinds)('$name', { timeout }, ({ name, launch, declare }) => {
 
   test('consumers that reconnect during a memory alarm consume, and so can end the alarm', async () => {
     const [orders, news] = [queue(uniqueName(), { declare: true }), topic(uniqueName('news'))];
-    const client = await watch(broker.url, { clientId: uniqueName('client') });
+    const client = await watchConnection(broker.url, { clientId: uniqueName('client') });
     const session = await client.connection.createSession();
     const consumers = [await session.createConsumer(orders), await session.createDurableConsumer(news, 'durable')];
     for (const destination of [orders, news]) await session.send(destination, 'backlog');

@@ -1,21 +1,32 @@
 import { topic } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
-import { bounce, failure, listen, proxyTo, takeDown, watch } from '../../../packages/client/test/failover/watched';
-import { connect, fill, range, targets, uniqueName } from '../../src/targets';
+import {
+  bounce,
+  connect,
+  failure,
+  fill,
+  listenForBodies,
+  proxyTo,
+  range,
+  takeDown,
+  targets,
+  uniqueName,
+  watchConnection,
+} from '../../src/kit';
 
 const numbers = (bodies) => bodies.map(({ n }) => n);
 
 describe.each(targets)('$name', (target) => {
   async function behindProxy(options?) {
     const proxy = await proxyTo(target);
-    const client = await watch(proxy.url, options);
+    const client = await watchConnection(proxy.url, options);
     return { proxy, client, connection: client.connection, orders: target.queue() };
   }
 
-  test('FAIL-1 F12 a listener, a pool and a producer carry on as the same objects', async () => {
+  test('a listener, a pool and a producer carry on as the same objects', async () => {
     const { proxy, client, connection, orders } = await behindProxy();
     const jobs = target.queue();
-    const { bodies } = await listen(connection, orders);
+    const { bodies } = await listenForBodies(connection, orders);
     const pooled = [];
     await connection.createListenerPool(jobs, { onMessage: ({ body }) => void pooled.push(body) });
     const session = await connection.createSession();
@@ -33,7 +44,7 @@ describe.each(targets)('$name', (target) => {
     expect([client.exceptions, connection.state]).toEqual([[], 'started']);
   });
 
-  test.for([100, 0])('FAIL-6 F12 pending receives carry on, with prefetch %i', async (prefetch) => {
+  test.for([100, 0])('pending receives carry on, with prefetch %i', async (prefetch) => {
     const { proxy, client, connection, orders } = await behindProxy({ prefetch });
     const consumer = await (await connection.createSession()).createConsumer(orders);
     await connection.start();
@@ -69,9 +80,9 @@ describe.each(targets)('$name', (target) => {
         connection.start(),
   };
 
-  test.for(Object.keys(holds))('FAIL-1 F15 %s takes nothing after a reconnect', async (hold) => {
+  test.for(Object.keys(holds))('%s takes nothing after a reconnect', async (hold) => {
     const { proxy, client, connection, orders } = await behindProxy();
-    const { consumer, bodies } = await listen(connection, orders);
+    const { consumer, bodies } = await listenForBodies(connection, orders);
     const lift = await holds[hold](client, consumer, proxy);
     await bounce(proxy, client);
     await fill(target, orders, 5);
@@ -81,7 +92,7 @@ describe.each(targets)('$name', (target) => {
     await expect.poll(() => numbers(bodies)).toEqual(range(5));
   });
 
-  test('F15 a paused pool takes nothing after a reconnect', async () => {
+  test('a paused pool takes nothing after a reconnect', async () => {
     const { proxy, client, connection, orders } = await behindProxy();
     const bodies = [];
     const pool = await connection.createListenerPool(orders, { onMessage: ({ body }) => void bodies.push(body) });
@@ -96,7 +107,7 @@ describe.each(targets)('$name', (target) => {
   });
 
   test.for(['individual', 'client'])(
-    'FAIL-7 F17 in %s mode an old acknowledgement is stale, and settles nothing',
+    'in %s mode an old acknowledgement is stale, and settles nothing',
     async (acknowledge) => {
       const { proxy, client, connection, orders } = await behindProxy();
       await fill(target, orders, 3);
@@ -118,7 +129,7 @@ describe.each(targets)('$name', (target) => {
     },
   );
 
-  test('FAIL-7 a listener that outlasts its connection settles nothing on the next', async () => {
+  test('a listener that outlasts its connection settles nothing on the next', async () => {
     const { proxy, client, connection, orders } = await behindProxy();
     await fill(target, orders, 1);
     const endings = [];
@@ -135,9 +146,9 @@ describe.each(targets)('$name', (target) => {
     await proxy.toBroker.waitFor('disposition');
   });
 
-  test('F16 a black hole is found, and the consumer gets what was in it', async () => {
+  test('a black hole is found, and the consumer gets what was in it', async () => {
     const { proxy, client, connection, orders } = await behindProxy({ idleTimeoutMs: 2000 });
-    const { bodies } = await listen(connection, orders);
+    const { bodies } = await listenForBodies(connection, orders);
     await connection.start();
     await proxy.toBroker.waitFor('flow', ({ linkCredit }) => linkCredit > 1);
     void proxy.blackHoleAfter(30, 'toClient');
@@ -148,16 +159,16 @@ describe.each(targets)('$name', (target) => {
     expect(client.interruptions).toMatchObject([{ message: expect.stringContaining('silent') }]);
   });
 
-  test('F14 a deleted queue closes its consumer, and is reported', async () => {
+  test('a deleted queue closes its consumer, and is reported', async () => {
     const { client, connection, orders } = await behindProxy();
-    await listen(connection, orders);
+    await listenForBodies(connection, orders);
     await connection.start();
     await target.admin.deleteQueue(orders.name);
     await expect.poll(() => client.exceptions).toMatchObject([{ name: 'InvalidDestinationError' }]);
     expect([connection.stats().consumers, client.interruptions]).toEqual([[], []]);
   });
 
-  test('FAIL-10 recover and close need no broker', async () => {
+  test('recover and close need no broker', async () => {
     const { proxy, client, connection, orders } = await behindProxy({
       closeTimeoutMs: 600_000,
       drainTimeoutMs: 600_000,
@@ -178,7 +189,7 @@ describe.each(targets)('$name', (target) => {
     expect(client.exceptions).toEqual([]);
   });
 
-  test('FAIL-11 a temporary queue and topic are made again, with their producers and consumers', async () => {
+  test('a temporary queue and topic are made again, with their producers and consumers', async () => {
     const { proxy, client, connection } = await behindProxy();
     const session = await connection.createSession();
     const temporaries = [await session.createTemporaryQueue(), await session.createTemporaryTopic()];
@@ -193,7 +204,7 @@ describe.each(targets)('$name', (target) => {
     expect(client.exceptions).toEqual([]);
   });
 
-  test('FAIL-11 a requestor fails the request whose reply queue was lost, and carries on', async () => {
+  test('a requestor fails the request whose reply queue was lost, and carries on', async () => {
     const { proxy, client, connection, orders } = await behindProxy();
     const responder = await connect(target);
     const seen = [];
@@ -215,7 +226,7 @@ describe.each(targets)('$name', (target) => {
     expect((await requestor.request('online')).body).toBe('online!');
   });
 
-  test('FAIL-1 subscriptions carry on, and a durable one has what was published meanwhile', async () => {
+  test('subscriptions carry on, and a durable one has what was published meanwhile', async () => {
     const { proxy, client, connection } = await behindProxy({ clientId: uniqueName('client') });
     const [news, chat] = [topic(uniqueName('news')), topic(uniqueName('chat'))];
     const session = await connection.createSession();
@@ -240,9 +251,12 @@ describe.each(targets)('$name', (target) => {
     expect(client.exceptions).toEqual([]);
   });
 
-  test('FAIL-1 a client id that our own half-open connection holds is waited for', async () => {
+  test('a client id that our own half-open connection holds is waited for', async () => {
     const [first, second] = [await proxyTo(target), await proxyTo(target)];
-    const client = await watch([first.url, second.url], { clientId: uniqueName('client'), idleTimeoutMs: 2000 });
+    const client = await watchConnection([first.url, second.url], {
+      clientId: uniqueName('client'),
+      idleTimeoutMs: 2000,
+    });
     first.blackHole();
     first.refuse();
     await expect.poll(() => client.connection.stats().connectionError).toMatch(/client id|container/i);

@@ -1,11 +1,21 @@
 import { describe, expect, test } from 'vitest';
-import { failure, listen, proxyTo, watch } from '../../../packages/client/test/failover/watched';
-import { artemisTarget, classic, fill, present, range, realTargets } from '../../src/targets';
+import {
+  artemisTarget,
+  classic,
+  failure,
+  fill,
+  listenForBodies,
+  present,
+  proxyTo,
+  range,
+  realTargets,
+  watchConnection,
+} from '../../src/kit';
 
 /** Sends five messages, and cuts the connection when the broker has stored them and no outcome has come back. */
 async function sendTwice(target, options?) {
   const proxy = await proxyTo(target);
-  const { connection } = await watch(proxy.url, options);
+  const { connection } = await watchConnection(proxy.url, options);
   const orders = target.queue();
   const session = await connection.createSession();
   const producer = await session.createProducer(orders);
@@ -27,13 +37,15 @@ async function sendTwice(target, options?) {
   return { ids, stored: stored.slice(1) };
 }
 
-test.for(realTargets)('FAIL-4 $name stores a repeated send twice, with one message id', async (target) => {
+test.for(realTargets)('$name stores a repeated send twice, with one message id', async (target) => {
   const { ids, stored } = await sendTwice(target);
   expect(stored).toEqual([...ids, ...ids]);
 });
 
 test.for(present(classic))('$name refuses duplicateDetection', async ({ url }) => {
-  expect(await failure(watch(url, { duplicateDetection: true }))).toMatchObject({ name: 'UnsupportedFeatureError' });
+  expect(await failure(watchConnection(url, { duplicateDetection: true }))).toMatchObject({
+    name: 'UnsupportedFeatureError',
+  });
 });
 
 describe.each(present(artemisTarget))('$name', (target) => {
@@ -50,14 +62,14 @@ describe.each(present(artemisTarget))('$name', (target) => {
     throw new Error('The address never filled');
   }
 
-  test('FAIL-4 with duplicateDetection a repeated send is stored once', async () => {
+  test('with duplicateDetection a repeated send is stored once', async () => {
     const { ids, stored } = await sendTwice(target, { duplicateDetection: true });
     expect(stored).toEqual(ids);
   });
 
   test('a full address that rejects is named, its drain is answered, and all goes on once there is room', async () => {
     const proxy = await proxyTo(target);
-    const { connection, exceptions } = await watch(proxy.url);
+    const { connection, exceptions } = await watchConnection(proxy.url);
     const full = target.queue('full');
     const producer = await (await connection.createSession()).createProducer(full);
     const { confirmed, error } = await sendUntilRefused(producer);
@@ -65,7 +77,7 @@ describe.each(present(artemisTarget))('$name', (target) => {
     await proxy.toClient.waitFor('flow', ({ drain }) => drain);
     await proxy.toBroker.waitFor('flow', ({ drain, linkCredit }) => drain && linkCredit === 0);
 
-    const { bodies } = await listen(connection, full);
+    const { bodies } = await listenForBodies(connection, full);
     await connection.start();
     await expect.poll(() => bodies.length).toBe(confirmed);
     await producer.send('room again');
@@ -73,7 +85,7 @@ describe.each(present(artemisTarget))('$name', (target) => {
   });
 
   test('a full address that blocks ends in a timeout that names it, and holds up nothing else', async () => {
-    const { connection } = await watch(target.url, { sendTimeoutMs: 3000 });
+    const { connection } = await watchConnection(target.url, { sendTimeoutMs: 3000 });
     const [blocking, other] = [target.queue('block'), target.queue()];
     const session = await connection.createSession();
     await fill(target, blocking, 1);
@@ -84,7 +96,7 @@ describe.each(present(artemisTarget))('$name', (target) => {
     await (await session.createProducer(other)).send('passes');
     expect(await blocked).toMatchObject({ code: 'TIMEOUT', message: expect.stringMatching(/address .* full/) });
 
-    const { bodies } = await listen(connection, blocking);
+    const { bodies } = await listenForBodies(connection, blocking);
     await connection.start();
     await expect.poll(() => bodies.length).toBe(31);
     await producer.send('room again');

@@ -1,11 +1,20 @@
 import { describe, expect, test } from 'vitest';
-import { bounce, failure, proxyTo, takeDown, watch } from '../../../packages/client/test/failover/watched';
-import { artemisTarget, fill, memory, present } from '../../src/targets';
+import {
+  artemisTarget,
+  bounce,
+  failure,
+  fill,
+  memory,
+  present,
+  proxyTo,
+  takeDown,
+  watchConnection,
+} from '../../src/kit';
 
 describe.each(present(memory, artemisTarget))('$name', (target) => {
   async function transacted(options?) {
     const proxy = await proxyTo(target);
-    const client = await watch(proxy.url, options);
+    const client = await watchConnection(proxy.url, options);
     const session = await client.connection.createSession({ acknowledge: 'transacted' });
     const [input, output] = [target.queue(), target.queue()];
     const [consumer, producer] = [await session.createConsumer(input), await session.createProducer(output)];
@@ -25,7 +34,7 @@ describe.each(present(memory, artemisTarget))('$name', (target) => {
     return bodies;
   }
 
-  test('FAIL-8 a transaction that sent before the cut cannot commit, and its later work does not leak', async () => {
+  test('a transaction that sent before the cut cannot commit, and its later work does not leak', async () => {
     const parts = await transacted();
     const { proxy, client, session, producer } = parts;
     await producer.send('before');
@@ -35,7 +44,7 @@ describe.each(present(memory, artemisTarget))('$name', (target) => {
     expect(await committedTo(parts)).toEqual([]);
   });
 
-  test('FAIL-8 nor can one that received before the cut, and the message comes again', async () => {
+  test('nor can one that received before the cut, and the message comes again', async () => {
     const parts = await transacted();
     const { proxy, client, session, producer, consumer, input } = parts;
     await fill(target, input, 1);
@@ -48,7 +57,7 @@ describe.each(present(memory, artemisTarget))('$name', (target) => {
     expect(await committedTo(parts)).toEqual([]);
   });
 
-  test('FAIL-8 one that was empty at the cut commits', async () => {
+  test('one that was empty at the cut commits', async () => {
     const parts = await transacted();
     await bounce(parts.proxy, parts.client);
     await parts.session.commit();
@@ -61,7 +70,7 @@ describe.each(present(memory, artemisTarget))('$name', (target) => {
   test.for([
     ['toClient', ['maybe']],
     ['toBroker', []],
-  ])('FAIL-9 a commit that is cut off %s is in doubt, and is not repeated', async ([direction, stored]) => {
+  ])('a commit that is cut off %s is in doubt, and is not repeated', async ([direction, stored]) => {
     const parts = await transacted();
     const { proxy, client, session, producer } = parts;
     await producer.send('maybe');
@@ -71,7 +80,7 @@ describe.each(present(memory, artemisTarget))('$name', (target) => {
     expect(await committedTo(parts)).toEqual(stored);
   });
 
-  test('FAIL-10 rollback and close need no broker, and a commit fails without one', async () => {
+  test('rollback and close need no broker, and a commit fails without one', async () => {
     const long = 600_000;
     const parts = await transacted({ closeTimeoutMs: long, sendTimeoutMs: long, connectTimeoutMs: long });
     const { proxy, client, session, producer, consumer, input } = parts;

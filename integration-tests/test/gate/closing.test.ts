@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { createGate } from 'rhea-jms/gate';
 import { describe, expect, test } from 'vitest';
-import { connect, inbox, rheas, sites } from './sites';
+import { connect, inbox, rheas } from '../../../packages/gate/test/libraries';
+import { sites } from '../../src/kit';
 
 describe.each(sites)('$name', (site) => {
   describe.each(rheas)('$name', ({ rhea }) => {

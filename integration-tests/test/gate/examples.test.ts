@@ -2,8 +2,7 @@ import { spawn } from 'node:child_process';
 import { once } from 'node:events';
 import { createInterface } from 'node:readline';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { bundleExamples } from '../../src/examples';
-import { range, sites } from './sites';
+import { bundleExamples, range, sites } from '../../src/kit';
 
 const programs = ['rhea', 'rhea-promise'];
 const bundled = bundleExamples(

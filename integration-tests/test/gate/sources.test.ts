@@ -1,7 +1,8 @@
 import { once } from 'node:events';
 import { createGate } from 'rhea-jms/gate';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { artemisSites, inbox, libraries, RECONNECT, rabbitSites, range, sites, sorted, uniqueName } from './sites';
+import { inbox, libraries } from '../../../packages/gate/test/libraries';
+import { artemisSites, RECONNECT, rabbitSites, range, sites, sorted, uniqueName } from '../../src/kit';
 
 const [rhea3] = libraries;
 

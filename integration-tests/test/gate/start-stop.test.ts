@@ -1,6 +1,7 @@
 import { createGate } from 'rhea-jms/gate';
 import { describe, expect, test } from 'vitest';
-import { activemqSites, inbox, libraries, RECONNECT, range, sites, sorted, uniqueName } from './sites';
+import { inbox, libraries } from '../../../packages/gate/test/libraries';
+import { activemqSites, RECONNECT, range, sites, sorted, uniqueName } from '../../src/kit';
 
 describe.each(sites)('$name', (site) => {
   describe.each(libraries)('$name', (library) => {

@@ -1,7 +1,6 @@
 import { setImmediate } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { range, targets } from '../../src/targets';
-import { inGroups, latch, proxyTo, queueOn, sorted, startPool } from './workbench';
+import { inGroups, latch, proxyTo, queueOn, range, sorted, startPool, targets } from '../../src/kit';
 
 describe.each(targets)('a pool on $name', (target) => {
   test.each([1, 8, 200])('peaks at exactly maxSession %i', async (maxSession) => {
@@ -20,7 +19,7 @@ describe.each(targets)('a pool on $name', (target) => {
     expect(await orders.depth()).toBe(0);
   });
 
-  test.each([0, 10])('F8 holds 5 running and a prefetch of %i, and a second worker gets the rest', async (prefetch) => {
+  test.each([0, 10])('holds 5 running and a prefetch of %i, and a second worker gets the rest', async (prefetch) => {
     const orders = queueOn(target);
     await orders.send(100);
     const held = latch();
@@ -70,7 +69,7 @@ describe.each(targets)('a pool on $name', (target) => {
   test('counts listeners from before a reconnect against maxSession', async () => {
     const orders = queueOn(target);
     await orders.send(20);
-    const proxy = await proxyTo(target);
+    const proxy = await proxyTo(target, { record: false });
     const held = latch();
     const worker = await startPool(proxy, orders.destination, { maxSession: 4 }, () => held.opened);
     await worker.untilStats({ running: 4 });

@@ -1,9 +1,27 @@
 import { stream } from 'rhea-jms';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { send as sendPlain, terminus } from '../../src/launchers/checks/plain-rhea';
-import { withConnection } from '../../src/launchers/plain-connection';
-import { classic, connect, memory, present, quorum, range, targets, uniqueName } from '../../src/targets';
-import { fail, inGroups, latch, proxyTo, queueOn, quickly, send, sorted, startPool } from './workbench';
+import {
+  classic,
+  connect,
+  fail,
+  fill,
+  inGroups,
+  latch,
+  memory,
+  present,
+  proxyTo,
+  queueOn,
+  quickly,
+  quorum,
+  range,
+  sendPlain,
+  sorted,
+  startPool,
+  targets,
+  terminus,
+  uniqueName,
+  withConnection,
+} from '../../src/kit';
 
 const pausedByFailures = { name: 'paused', reason: 'failures', error: new Error('The database is down.') };
 
@@ -122,7 +140,7 @@ describe.each(targets)('failures in a pool on $name', (target) => {
   test('probes go on after a stop, a detach and a reconnect', async () => {
     const orders = queueOn(target);
     await orders.send(5, inGroups(2));
-    const proxy = await proxyTo(target);
+    const proxy = await proxyTo(target, { record: false });
     let down = true;
     const options = { maxSequentialMessageFailure: 1, resumeAfterMs: 2, detachAfterMs: 0 };
     const worker = await startPool(proxy, orders.destination, options, () => down && fail());
@@ -250,7 +268,7 @@ describe.each(present(classic, quorum))('with no dead-letter queue, $name', (tar
   test('discards a rejected message', async () => {
     const orders = target.queue('pool');
     onTestFinished(() => target.admin.deleteQueue(orders.name));
-    await send(target, orders, 2);
+    await fill(target, orders, 2);
     const worker = await startPool(target, orders, { redelivery: { maxAttempts: 1 } }, (n) => n === 0 && fail());
     await worker.untilStats({ acknowledged: 1, rejected: 1 });
     await worker.connection.close();
@@ -262,7 +280,7 @@ describe.each(present(classic))('a pool on a RabbitMQ stream', (target) => {
   async function filledStream() {
     const events = stream(uniqueName('pool'), { declare: true, offset: 'first' });
     onTestFinished(() => target.admin.deleteQueue(events.name));
-    await send(target, events, 30);
+    await fill(target, events, 30);
     return events;
   }
 
@@ -274,7 +292,7 @@ describe.each(present(classic))('a pool on a RabbitMQ stream', (target) => {
   });
 
   test('skips none through an outage and a reconnect', async () => {
-    const proxy = await proxyTo(target);
+    const proxy = await proxyTo(target, { record: false });
     let down = true;
     const options = { maxSession: 4, maxSequentialMessageFailure: 3, resumeAfterMs: 1 };
     const worker = await startPool(proxy, await filledStream(), options, (n) => down && n >= 5 && fail());

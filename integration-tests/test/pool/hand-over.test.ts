@@ -1,8 +1,19 @@
 import { queue } from 'rhea-jms';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
-import { canLaunch, launchArtemisCluster } from '../../src/launchers';
-import { classic, connect, present, quorum, range, uniqueName } from '../../src/targets';
-import { fail, send, sorted, startPool } from './workbench';
+import {
+  canLaunch,
+  classic,
+  connect,
+  fail,
+  fill,
+  launchArtemisCluster,
+  present,
+  quorum,
+  range,
+  sorted,
+  startPool,
+  uniqueName,
+} from '../../src/kit';
 
 /** A plain consumer with the part of a pool's record that these tests use. */
 async function startConsumer(target, destination, { start = true, ...options }) {
@@ -58,7 +69,7 @@ describe.each(canLaunch('artemisCluster') ? ['two Artemis nodes'] : [])('%s', ()
       const { a, b, name, orders } = await sharedQueue();
       const onA = await open(a, orders, { start: hold !== 'never-started', detachAfterMs: 200 });
       await begin(onA);
-      await send(a, orders, 50);
+      await fill(a, orders, 50);
       const onB = await startPool(b, orders);
       await onB.untilHandled(50);
       expect([onA.handled, await a.admin.consumerCount(name)]).toEqual([[], 0]);
@@ -74,7 +85,7 @@ describe.each(canLaunch('artemisCluster') ? ['two Artemis nodes'] : [])('%s', ()
       const { a, b, name, orders } = await sharedQueue();
       const onA = await open(a, orders, { start: hold !== 'never-started', detachAfterMs: Number.POSITIVE_INFINITY });
       await begin(onA);
-      await send(a, orders, 50);
+      await fill(a, orders, 50);
       const onB = await startPool(b, orders);
       await sendUntilAllTakePart(a, orders, [onB]);
       expect([backlogOf(onB), await a.admin.consumerCount(name)]).toEqual([[], 1]);
@@ -85,7 +96,7 @@ describe.each(canLaunch('artemisCluster') ? ['two Artemis nodes'] : [])('%s', ()
 
   test('by default the backlog moves from a pool that has paused itself', async () => {
     const { a, b, orders } = await sharedQueue();
-    await send(a, orders, 50);
+    await fill(a, orders, 50);
     const onA = await startPool(a, orders, { maxSequentialMessageFailure: 3 }, fail);
     await onA.untilStats({ state: 'paused', link: 'attached' });
     const onB = await startPool(b, orders);
@@ -96,7 +107,7 @@ describe.each(canLaunch('artemisCluster') ? ['two Artemis nodes'] : [])('%s', ()
   test('only messages that match a selector on the other node move', async () => {
     const { a, b, name, orders } = await sharedQueue();
     const onA = await startPool(a, orders, { detachAfterMs: 0, start: false });
-    await send(a, orders, 20, (n) => ({ properties: { region: n < 10 ? 'EU' : 'US' } }));
+    await fill(a, orders, 20, { optionsOf: (n) => ({ properties: { region: n < 10 ? 'EU' : 'US' } }) });
     const onB = await startPool(b, orders, { selector: "region = 'EU'" });
     await onB.untilHandled(10);
     await expect.poll(() => a.admin.depth(name)).toBe(10);
@@ -108,7 +119,7 @@ describe.each(canLaunch('artemisCluster') ? ['two Artemis nodes'] : [])('%s', ()
   test('grouped messages never move', async () => {
     const { a, b, orders } = await sharedQueue();
     const onA = await startPool(a, orders, { detachAfterMs: 0, start: false });
-    await send(a, orders, 20, (n) => (n < 10 ? { groupId: 'a' } : {}));
+    await fill(a, orders, 20, { optionsOf: (n) => (n < 10 ? { groupId: 'a' } : {}) });
     const onB = await startPool(b, orders);
     await onB.untilHandled(10);
     await onA.connection.start();
@@ -124,10 +135,10 @@ describe.each(present(classic, quorum))('a single active consumer on $name', (ta
     onTestFinished(() => target.admin.deleteQueue(name));
     const active = await open(target, orders, { detachAfterMs });
     const standby = await open(target, orders, { detachAfterMs });
-    await send(target, orders, 5);
+    await fill(target, orders, 5);
     await expect.poll(() => active.handled).toEqual(range(5));
     await active.connection.stop();
-    await send(target, orders, 5, undefined, 5);
+    await fill(target, orders, 5, { from: 5 });
     return { name, active, standby };
   }
 

@@ -1,7 +1,20 @@
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { artemisTarget, present, quorum, range, targets } from '../../src/targets';
-import { byGroup, fail, inGroups, latch, proxyTo, queueOn, quickly, startPool } from './workbench';
+import {
+  artemisTarget,
+  byGroup,
+  fail,
+  inGroups,
+  latch,
+  present,
+  proxyTo,
+  queueOn,
+  quickly,
+  quorum,
+  range,
+  startPool,
+  targets,
+} from '../../src/kit';
 
 /** A listener that fails message `poison` the first `times` times. */
 function failing(poison, times) {
@@ -17,7 +30,7 @@ const lines = [
 ];
 
 describe.each(targets)('order in a pool on $name', (target) => {
-  test('F9 runs each group in order with no overlap, and different groups at once', async () => {
+  test('runs each group in order with no overlap, and different groups at once', async () => {
     const orders = queueOn(target);
     await orders.send(100, inGroups(4));
     const active = new Set();
@@ -52,7 +65,7 @@ describe.each(targets)('order in a pool on $name', (target) => {
   test('repeats messages whose acknowledgements were lost in their order, ahead of a failed one', async () => {
     const orders = queueOn(target);
     await orders.send(4);
-    const proxy = await proxyTo(target);
+    const proxy = await proxyTo(target, { record: false });
     const held = latch();
     const failOnce = failing(2, 1);
     const worker = await startPool(proxy, orders.destination, { maxSession: 1, prefetch: 5 }, (n) =>
@@ -153,7 +166,7 @@ describe.each(targets)('order in a pool on $name', (target) => {
     test('neither overlaps nor reorders across a reconnect', async () => {
       const orders = queueOn(target);
       await orders.send(12, optionsOf);
-      const proxy = await proxyTo(target);
+      const proxy = await proxyTo(target, { record: false });
       const held = latch();
       const failOnce = failing(0, 1);
       const worker = await startPool(proxy, orders.destination, options, (n) => held.opened.then(() => failOnce(n)));

@@ -1,8 +1,19 @@
 import { once } from 'node:events';
 import { queue } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
-import { connect, memory, range, targets } from '../../src/targets';
-import { fail, inGroups, latch, proxyTo, queueOn, sorted, startPool } from './workbench';
+import {
+  connect,
+  fail,
+  inGroups,
+  latch,
+  memory,
+  proxyTo,
+  queueOn,
+  range,
+  sorted,
+  startPool,
+  targets,
+} from '../../src/kit';
 
 const atRest = { credit: 0, buffered: 0, unacknowledged: 0, running: 0 };
 
@@ -42,7 +53,7 @@ describe.each(targets)('pausing and closing a pool on $name', (target) => {
   test('start() does not undo a pause, nor resume() a stop, nor a reconnect either', async () => {
     const orders = queueOn(target);
     await orders.send(5);
-    const proxy = await proxyTo(target);
+    const proxy = await proxyTo(target, { record: false });
     const { pool, connection, untilHandled } = await startPool(proxy, orders.destination, { start: false });
     const takesNothing = async (holds) => {
       const restored = once(connection as never, 'restored');

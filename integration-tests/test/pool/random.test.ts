@@ -1,7 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { quorum, range, targets } from '../../src/targets';
-import { fail, proxyTo, queueOn, startPool } from './workbench';
+import { fail, proxyTo, queueOn, quorum, range, startPool, targets } from '../../src/kit';
 
 const COUNT = 120;
 const GROUPS = 3;
@@ -49,7 +48,7 @@ describe.each(targets)('a pool on $name', (target) => {
       const held = new Set();
       // A quorum queue resends in the order of return, so two cuts can swap messages that have never reached the pool.
       const isDue = (n) => !done.has(n) && (!(cuts && target === quorum) || worker.begun.includes(n));
-      const proxy = await proxyTo(target);
+      const proxy = await proxyTo(target, { record: false });
       const work = async (n, { pool }) => {
         const line = lineOf(n);
         if (held.size > 0) broken.push(`${n} began while ${[...held]}`);

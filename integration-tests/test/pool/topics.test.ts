@@ -1,7 +1,19 @@
 import { selector, topic } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
-import { artemisTarget, classic, memory, present, range, uniqueName } from '../../src/targets';
-import { fail, latch, proxyTo, send, sorted, startPool } from './workbench';
+import {
+  artemisTarget,
+  classic,
+  fail,
+  fill,
+  latch,
+  memory,
+  present,
+  proxyTo,
+  range,
+  sorted,
+  startPool,
+  uniqueName,
+} from '../../src/kit';
 
 describe.each(present(memory, classic, artemisTarget))('a pool on a topic of $name', (target) => {
   test('handles each message once a pool, and a failure comes again only there', async () => {
@@ -9,7 +21,7 @@ describe.each(present(memory, classic, artemisTarget))('a pool on a topic of $na
     const held = latch();
     const first = await startPool(target, news, { maxSession: 8 }, () => held.opened);
     const second = await startPool(target, news, {}, (n, { message }) => n === 3 && !message.redelivered && fail());
-    await send(target, news, 30);
+    await fill(target, news, 30);
     await first.untilStats({ running: 8 });
     held.open();
     await Promise.all([first.untilHandled(30), second.untilHandled(30)]);
@@ -22,9 +34,9 @@ describe.each(present(memory, classic, artemisTarget))('a pool on a topic of $na
     const options = { maxSession: 1, prefetch: 3, detachAfterMs: 0, selector: selector`even = ${true}` };
     const worker = await startPool(target, news, options, (n, { pool }) => n === 0 && pool.pause());
     const even = (n) => ({ properties: { even: n % 2 === 0 } });
-    await send(target, news, 10, even);
+    await fill(target, news, 10, { optionsOf: even });
     await worker.untilStats({ state: 'paused', running: 0, credit: 0 });
-    await send(target, news, 10, even, 10);
+    await fill(target, news, 10, { optionsOf: even, from: 10 });
     await worker.pool.resume();
     await worker.untilHandled(10);
     expect(worker.begun).toEqual(range(10).map((n) => n * 2));
@@ -32,13 +44,13 @@ describe.each(present(memory, classic, artemisTarget))('a pool on a topic of $na
 
   test('retries what it had when a lost connection took its own subscription', async () => {
     const news = topic(uniqueName('pool'));
-    const proxy = await proxyTo(target);
+    const proxy = await proxyTo(target, { record: false });
     const held = latch();
     const worker = await startPool(proxy, news, { maxSession: 1, prefetch: 5 }, async () => {
       await held.opened;
       if (worker.failures < 2) fail();
     });
-    await send(target, news, 4);
+    await fill(target, news, 4);
     await worker.untilStats({ running: 1, buffered: 3 });
     const restored = new Promise((resolve) => worker.connection.once('restored', resolve));
     proxy.cut();
@@ -53,7 +65,7 @@ describe.each(present(memory, classic, artemisTarget))('a pool on a topic of $na
     const subscription = { name: uniqueName('billing'), durable };
     const held = latch();
     const first = await startPool(target, news, { maxSession: 2, subscription }, () => held.opened);
-    await send(target, news, 20);
+    await fill(target, news, 20);
     await first.untilStats({ running: 2 });
     const second = await startPool(target, news, { subscription });
     await second.untilHandled(18);
@@ -62,7 +74,7 @@ describe.each(present(memory, classic, artemisTarget))('a pool on a topic of $na
     expect(sorted([...first.handled, ...second.handled])).toEqual(range(20));
     if (!durable) return;
 
-    await send(target, news, 3, undefined, 20);
+    await fill(target, news, 3, { from: 20 });
     const third = await startPool(target, news, { subscription });
     await third.untilHandled(3);
     expect(third.begun).toEqual([20, 21, 22]);

@@ -1,8 +1,22 @@
 import { once } from 'node:events';
 import { queue } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
-import { artemisTarget, classic, memory, present, range, uniqueName } from '../../src/targets';
-import { byGroup, fail, inGroups, latch, proxyTo, queueOn, sorted, startPool } from './workbench';
+import {
+  artemisTarget,
+  byGroup,
+  classic,
+  fail,
+  inGroups,
+  latch,
+  memory,
+  present,
+  proxyTo,
+  queueOn,
+  range,
+  sorted,
+  startPool,
+  uniqueName,
+} from '../../src/kit';
 
 describe.each(present(memory, artemisTarget))('a transacted pool on $name', (target) => {
   /** Gives the orders, and what their listener has committed so far. */
@@ -63,7 +77,7 @@ describe.each(present(memory, artemisTarget))('a transacted pool on $name', (tar
 
   test('commits nothing twice across a reconnect', async () => {
     const { orders, invoice, committed } = await pipeline(10);
-    const proxy = await proxyTo(target);
+    const proxy = await proxyTo(target, { record: false });
     const held = latch();
     let sent = 0;
     const options = { transacted: true, maxSession: 3, maxSequentialMessageFailure: 1 };

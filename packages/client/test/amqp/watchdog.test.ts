@@ -3,7 +3,7 @@ import { expect, onTestFinished, test, vi } from 'vitest';
 import { Watchdog } from '../../src/amqp/watchdog';
 import { creditedLink, encoded, listen, proxyTo, startPeer, watch } from '../failover/watched';
 
-test('F16 silence is found after idleTimeoutMs, and within a quarter more', () => {
+test('silence is found after idleTimeoutMs, and within a quarter more', () => {
   vi.useFakeTimers();
   onTestFinished(() => void vi.useRealTimers());
   for (const lastHeardAt of [0, 1, 249, 250, 999]) {
@@ -23,7 +23,7 @@ test.for([
   ['between frames', 0],
   ['in the size of a frame', 2],
   ['in the middle of a frame', 500],
-])('F16 a black hole that opens %s gives one interruption, and then failover', async ([, bytes]) => {
+])('a black hole that opens %s gives one interruption, and then failover', async ([, bytes]) => {
   const [first, second] = [await startPeer(), await startPeer()];
   const proxy = await proxyTo(first);
   const client = await watch([proxy.url, second.url], { idleTimeoutMs: 400 });
@@ -39,7 +39,7 @@ test.for([
   expect(client.interruptions).toMatchObject([{ message: expect.stringContaining('silent for 400 ms') }]);
 });
 
-test('F16 a quiet connection stays up, with heartbeats both ways', async () => {
+test('a quiet connection stays up, with heartbeats both ways', async () => {
   const peer = await startPeer({ open: { idleTimeOut: 200 } });
   const client = await watch(peer.url, { idleTimeoutMs: 400 });
   await expect.poll(() => peer.received.ofType('heartbeat').length).toBeGreaterThan(12);
@@ -55,7 +55,7 @@ test('the longest idleTimeoutMs overflows no timer', async () => {
   expect(warn).not.toHaveBeenCalled();
 });
 
-test('F16 a blocked event loop is not taken for silence', async () => {
+test('a blocked event loop is not taken for silence', async () => {
   const peer = await startPeer();
   const client = await watch(peer.url, { idleTimeoutMs: 400 });
   Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 1000);

@@ -14,11 +14,11 @@ async function setUp(defaults?) {
 
 describe('a broker that is not known', () => {
   test.each([
-    ['SEL-1', 'selectors', (session) => session.createConsumer(orders, { selector: 'a = 1' })],
-    ['SUB-2', 'noLocal', (session) => session.createConsumer(news, { noLocal: true })],
-    ['BRW-1', 'queue browsers', (session) => session.createBrowser(orders)],
-    ['SUB-11', 'shared subscriptions', (session) => session.createSharedConsumer(news, 'name')],
-  ])('%s and does not confirm %s is refused, and gets no credit', async (_, feature, create) => {
+    ['selectors', (session) => session.createConsumer(orders, { selector: 'a = 1' })],
+    ['noLocal', (session) => session.createConsumer(news, { noLocal: true })],
+    ['queue browsers', (session) => session.createBrowser(orders)],
+    ['shared subscriptions', (session) => session.createSharedConsumer(news, 'name')],
+  ])('and does not confirm %s is refused, and gets no credit', async (feature, create) => {
     const { peer, session } = await setUp();
     peer.on('attach', ({ frame, answer }) => answer({ source: { type: 'source', address: frame.source.address } }));
     expect(await failure(create(session))).toMatchObject({ name: 'UnsupportedFeatureError', feature });
@@ -26,14 +26,14 @@ describe('a broker that is not known', () => {
     expect(peer.received.ofType('flow').filter(({ linkCredit }) => linkCredit)).toEqual([]);
   });
 
-  test('SUB-11 may offer shared subscriptions on the link alone', async () => {
+  test('may offer shared subscriptions on the link alone', async () => {
     const { peer, session } = await setUp();
     peer.on('attach', ({ frame, answer }) => answer({ offeredCapabilities: frame.desiredCapabilities }));
     await session.createSharedConsumer(news, 'name');
     expect((await peer.link()).attach.desiredCapabilities).toEqual(['SHARED-SUBS']);
   });
 
-  test('SEND-13 and does not offer delivery delay is sent nothing delayed', async () => {
+  test('and does not offer delivery delay is sent nothing delayed', async () => {
     const { peer, session } = await setUp();
     expect(await failure(session.send(orders, 'a', { deliveryDelayMs: 1 }))).toMatchObject({
       name: 'UnsupportedFeatureError',
@@ -41,7 +41,7 @@ describe('a broker that is not known', () => {
     expect(peer.received.ofType('transfer')).toEqual([]);
   });
 
-  test('SEND-9 and has no anonymous relay gets a link for each destination, of which few stay open', async () => {
+  test('and has no anonymous relay gets a link for each destination, of which few stay open', async () => {
     const { peer, session } = await setUp();
     const names = Array.from({ length: 20 }, (_, n) => `queue ${n}`);
     for (const name of names) for (const body of [1, 2]) await session.send(queue(name), body);
@@ -58,7 +58,7 @@ describe('outcomes', () => {
     [{ type: 'rejected' }, 'SEND_REJECTED'],
     [{ type: 'released' }, 'SEND_RELEASED'],
     [{ type: 'modified', deliveryFailed: true }, 'SEND_REJECTED'],
-  ])('SEND-3 %j fails the send, and is told to nobody else', async (outcome, code) => {
+  ])('%j fails the send, and is told to nobody else', async (outcome, code) => {
     const { peer, session, exceptions } = await setUp();
     peer.once('transfer', ({ link, delivery }) => link.settle(delivery.deliveryId, outcome));
     expect(await failure(session.send(orders, 'a'))).toMatchObject({ code });
@@ -66,7 +66,7 @@ describe('outcomes', () => {
     expect(exceptions).toEqual([]);
   });
 
-  test('SEND-5 each send settles when its own outcome arrives, in whatever order', async () => {
+  test('each send settles when its own outcome arrives, in whatever order', async () => {
     const { peer, session } = await setUp();
     const [producer, link, ended] = [await session.createProducer(orders), await peer.link(), []];
     peer.withhold('transfer');
@@ -88,7 +88,7 @@ describe('outcomes', () => {
     expect(ended).toEqual(['2 accepted', '0 failed', '1 accepted']);
   });
 
-  test('SEND-7 with no credit a send waits, until credit comes or the link is closed', async () => {
+  test('with no credit a send waits, until credit comes or the link is closed', async () => {
     const { peer, session } = await setUp({ credit: 0 });
     const [producer, link] = [await session.createProducer(orders), await peer.link()];
     const [first, second] = [producer.send(1), failure(producer.send(2))];
@@ -119,7 +119,7 @@ describe('a coordinator', () => {
   const closure = { condition: 'amqp:transaction:rollback' };
 
   test.each(['before the commit', 'during the commit'])(
-    'TX-11 TX-6 that is closed %s gives a rolled-back error, and the session goes on',
+    'that is closed %s gives a rolled-back error, and the session goes on',
     async (when) => {
       const { peer, session, coordinator, producer } = await transacted();
       await producer.send('lost');

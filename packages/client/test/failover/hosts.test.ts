@@ -32,7 +32,7 @@ describe('the first connection', () => {
     expect([dead.attempts, third.connections.length]).toEqual([1, 0]);
   });
 
-  test('FAIL-2 fails after one pass, and names each host', async () => {
+  test('fails after one pass, and names each host', async () => {
     const hosts = [await deadHost(), await deadHost()];
     const error = await failure(watch(hosts.map(({ url }) => url)));
     expect(error).toMatchObject({ name: 'ConnectionError', retryable: true });
@@ -40,7 +40,7 @@ describe('the first connection', () => {
     expect(hosts.map(({ attempts }) => attempts)).toEqual([1, 1]);
   });
 
-  test('FAIL-2 makes as many passes as startupAttempts says', async () => {
+  test('makes as many passes as startupAttempts says', async () => {
     const dead = await deadHost();
     await failure(watch(dead.url, { reconnect: { ...quickly, startupAttempts: 4, maxAttempts: 1 } }));
     expect(dead.attempts).toBe(4);
@@ -62,7 +62,7 @@ describe('the first connection', () => {
 
 describe('after a loss', () => {
   test.for(['amqp:internal-error', 'amqp:resource-limit-exceeded', 'amqp:connection:forced', undefined])(
-    'F13 a close with %s moves the links to the second host',
+    'a close with %s moves the links to the second host',
     async (condition) => {
       const [first, second] = [await startPeer(), await startPeer()];
       const client = await watch([first.url, second.url]);
@@ -83,7 +83,7 @@ describe('after a loss', () => {
     },
   );
 
-  test('FAIL-2 the connection fails once when maxAttempts run out', async () => {
+  test('the connection fails once when maxAttempts run out', async () => {
     const proxy = await proxyTo(await startPeer());
     const client = await watch(proxy.url, { reconnect: { ...quickly, maxAttempts: 3 } });
     const session = await client.connection.createSession();
@@ -101,14 +101,14 @@ describe('after a loss', () => {
     expect(client.connection.state).toBe('closed');
   });
 
-  test('FAIL-2 each outage has its own attempts', async () => {
+  test('each outage has its own attempts', async () => {
     const proxy = await proxyTo(await startPeer());
     const client = await watch(proxy.url, { reconnect: { ...quickly, maxAttempts: 1 } });
     for (let outage = 0; outage < 3; outage++) await bounce(proxy, client);
     expect(client.exceptions).toEqual([]);
   });
 
-  test('FAIL-2 an attempt that ends before the links are back is a failed one', async () => {
+  test('an attempt that ends before the links are back is a failed one', async () => {
     const peer = await startPeer();
     const client = await watch(peer.url, { reconnect: { ...quickly, maxAttempts: 3 } });
     await listen(client.connection, orders);
@@ -119,7 +119,7 @@ describe('after a loss', () => {
     expect([client.interruptions.length, client.restorations.length]).toEqual([1, 0]);
   });
 
-  test('FAIL-2 the waits double, also when the broker throws each new connection out', async () => {
+  test('the waits double, also when the broker throws each new connection out', async () => {
     const peer = await startPeer();
     const client = await watch(peer.url, { reconnect: { initialDelayMs: 20 } });
     await listen(client.connection, orders);
@@ -133,7 +133,7 @@ describe('after a loss', () => {
     expect(times[5] - times[4]).toBeGreaterThan(20 * 2 ** 4 * 0.7);
   });
 
-  test('FAIL-2 a wait is up to a quarter shorter than its step, and never passes maxDelayMs', () => {
+  test('a wait is up to a quarter shorter than its step, and never passes maxDelayMs', () => {
     const delays = { initialDelayMs: 50, maxDelayMs: 5000 };
     for (const [failures, step] of [
       [1, 50],
@@ -174,7 +174,7 @@ describe('a refused login', () => {
     'a close': (peer) => refuseOpens(peer, { condition: 'amqp:unauthorized-access' }),
   };
 
-  test.for(Object.keys(refusals))('F13 FAIL-3 by %s is final at the start', async (how) => {
+  test.for(Object.keys(refusals))('by %s is final at the start', async (how) => {
     const [first, second] = [await startPeer(), await startPeer()];
     refusals[how](first);
     const error = await failure(watch([first.url, second.url], { reconnect: { startupAttempts: Infinity } }));
@@ -182,7 +182,7 @@ describe('a refused login', () => {
     expect([first.connections.length, second.connections.length]).toEqual([1, 0]);
   });
 
-  test.for(Object.keys(refusals))('FAIL-3 by %s ends a reconnect', async (how) => {
+  test.for(Object.keys(refusals))('by %s ends a reconnect', async (how) => {
     const peer = await startPeer();
     const client = await watch(peer.url);
     refusals[how](peer);
@@ -191,7 +191,7 @@ describe('a refused login', () => {
     expect([client.connection.state, peer.connections.length]).toEqual(['closed', 2]);
   });
 
-  test('FAIL-3 is tried again if SASL calls it temporary', async () => {
+  test('is tried again if SASL calls it temporary', async () => {
     const peer = await startPeer();
     const client = await watch(peer.url);
     peer.once('sasl-init', ({ answer }) => answer({ code: 4 }));
@@ -202,7 +202,7 @@ describe('a refused login', () => {
 });
 
 describe('hosts that a broker names', () => {
-  test('FAIL-13 a redirect is followed at the start, and on an open connection', async () => {
+  test('a redirect is followed at the start, and on an open connection', async () => {
     const [first, second, third] = [await startPeer(), await startPeer(), await startPeer()];
     refuseOpens(first, redirectTo(second));
     const client = await watch(first.url);
@@ -212,7 +212,7 @@ describe('hosts that a broker names', () => {
     expect(client.restorations).toEqual([addressOf(third)]);
   });
 
-  test('FAIL-13 a loop of redirects ends in an error', async () => {
+  test('a loop of redirects ends in an error', async () => {
     const peer = await startPeer();
     refuseOpens(peer, redirectTo(peer));
     expect(await failure(watch(peer.url))).toMatchObject({
@@ -222,7 +222,7 @@ describe('hosts that a broker names', () => {
     expect(peer.connections).toHaveLength(6);
   });
 
-  test('FAIL-13 advertised servers are added to the list, which they never replace', async () => {
+  test('advertised servers are added to the list, which they never replace', async () => {
     const [own, advertised] = [await startPeer(), await startPeer()];
     const properties = { 'failover-server-list': [new Map(Object.entries(serverAt(advertised, { scheme: 'amqp' })))] };
     const first = await proxyTo(await startPeer({ open: { properties } }));
@@ -241,7 +241,7 @@ describe('hosts that a broker names', () => {
   const secure = { host: '127.0.0.1', port: 5671, secure: true };
   const named = (more) => new Map(Object.entries({ 'network-host': 'localhost', port: 5672, ...more }));
 
-  test('FAIL-13 TLS is never left', () => {
+  test('TLS is never left', () => {
     for (const scheme of ['amqp', 'AMQP', 'ws', 'amqpws']) {
       expect(endpointNamedBy(named({ scheme }), secure)).toBeUndefined();
     }

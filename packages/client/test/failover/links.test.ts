@@ -19,7 +19,7 @@ describe('a link that the broker detaches', () => {
     ['with an error', forced, true],
     ['with no error', undefined, true],
     ['without closing it', forced, false],
-  ])('F14 %s is reported, and comes back', async ([, error, closed]) => {
+  ])('%s is reported, and comes back', async ([, error, closed]) => {
     const { peer, client, bodies, link } = await listening();
     link.detach(error, closed);
     (await creditedLink(peer)).deliver(encoded('after'));
@@ -28,7 +28,7 @@ describe('a link that the broker detaches', () => {
     expect([client.interruptions, peer.connections.length]).toEqual([[], 1]);
   });
 
-  test('F14 is tried less and less often while it is refused, and reported once', async () => {
+  test('is tried less and less often while it is refused, and reported once', async () => {
     const { peer, client, bodies, link } = await listening({ reconnect: { initialDelayMs: 20 } });
     const times = [];
     const allow = peer.on('attach', (exchange) => {
@@ -44,7 +44,7 @@ describe('a link that the broker detaches', () => {
     expect(client.connection.stats().consumers[0].linkError).toBeUndefined();
   });
 
-  test('F14 stays paused if it was', async () => {
+  test('stays paused if it was', async () => {
     const { peer, client, consumer, link } = await listening();
     await consumer.pause();
     peer.received.clear();
@@ -59,7 +59,7 @@ describe('a link that the broker detaches', () => {
     ['amqp:resource-deleted', 'InvalidDestinationError'],
     ['amqp:not-found', 'InvalidDestinationError'],
     ['amqp:unauthorized-access', 'SecurityError'],
-  ])('F14 with %s is closed and reported', async ([condition, name]) => {
+  ])('with %s is closed and reported', async ([condition, name]) => {
     const { peer, client, link } = await listening();
     link.detach({ condition });
     await expect.poll(() => client.exceptions).toMatchObject([{ name, condition }]);
@@ -113,7 +113,7 @@ describe('a broker that is shutting down', () => {
 });
 
 describe('on recovery', () => {
-  test('FAIL-12 a refused link is closed and reported, and the others carry on', async () => {
+  test('a refused link is closed and reported, and the others carry on', async () => {
     const { peer, client, bodies } = await listening();
     const gone = await listen(client.connection, queue('gone'));
     peer.on('attach', ({ frame, link, answer }) =>
@@ -128,7 +128,7 @@ describe('on recovery', () => {
     expect(peer.connections).toHaveLength(2);
   });
 
-  test('FAIL-12 a refusal by a broker that is going down closes nothing', async () => {
+  test('a refusal by a broker that is going down closes nothing', async () => {
     const { peer, client, bodies } = await listening();
     peer.once('attach', ({ link, connection }) => {
       link.refuse({ condition: 'amqp:not-found' });
@@ -152,7 +152,7 @@ describe('on recovery', () => {
     await client.restored();
   });
 
-  test('FAIL-5 a creation that a loss cuts off is made on the next connection', async () => {
+  test('a creation that a loss cuts off is made on the next connection', async () => {
     const { peer, client } = await listening();
     peer.once('begin', ({ connection }) => connection.destroy());
     const session = await client.connection.createSession();

@@ -15,7 +15,7 @@ async function producing(options?, defaults?) {
   return { peer, proxy, client, session, producer: await session.createProducer(orders), link: await peer.link() };
 }
 
-test('F11 one withheld outcome times out as unknown, and holds up no later send', async () => {
+test('one withheld outcome times out as unknown, and holds up no later send', async () => {
   const { peer, client, producer } = await producing({ sendTimeoutMs: 3000 });
   peer.once('transfer', () => {});
   const first = failure(producer.send('withheld'));
@@ -25,7 +25,7 @@ test('F11 one withheld outcome times out as unknown, and holds up no later send'
   expect(client.connection.stats()).toMatchObject({ pendingSends: 0, pendingSendBytes: 0 });
 });
 
-test('F18 a send that is cut off before its outcome rejects with a typed error, and is not sent late', async () => {
+test('a send that is cut off before its outcome rejects with a typed error, and is not sent late', async () => {
   const { peer, proxy, client, producer } = await producing({ sendTimeoutMs: 1000 });
   peer.once('transfer', () => {
     proxy.refuse();
@@ -41,7 +41,7 @@ test('F18 a send that is cut off before its outcome rejects with a typed error, 
   expect(client.exceptions).toEqual([]);
 });
 
-test('FAIL-4 unconfirmed sends go out again, in order and with the same ids, and confirmed ones do not', async () => {
+test('unconfirmed sends go out again, in order and with the same ids, and confirmed ones do not', async () => {
   const { peer, proxy, producer, link } = await producing();
   const stop = peer.on('transfer', () => {});
   const sends = range(4).map((n) => producer.send({ n }));
@@ -54,7 +54,7 @@ test('FAIL-4 unconfirmed sends go out again, in order and with the same ids, and
   expect(sentTo(peer).map(({ messageId }) => messageId)).toEqual([...ids, ids[0], ids[2], ids[3]]);
 });
 
-test('FAIL-4 a message of many frames that is cut in the middle goes out whole', async () => {
+test('a message of many frames that is cut in the middle goes out whole', async () => {
   const { peer, proxy, producer } = await producing({}, { open: { maxFrameSize: 1024 } });
   const body = Buffer.alloc(100_000, 'abcdefg');
   void proxy.cutAfter(50_000, 'toBroker');
@@ -63,7 +63,7 @@ test('FAIL-4 a message of many frames that is cut in the middle goes out whole',
   expect(decodeMessage(peer.connections[1].links[0].deliveries[0].payload, 'auto').body.equals(body)).toBe(true);
 });
 
-test('FAIL-5 sends and creations that are made offline wait for the broker', async () => {
+test('sends and creations that are made offline wait for the broker', async () => {
   const { peer, proxy, client, session, producer } = await producing();
   await takeDown(proxy, client);
   const waiting = [
@@ -80,7 +80,7 @@ test('FAIL-5 sends and creations that are made offline wait for the broker', asy
   expect(sentTo(peer).map(({ body }) => body)).toEqual(['first', 'second']);
 });
 
-test('FAIL-5 an offline send that must declare its queue waits for sendTimeoutMs, not connectTimeoutMs', async () => {
+test('an offline send that must declare its queue waits for sendTimeoutMs, not connectTimeoutMs', async () => {
   const { peer, proxy, client, session } = await producing({ connectTimeoutMs: 1000 });
   await takeDown(proxy, client);
   const sending = Promise.allSettled([session.send(queue('invoices', { declare: true }), 'late')]);
@@ -90,7 +90,7 @@ test('FAIL-5 an offline send that must declare its queue waits for sendTimeoutMs
   expect(sentTo(peer).map(({ body }) => body)).toEqual(['late']);
 });
 
-test('FAIL-5 they fail by their timeouts or signals, and leave nothing behind', async () => {
+test('they fail by their timeouts or signals, and leave nothing behind', async () => {
   const { peer, proxy, client, session, producer } = await producing({ sendTimeoutMs: 1000, connectTimeoutMs: 1000 });
   await takeDown(proxy, client);
   const aborting = new AbortController();
@@ -150,7 +150,7 @@ test('a session window that shuts in mid-message holds the rest until it opens',
   expect(link.deliveries.map(({ payload }) => decodeMessage(payload, 'auto').body.length)).toEqual([5000, 6]);
 });
 
-test('FAIL-10 close does not wait for sends that have no broker, and says which may have arrived', async () => {
+test('close does not wait for sends that have no broker, and says which may have arrived', async () => {
   const { peer, proxy, client, producer } = await producing({ closeTimeoutMs: 600_000, sendTimeoutMs: 600_000 });
   peer.withhold('transfer');
   const written = failure(producer.send('written'));

@@ -5,14 +5,14 @@ import { consuming } from './scripted';
 
 const impatient = { drainTimeoutMs: 100, closeTimeoutMs: 300 };
 
-test('F3 RCV-5 with prefetch 0, a timed receive and its drain give one credit in all', async () => {
+test('with prefetch 0, a timed receive and its drain give one credit in all', async () => {
   const { consumer, link, flows, roundTrip } = await consuming({ prefetch: 0 });
   expect(await consumer.receive({ timeoutMs: 20 })).toBeNull();
   await roundTrip();
   expect([flows(), link.credit]).toEqual([['grant 1', 'drain 1'], 0]);
 });
 
-test('RCV-7 a message that comes between the timeout and the answer to the drain is returned', async () => {
+test('a message that comes between the timeout and the answer to the drain is returned', async () => {
   const { peer, consumer, deliver } = await consuming({ prefetch: 0 });
   peer.on('flow', ({ frame }) => frame.drain && deliver('late'));
   expect((await consumer.receive({ timeoutMs: 1 }))?.body).toBe('late');
@@ -26,26 +26,23 @@ test('with prefetch 0, a message that comes for an aborted receive goes back', a
 });
 
 describe('a drain that is not answered', () => {
-  test.each([100, 0])(
-    'F4 RCV-5 fails a receive, and a late answer disturbs no other, with prefetch %i',
-    async (prefetch) => {
-      const { peer, client, consumer, deliver, credited, link, roundTrip } = await consuming({
-        ...impatient,
-        prefetch,
-      });
-      const off = peer.on('flow', () => {});
-      await expect(consumer.receive({ timeoutMs: 1 })).rejects.toThrow(TimeoutError);
-      await roundTrip();
-      off();
-      link.answerDrain();
-      const next = consumer.receive();
-      await credited();
-      deliver('next');
-      expect([(await next)?.body, client.exceptions]).toEqual(['next', []]);
-    },
-  );
+  test.each([100, 0])('fails a receive, and a late answer disturbs no other, with prefetch %i', async (prefetch) => {
+    const { peer, client, consumer, deliver, credited, link, roundTrip } = await consuming({
+      ...impatient,
+      prefetch,
+    });
+    const off = peer.on('flow', () => {});
+    await expect(consumer.receive({ timeoutMs: 1 })).rejects.toThrow(TimeoutError);
+    await roundTrip();
+    off();
+    link.answerDrain();
+    const next = consumer.receive();
+    await credited();
+    deliver('next');
+    expect([(await next)?.body, client.exceptions]).toEqual(['next', []]);
+  });
 
-  test.each(['stop', 'pause'])('F4 fails %s with TimeoutError, and nothing is delivered', async (way) => {
+  test.each(['stop', 'pause'])('fails %s with TimeoutError, and nothing is delivered', async (way) => {
     const { peer, client, connection, consumer, deliver, stats } = await consuming(impatient);
     const bodies = [];
     consumer.setMessageListener(({ body }) => void bodies.push(body));
@@ -64,7 +61,7 @@ describe('a drain that is not answered', () => {
     expect([bodies, client.exceptions]).toEqual([[], []]);
   });
 
-  test.each(['consumer', 'session', 'connection'])('F4 does not keep the %s from closing', async (closed) => {
+  test.each(['consumer', 'session', 'connection'])('does not keep the %s from closing', async (closed) => {
     const opened = await consuming(impatient);
     opened.peer.withhold('flow');
     await opened[closed].close();
@@ -72,7 +69,7 @@ describe('a drain that is not answered', () => {
   });
 });
 
-describe('CONN-15 close ends, and drops the socket', () => {
+describe('close ends, and drops the socket', () => {
   test.each(['flow', 'detach', 'end', 'close'])('if the peer does not answer its %s', async (type) => {
     const { peer, client, connection } = await consuming({ closeTimeoutMs: 200 });
     peer.withhold(type);
@@ -90,7 +87,7 @@ describe('CONN-15 close ends, and drops the socket', () => {
 });
 
 test.each([true, false])(
-  'SESS-7 F19 a session that the peer ends fails its work, and the connection lives (exception listener: %s)',
+  'a session that the peer ends fails its work, and the connection lives (exception listener: %s)',
   async (listening) => {
     const { peer, client, connection, session, consumer, link } = await consuming();
     if (!listening) connection.setExceptionListener(null);
@@ -112,7 +109,7 @@ test.each([true, false])(
   },
 );
 
-test('SESS-7 CONN-14 a send that the end of its session fails is not reported again', async () => {
+test('a send that the end of its session fails is not reported again', async () => {
   const { peer, client, session, link, roundTrip } = await consuming();
   peer.on('transfer', ({ connection }) => connection.endSession(link.wire.channel, { condition: 'amqp:not-allowed' }));
   expect((await failure(session.send(queue('out'), 'pending'))).message).toContain('amqp:not-allowed');
@@ -120,7 +117,7 @@ test('SESS-7 CONN-14 a send that the end of its session fails is not reported ag
   expect(client.exceptions).toEqual([]);
 });
 
-test('SESS-7 CONN-14 with no caller to fail, the end of a session goes to the exception listener', async () => {
+test('with no caller to fail, the end of a session goes to the exception listener', async () => {
   const { peer, client, consumer, link } = await consuming();
   consumer.setMessageListener(() => {});
   peer.connections[0].endSession(link.wire.channel, { condition: 'amqp:not-allowed' });

@@ -1,0 +1,10 @@
+// These live beside the client's own failover tests, which need no real broker and so cannot import the kit.
+export {
+  bounce,
+  creditedLink,
+  failure,
+  listen as listenForBodies,
+  startPeer,
+  takeDown,
+  watch as watchConnection,
+} from '../../../packages/client/test/failover/watched';

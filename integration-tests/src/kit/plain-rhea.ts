@@ -1,0 +1,41 @@
+import { once } from 'node:events';
+import rhea, { type Connection, type Source } from 'rhea';
+import { onTestFinished } from 'vitest';
+import { type Admin, accounts, type Endpoint } from '../launchers';
+import { uniqueName } from './names';
+
+export { withConnection } from '../launchers/plain-connection';
+
+export function terminus({ kind }: { kind: string }, queue: string): Source {
+  return { address: kind === 'rabbitmq' ? `/queues/${queue}` : queue, capabilities: ['queue'] };
+}
+
+/** Opens a connection that closes with the test. */
+export function connectPlain({ host, port }: Endpoint, options: object = accounts.main): Promise<Connection> {
+  const container = rhea.create_container();
+  const connection = container.connect({ host, port, reconnect: false, ...options });
+  onTestFinished(() => connection.close());
+  return new Promise((resolve, reject) => {
+    container.on('connection_open', () => resolve(connection));
+    for (const event of ['connection_error', 'disconnected']) container.on(event, ({ error }) => reject(error));
+    // RabbitMQ follows a forced close with a second one, which rhea would print as a protocol error.
+    container.on('error', reject).on('protocol_error', reject);
+  });
+}
+
+/** Makes a queue that is deleted after the test. */
+export async function newPlainQueue({ admin }: { admin: Admin }, prefix = 'launchers'): Promise<string> {
+  const queue = uniqueName(prefix);
+  await admin.createQueue(queue);
+  onTestFinished(() => admin.deleteQueue(queue));
+  return queue;
+}
+
+export async function sendPlain(connection: Connection, target: Source, bodies: string[]): Promise<void> {
+  const sender = connection.open_sender({ target });
+  await once(sender, 'sendable');
+  for (const body of bodies) {
+    sender.send({ body, durable: true });
+    await once(sender, 'accepted');
+  }
+}
