@@ -1,15 +1,14 @@
-import { type Command, CreditMachine, type CreditPolicy, type Hold } from './credit-machine';
-import { Fifo } from './fifo';
+import { type Command, CreditMachine, type CreditPolicy, type Hold, type MessageCounts } from './credit-machine';
 
 /** Where drains race, one with no answer is sent again this often. */
 export const DRAIN_REPEAT_MS = 200;
 
 /** What the driver needs of a receiving link. No method may throw or run the application's code. */
-export interface LinkPort<Item> {
+export interface CreditPort {
   /** Sends a flow that sets the link's credit. */
   flow(credit: number, drain: boolean): void;
-  /** Returns an unseen message to the broker, or says `false` to have it kept. */
-  giveBack(item: Item, closing: boolean): boolean;
+  /** Returns to the broker the buffered messages that may go, and reports how many with `gaveBack`. */
+  returnBuffer(closing: boolean): void;
   /** Answered by `attached` or `lost`. */
   attach(): void;
   /** Answered by `detached` or `lost`. */
@@ -30,15 +29,17 @@ interface Waiter {
   reject(error: Error): void;
 }
 
-/** Carries out a credit machine's commands on a link, and owns what the machine only counts: buffer, timers, waits. */
-export class CreditDriver<Item> {
+/**
+ * Carries out a credit machine's commands on a link, and has its timers and waits. The caller keeps the messages, and
+ * brings their counts up to date before it reports an event.
+ */
+export class CreditDriver {
   /** For reading; events go through the driver. */
   readonly machine: CreditMachine;
   /** A drain has ended with no answer, where its answer can come late and pass for that of the next. */
   strayAnswerPossible = false;
-  readonly #port: LinkPort<Item>;
+  readonly #port: CreditPort;
   readonly #answerTimeoutMs: number;
-  readonly #buffer = new Fifo<Item>();
   #waiters: Waiter[] = [];
   #answerTimer: NodeJS.Timeout | undefined;
   #repeatTimer: NodeJS.Timeout | undefined;
@@ -47,10 +48,10 @@ export class CreditDriver<Item> {
   #drainsRace = false;
   #reconciling = false;
 
-  constructor(port: LinkPort<Item>, options: { answerTimeoutMs: number; warm: boolean }) {
+  constructor(port: CreditPort, counts: MessageCounts, options: { answerTimeoutMs: number; warm: boolean }) {
     this.#port = port;
     this.#answerTimeoutMs = options.answerTimeoutMs;
-    this.machine = new CreditMachine(options.warm);
+    this.machine = new CreditMachine(counts, options.warm);
   }
 
   get held(): boolean {
@@ -91,29 +92,20 @@ export class CreditDriver<Item> {
     this.#reconcile();
   }
 
-  /** Takes over deliveries that someone else handed over. Follow each with `settled`. */
-  adoptUnsettled(count: number): void {
-    this.machine.unsettled += count;
-  }
-
   detached(): void {
-    this.#buffer.replace([]);
     this.machine.detached();
     this.#reconcile();
   }
 
-  /** `keepBuffer` is for a source that will not send those messages again. */
-  lost(keepBuffer: boolean): void {
-    if (!keepBuffer) this.#buffer.replace([]);
-    this.machine.lost(this.#buffer.size);
+  lost(): void {
+    this.machine.lost();
     this.#reconcile();
     this.#port.changed();
   }
 
-  received(item: Item): void {
+  transferred(): void {
     const { machine } = this;
     if (this.#drainsRace && machine.drain === 'pending' && machine.credit === 1) this.strayAnswerPossible = true;
-    this.#buffer.push(item);
     machine.transferred();
     this.#reconcile();
     this.#port.changed();
@@ -124,58 +116,20 @@ export class CreditDriver<Item> {
     this.#reconcile();
   }
 
-  /** The message that `take` would give: none under a hold or during a detach. */
-  peek(): Item | undefined {
-    return this.machine.delivering ? this.#buffer.at(0) : undefined;
-  }
-
-  /** The buffer, front first. */
-  unseen(): Item[] {
-    return this.#buffer.toArray();
-  }
-
-  /** Hands over the next message. Follow with `done`, and with `settled` unless the link is lost first. */
-  take(): Item | undefined {
-    const item = this.machine.delivering ? this.#buffer.shift() : undefined;
-    if (item !== undefined) this.machine.taken();
-    return item;
-  }
-
-  done(count = 1): void {
-    for (let left = count; left > 0; left--) this.machine.done();
+  /** Fewer messages are busy or unsettled than before. */
+  recount(): void {
     this.#reconcile();
   }
 
-  /** `done` and `demand` in one step, so that no credit is granted or taken back between them. */
-  doneAndDemand(limit: number, batch: number): void {
-    this.machine.done();
-    this.demand(limit, batch);
-  }
-
-  settled(): void {
-    this.machine.settled();
-    if (this.held) this.#reconcile();
-  }
-
-  /** Puts messages that were taken, and not settled, back at the front. */
-  requeue(items: Item[]): void {
-    this.#buffer.replace(items.concat(this.#buffer.toArray()));
-    this.machine.requeued(items.length);
+  /** Messages that were handed over are in the buffer again. */
+  requeued(): void {
+    this.machine.requeued();
     this.#reconcile();
     this.#port.changed();
   }
 
-  /** Moves a buffered message to the front. */
-  promote(item: Item): void {
-    const others = this.unseen().filter((other) => other !== item);
-    if (others.length < this.#buffer.size) this.#buffer.replace([item, ...others]);
-  }
-
-  /** Removes, in order, the buffered messages that `giveBack` returns to the broker. */
-  returnUnseen(giveBack: (item: Item) => boolean): void {
-    const before = this.#buffer.size;
-    this.#buffer.replace(this.unseen().filter((item) => !giveBack(item)));
-    this.machine.gaveBack(before - this.#buffer.size);
+  gaveBack(count: number): void {
+    this.machine.gaveBack(count);
     this.#reconcile();
   }
 
@@ -199,7 +153,7 @@ export class CreditDriver<Item> {
     this.machine.hold('closing');
     this.#detachAfterMs = Number.POSITIVE_INFINITY;
     this.#syncDetachTimer();
-    this.lost(false);
+    this.lost();
   }
 
   #holdsChanged(): void {
@@ -209,7 +163,7 @@ export class CreditDriver<Item> {
   }
 
   #syncDetachTimer(): void {
-    if (!this.machine.resting || this.#detachAfterMs === Number.POSITIVE_INFINITY) {
+    if (!this.machine.inactive || this.#detachAfterMs === Number.POSITIVE_INFINITY) {
       clearTimeout(this.#detachTimer);
       this.#detachTimer = undefined;
     } else if (this.#detachAfterMs === 0) {
@@ -245,7 +199,7 @@ export class CreditDriver<Item> {
     if (command === 'attach') this.#port.attach();
     else if (command === 'detach') this.#port.detach();
     else if (command !== 'giveBack') this.#port.flow(command === 'revoke' ? 0 : machine.credit, command !== 'grant');
-    else this.returnUnseen((item) => this.#port.giveBack(item, machine.holds.has('closing')));
+    else this.#port.returnBuffer(machine.holds.has('closing'));
     if (command === 'drain' && this.#drainsRace)
       this.#repeatTimer = setInterval(() => this.#repeatDrain(), DRAIN_REPEAT_MS).unref();
   }

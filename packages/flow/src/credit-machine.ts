@@ -1,5 +1,8 @@
-/** A reason not to deliver. Each is lifted only by whoever placed it. */
-export type Hold = 'stopped' | 'paused' | 'failing' | 'rollback' | 'closing';
+/**
+ * A reason not to deliver. Each is lifted only by whoever placed it. `returning` is brief: it takes the credit away
+ * while messages go back to the broker, so that they do not come straight here again.
+ */
+export type Hold = 'stopped' | 'paused' | 'failing' | 'returning' | 'closing';
 
 /** `offline` has no session to attach on; `detached` has one. */
 export type LinkPhase = 'offline' | 'detached' | 'attaching' | 'attached' | 'detaching';
@@ -21,6 +24,16 @@ export interface CreditPolicy {
   readonly detachable: boolean;
 }
 
+/** How many messages the receiver has. Whoever keeps the messages keeps these, and the machine only reads them. */
+export interface MessageCounts {
+  /** Messages that have arrived and have not been handed over. */
+  readonly buffered: number;
+  /** Messages that the application is working on. Credit follows this, or a batch beyond the window would deadlock. */
+  readonly busy: number;
+  /** Messages handed over on this attachment that the broker has no outcome for. */
+  readonly unsettled: number;
+}
+
 /**
  * Decides all credit for one receiving link. It does no I/O and reads no clock: the caller reports an event,
  * then calls `reconcile` and carries out its commands until there is none.
@@ -31,14 +44,9 @@ export class CreditMachine {
   phase: LinkPhase = 'offline';
   /** Messages that the broker may still send. */
   credit = 0;
-  /** Messages that have arrived and have not been handed over. */
-  buffered = 0;
-  /** Messages that the application is working on. */
-  busy = 0;
-  /** Messages handed over on this attachment that the broker has no outcome for. */
-  unsettled = 0;
   drain: 'none' | 'pending' | 'unanswered' = 'none';
 
+  readonly #counts: MessageCounts;
   #limit = 0;
   #batch = 1;
   #pollCredit = 0;
@@ -48,8 +56,21 @@ export class CreditMachine {
   #returnsOutstanding = 0;
 
   /** With `warm`, the first `stopped` hold blocks delivery but not credit. */
-  constructor(warm = false) {
+  constructor(counts: MessageCounts, warm = false) {
+    this.#counts = counts;
     this.#warming = warm;
+  }
+
+  get buffered(): number {
+    return this.#counts.buffered;
+  }
+
+  get busy(): number {
+    return this.#counts.busy;
+  }
+
+  get unsettled(): number {
+    return this.#counts.unsettled;
   }
 
   /** Whether a hold forbids credit. */
@@ -63,7 +84,7 @@ export class CreditMachine {
   }
 
   /** Whether the hold is of a kind that can last, so that others should get the messages. */
-  get resting(): boolean {
+  get inactive(): boolean {
     const { holds } = this;
     return holds.has('paused') || holds.has('failing') || (holds.has('stopped') && !this.#warming);
   }
@@ -87,7 +108,7 @@ export class CreditMachine {
   lift(hold: Hold): void {
     this.holds.delete(hold);
     if (hold === 'stopped') this.#warming = false;
-    if (!this.resting) this.#detachDue = false;
+    if (!this.inactive) this.#detachDue = false;
   }
 
   /** Credit, buffered and busy messages together stay within `limit`; credit is added `batch` or more at a time. */
@@ -113,11 +134,10 @@ export class CreditMachine {
     this.#forgetLink('detached');
   }
 
-  /** The link is gone without our asking. `kept` buffered messages are still worth delivering. */
-  lost(kept: number): void {
+  /** The link is gone without our asking. */
+  lost(): void {
     this.#forgetLink('offline');
     this.#pollCredit = 0;
-    this.buffered = kept;
   }
 
   /** Takes over credit that someone else granted. */
@@ -126,7 +146,6 @@ export class CreditMachine {
   }
 
   transferred(): void {
-    this.buffered++;
     this.#bufferReviewed = false;
     if (this.#returnsOutstanding > 0) this.#returnsOutstanding--;
     this.flowed(1, false);
@@ -152,33 +171,15 @@ export class CreditMachine {
   }
 
   detachTimerFired(): void {
-    this.#detachDue = this.resting;
-  }
-
-  taken(): void {
-    this.buffered--;
-    this.busy++;
-    this.unsettled++;
-  }
-
-  /** Credit is refilled on this, not on settlement, or a batch larger than the window would deadlock. */
-  done(): void {
-    this.busy--;
-  }
-
-  settled(): void {
-    if (this.unsettled > 0) this.unsettled--;
+    this.#detachDue = this.inactive;
   }
 
   /** Messages that were handed over are in the buffer again. */
-  requeued(count: number): void {
-    this.buffered += count;
-    this.unsettled = Math.max(0, this.unsettled - count);
+  requeued(): void {
     this.#bufferReviewed = false;
   }
 
   gaveBack(count: number): void {
-    this.buffered -= count;
     this.#returnsOutstanding += count;
   }
 
@@ -214,7 +215,7 @@ export class CreditMachine {
   #windDown(): Command | undefined {
     if (this.credit > 0 && this.drain === 'none') return this.#takeCreditBack();
     const reachesOthers = !this.policy.returnsByDetach || (this.#wantsDetach() && this.unsettled === 0);
-    const returns = this.holds.has('closing') || (this.resting && this.policy.returnsUnseen && reachesOthers);
+    const returns = this.holds.has('closing') || (this.inactive && this.policy.returnsUnseen && reachesOthers);
     // With credit still open, a returned message would come straight back.
     if (returns && this.credit === 0 && this.buffered > 0 && !this.#bufferReviewed) {
       this.#bufferReviewed = true;
@@ -238,8 +239,6 @@ export class CreditMachine {
   #forgetLink(phase: LinkPhase): void {
     this.phase = phase;
     this.credit = 0;
-    this.buffered = 0;
-    this.unsettled = 0;
     this.drain = 'none';
   }
 }

@@ -6,6 +6,7 @@ export {
   returnCouldDrop,
   traitsOf,
 } from './broker-traits';
-export { CreditDriver, type LinkPort } from './credit-driver';
-export type { Hold } from './credit-machine';
+export { BufferedDriver, type LinkPort } from './buffered-driver';
+export { CreditDriver, type CreditPort } from './credit-driver';
+export type { Hold, MessageCounts } from './credit-machine';
 export { Fifo } from './fifo';

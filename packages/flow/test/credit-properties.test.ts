@@ -5,7 +5,7 @@ import { Fifo } from '../src/fifo';
 import { ANSWER_TIMEOUT_MS, SimulatedLink } from './simulated-link';
 
 const RUNS = { seed: 2048, numRuns: Number(process.env.PROPERTY_RUNS ?? 400) };
-const HOLDS = ['stopped', 'paused', 'failing', 'rollback'];
+const HOLDS = ['stopped', 'paused', 'failing', 'returning'];
 
 const setups = fc.record({
   answersEveryDrain: fc.boolean(),

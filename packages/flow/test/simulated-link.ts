@@ -1,5 +1,5 @@
 import { expect, vi } from 'vitest';
-import { CreditDriver } from '../src/credit-driver';
+import { BufferedDriver } from '../src/buffered-driver';
 
 export const ANSWER_TIMEOUT_MS = 1000;
 
@@ -33,7 +33,7 @@ export class SimulatedLink {
       changed() {},
       timeoutError: (unanswered) => new Error(`no answer to ${unanswered}`),
     };
-    this.driver = new CreditDriver(port, { answerTimeoutMs: ANSWER_TIMEOUT_MS, warm: setup.warm ?? false });
+    this.driver = new BufferedDriver(port, { answerTimeoutMs: ANSWER_TIMEOUT_MS, warm: setup.warm ?? false });
     this.driver.hold('stopped');
     this.driver.configure(setup);
     this.driver.online();

@@ -1,4 +1,4 @@
-import { type BrokerTraits, CreditDriver, familyOf, returnCouldDrop, traitsOf } from '@rhea-jms/flow';
+import { type BrokerTraits, BufferedDriver, familyOf, returnCouldDrop, traitsOf } from '@rhea-jms/flow';
 import { Appetite } from './appetite';
 import { GateError } from './error';
 import type { GateSettings } from './options';
@@ -25,7 +25,7 @@ interface Arrival {
 /** Joins one of the application's receivers to a credit driver. */
 export class GatedReceiver implements LinkEvents {
   readonly gate: Membership;
-  readonly driver: CreditDriver<Arrival>;
+  readonly driver: BufferedDriver<Arrival>;
   readonly #link: Link;
   readonly #tap: LinkTap;
   readonly #appetite = new Appetite();
@@ -46,7 +46,7 @@ export class GatedReceiver implements LinkEvents {
   constructor(link: Link, gate: Membership, warm: boolean) {
     this.gate = gate;
     this.#link = link;
-    this.driver = new CreditDriver<Arrival>(
+    this.driver = new BufferedDriver<Arrival>(
       {
         flow: (credit, drain) => this.#tap.flow(credit, drain),
         giveBack: (arrival) => this.#giveBack(arrival),

@@ -51,13 +51,13 @@ export interface Resumption {
 export interface SourcePlan {
   readonly link: LinkSpec;
   /** Another consumer can get what this one gives back. */
-  readonly contested: boolean;
+  readonly mayHaveCompetitors: boolean;
   /** The source and its messages are still there after the link has gone. */
   readonly outlivesLink: boolean;
   /** The link may detach during a hold. */
   readonly detachable: boolean;
   /** The source can vanish between this plan and the attach, so a new plan is worth trying. */
-  readonly fleeting?: boolean;
+  readonly mayVanish?: boolean;
   /** Set where the broker cannot filter: messages that fail it are dropped here. */
   readonly wanted?: ((content: MessageContent) => boolean) | undefined;
   /** Throws if the broker's attach shows that it will ignore part of the request. */

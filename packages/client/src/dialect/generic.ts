@@ -100,7 +100,7 @@ export class GenericDialect implements Dialect {
         presettled,
         desiredCapabilities: mustAskForSharing ? ['SHARED-SUBS'] : undefined,
       },
-      contested: lastingQueue || shared,
+      mayHaveCompetitors: lastingQueue || shared,
       outlivesLink: lastingQueue || durable,
       detachable: lastingQueue || durable,
       confirm: (reply) => this.#confirm(request, reply, mustAskForSharing),

@@ -95,11 +95,11 @@ export class RabbitMqDialect implements Dialect {
       const { name, leave } = await this.#topology.subscribe(destination, request, resumption !== undefined);
       return {
         link: { ...link, node: { address: queuePath(name) } },
-        contested: subscription?.shared ?? false,
+        mayHaveCompetitors: subscription?.shared ?? false,
         outlivesLink: subscription?.durable ?? false,
         // With no consumer, the subscription could be deleted or started afresh by someone else.
         detachable: false,
-        fleeting: subscription?.durable === false,
+        mayVanish: subscription?.durable === false,
         leave,
         wanted: this.#filterFor(request),
       };
@@ -119,7 +119,7 @@ export class RabbitMqDialect implements Dialect {
       confirm: ({ offeredCapabilities }) => {
         ordinary &&= !offeredCapabilities.includes(STREAM_CAPABILITY);
       },
-      get contested() {
+      get mayHaveCompetitors() {
         return ordinary;
       },
       get detachable() {

@@ -96,7 +96,7 @@ export class Session implements AsyncDisposable {
     } catch (error) {
       const { code, condition } = error as JmsError;
       const gone = code === 'SEND_RELEASED' || condition === 'amqp:not-found' || condition === 'amqp:resource-deleted';
-      // A failed send has doomed its transaction, which the caller must hear.
+      // A failed send has made its transaction rollback-only, which the caller must hear.
       if (gone && replyTo.temporary && this.acknowledgeMode !== 'transacted') return null;
       throw error;
     }

@@ -77,8 +77,8 @@ export async function inTransaction(
   try {
     await listen();
     await transacted.transaction.sendsEnded();
-    const { doom } = transacted.transaction;
-    if (doom !== undefined) throw doom;
+    const { rollbackOnly } = transacted.transaction;
+    if (rollbackOnly !== undefined) throw rollbackOnly;
   } catch (error) {
     // The message goes back by the redelivery settings, not with the rollback.
     transacted.withdraw(incoming);

@@ -212,7 +212,7 @@ export class Lanes {
     // Behind a stale message there may wait only what has come since, its own next copy first.
     const followed = group !== undefined && !this.#isStale(job);
     // A hold gives back the whole buffer by itself, once credit is gone.
-    const returnsFollowers = followed && counted && !feed.driver.machine.resting;
+    const returnsFollowers = followed && counted && !feed.driver.machine.inactive;
     const thaw = followed ? feed.freeze() : undefined;
     if (followed) this.unwind((other) => other.group === group);
     this.#reserve(job);

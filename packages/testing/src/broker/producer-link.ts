@@ -41,7 +41,7 @@ export class ProducerLink extends IncomingLink {
     try {
       transaction.sends.push(this.#route(delivery));
     } catch (thrown) {
-      transaction.doomedBy ??= (thrown as Error).message;
+      transaction.rollbackOnlyReason ??= (thrown as Error).message;
       throw thrown;
     }
     return { ...state, outcome: accepted };

@@ -13,14 +13,14 @@ export class Transaction {
   readonly sends: { destination: Destination; message: StoredMessage }[] = [];
   readonly outcomes: PendingOutcome[] = [];
   /** Why it cannot commit: one of its sends was refused. */
-  doomedBy: string | undefined;
+  rollbackOnlyReason: string | undefined;
 
   constructor(readonly coordinator: object) {}
 
   /** Does all of the work, or rolls back and throws a `Refusal`. */
   commit(): void {
     const lost = this.sends.find(({ destination }) => destination.deleted)?.destination;
-    const reason = this.doomedBy ?? (lost && `${JSON.stringify(lost.name)} has been deleted.`);
+    const reason = this.rollbackOnlyReason ?? (lost && `${JSON.stringify(lost.name)} has been deleted.`);
     if (reason !== undefined) {
       this.rollBack();
       throw new Refusal('amqp:transaction:rollback', `The transaction was rolled back. ${reason}`);

@@ -68,15 +68,15 @@ export class TransactedAcknowledger extends Acknowledger {
     const canCommit = () => {
       if (received.some(({ delivery }) => delivery.stale))
         transaction.abort(new ConnectionError('A link that brought messages for it was lost.'));
-      return transaction.doom === undefined;
+      return transaction.rollbackOnly === undefined;
     };
     if (canCommit()) await transaction.sendsEnded();
     if (received.length === 0 && transaction.declared === undefined && canCommit()) return;
     while (canCommit() && !transaction.declared?.coordinator.open) await transaction.declare();
     if (!canCommit()) {
-      const { doom } = transaction;
+      const { rollbackOnly } = transaction;
       await this.#rollBack(transaction, this.#prepareReturn(received));
-      throw doom;
+      throw rollbackOnly;
     }
     const declared = transaction.declared as Declared;
     const state = acceptedIn(declared.id);

@@ -20,7 +20,7 @@ export class Transaction {
   #sendsEnded: (() => void) | undefined;
   #declaring: Promise<void> | undefined;
   #state: DeliveryState | undefined;
-  #doom: TransactionRolledBackError | undefined;
+  #rollbackOnly: TransactionRolledBackError | undefined;
 
   /** It is not declared before `previous` has ended, since not every broker allows a session two at once. */
   constructor(ids: TransactionIds, previous: Promise<unknown>) {
@@ -29,16 +29,16 @@ export class Transaction {
   }
 
   /** Why it cannot commit. */
-  get doom(): TransactionRolledBackError | undefined {
+  get rollbackOnly(): TransactionRolledBackError | undefined {
     if (this.used && !this.declared?.coordinator.open)
       this.abort(new ConnectionError('The broker lost it with its link or connection.'));
-    return this.#doom;
+    return this.#rollbackOnly;
   }
 
   abort(cause: JmsError): void {
-    if (this.#doom !== undefined) return;
-    this.#doom = rolledBack(cause);
-    for (const send of [...this.#sends]) send.fail(this.#doom);
+    if (this.#rollbackOnly !== undefined) return;
+    this.#rollbackOnly = rolledBack(cause);
+    for (const send of [...this.#sends]) send.fail(this.#rollbackOnly);
   }
 
   enlist(send: EnlistedSend): void {
@@ -60,7 +60,7 @@ export class Transaction {
 
   /** The state for a send that goes out now. If there is none yet, `retry` is called later. */
   stateForSend(retry: () => void): DeliveryState | undefined {
-    if (this.doom !== undefined) return undefined;
+    if (this.rollbackOnly !== undefined) return undefined;
     if (this.declared?.coordinator.open) {
       this.used = true;
       return this.#state;
@@ -70,7 +70,7 @@ export class Transaction {
     return undefined;
   }
 
-  /** Never rejects: a failure dooms the transaction. */
+  /** Never rejects: a failure makes the transaction rollback-only. */
   declare(): Promise<void> {
     this.#declaring ??= this.#declare();
     return this.#declaring;
@@ -81,7 +81,7 @@ export class Transaction {
       await this.#previous;
       this.declared = await this.#ids.take();
       this.#state = sentIn(this.declared.id);
-      if (this.#doom !== undefined) void this.#ids.rollBack(this.declared);
+      if (this.#rollbackOnly !== undefined) void this.#ids.rollBack(this.declared);
     } catch (error) {
       this.abort(error as JmsError);
     }

@@ -262,7 +262,7 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     setImmediate(() => {
       this.#surplusCheckDue = false;
       const unwanted = this.#listener === undefined && this.#receives.size === 0 && !feed.driver.held;
-      if (unwanted && feed.plan.contested) feed.returnUnseen(({ localFailures }) => localFailures === 0);
+      if (unwanted && feed.plan.mayHaveCompetitors) feed.returnUnseen(({ localFailures }) => localFailures === 0);
     });
   }
 }

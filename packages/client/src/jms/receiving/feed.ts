@@ -1,4 +1,4 @@
-import { CreditDriver, type LinkPort, returnCouldDrop } from '@rhea-jms/flow';
+import { BufferedDriver, type LinkPort, returnCouldDrop } from '@rhea-jms/flow';
 import createDebug from 'debug';
 import type { Delivery, ReceivingLink } from '../../amqp/receiving-link';
 import type { AmqpSession } from '../../amqp/session';
@@ -38,7 +38,7 @@ export class Feed {
   readonly runtime: Runtime;
   readonly request: SourceRequest;
   readonly settings: ConsumerSettings;
-  readonly driver: CreditDriver<Incoming>;
+  readonly driver: BufferedDriver<Incoming>;
   readonly settler: Settler;
   /** That of the latest attachment. */
   plan!: SourcePlan;
@@ -73,7 +73,7 @@ export class Feed {
     this.#reader = reader;
     this.#sessionKeeper = sessionKeeper;
     const warm = !settings.deferPrefetchUntilStarted && !runtime.everStarted;
-    this.driver = new CreditDriver(this.#port(), { answerTimeoutMs: runtime.settings.drainTimeoutMs, warm });
+    this.driver = new BufferedDriver(this.#port(), { answerTimeoutMs: runtime.settings.drainTimeoutMs, warm });
     this.settler = new Settler(this);
     this.#keeper = new LinkKeeper(runtime.failover, sessionKeeper, this.#owner());
   }
@@ -131,10 +131,10 @@ export class Feed {
 
   /** Stops delivery and drains, but gives nothing back, until the returned function is called. */
   freeze(): () => void {
-    if (this.#freezes++ === 0) this.driver.hold('rollback');
+    if (this.#freezes++ === 0) this.driver.hold('returning');
     return () => {
       if (--this.#freezes > 0) return;
-      this.driver.lift('rollback');
+      this.driver.lift('returning');
       this.#thawed?.resolve();
       this.#thawed = undefined;
     };
@@ -207,10 +207,10 @@ export class Feed {
       subscription: this.request.subscription?.name,
       link: machine.phase,
       linkError: this.#keeper.trouble?.message,
-      holds: [...machine.holds],
+      holds: [...machine.holds].map((hold) => (hold === 'returning' ? 'rollback' : hold)),
       credit: machine.credit,
       buffered: machine.buffered,
-      kept: machine.resting && machine.credit === 0 ? machine.buffered : 0,
+      kept: machine.inactive && machine.credit === 0 ? machine.buffered : 0,
       unacknowledged: this.request.presettled ? 0 : machine.unsettled,
       running,
       received: this.received,
@@ -329,7 +329,7 @@ export class Feed {
     const comesBack = !this.request.presettled && !this.isStream;
     this.driver.configure({
       ...traits,
-      returnsUnseen: comesBack && plan.contested && settings.prefetchedOnStop === 'release',
+      returnsUnseen: comesBack && plan.mayHaveCompetitors && settings.prefetchedOnStop === 'release',
       detachable: comesBack && plan.detachable,
       detachAfterMs: settings.detachAfterMs ?? traits.detachAfterMs,
     });

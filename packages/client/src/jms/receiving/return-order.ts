@@ -34,7 +34,7 @@ export class ReturnOrder {
     if (!held || machine.credit > 0 || incoming.delivery.bytes === undefined) return;
     this.#expected.set(failureKeyOf(incoming), incoming.sequence);
     this.#sorted = false;
-    this.#rested ||= machine.resting;
+    this.#rested ||= machine.inactive;
     if (this.#suspects === undefined) this.#tries = 0;
   }
 
@@ -78,7 +78,7 @@ export class ReturnOrder {
     const feed = this.#feed;
     const { machine } = feed.driver;
     // A stop or pause gives everything back by itself.
-    if (machine.resting) return undefined;
+    if (machine.inactive) return undefined;
     const first = (suspects[0] as Incoming).sequence;
     const overtaking = suspects.some(({ sequence }) => sequence < first) || (this.#rested && creditUsedUp);
     this.#rested = false;

@@ -83,7 +83,7 @@ export class Settler {
     };
     const timer = setTimeout(finish, doublingDelay(redelivery, incoming.attempt));
     this.#backOffs.add(finish);
-    if (driver.machine.resting || driver.machine.holds.has('closing') || this.isStale(incoming)) finish();
+    if (driver.machine.inactive || driver.machine.holds.has('closing') || this.isStale(incoming)) finish();
   }
 
   /** Gives back now what was waiting for its delay. */

@@ -8,7 +8,7 @@ import { compileSelector } from '../../selector';
 import type { Runtime } from '../runtime';
 import type { SubscriptionChoice } from '../subscriptions';
 
-const FLEETING_SOURCE_ATTEMPTS = 3;
+const VANISHED_SOURCE_ATTEMPTS = 3;
 
 /** Refusals that came as the loss of a connection. They are thrown on the next one, where they count as final. */
 const lateRefusals = new WeakMap<SourceRequest, JmsError>();
@@ -83,7 +83,7 @@ export async function attachSource(
       const { condition, message } = error as JmsError;
       if (request.selector && condition === 'amqp:invalid-field')
         throw new InvalidSelectorError(message, { condition });
-      if (!(plan.fleeting && condition === 'amqp:not-found' && attempt < FLEETING_SOURCE_ATTEMPTS)) throw error;
+      if (!(plan.mayVanish && condition === 'amqp:not-found' && attempt < VANISHED_SOURCE_ATTEMPTS)) throw error;
     }
   }
 }

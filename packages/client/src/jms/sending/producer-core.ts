@@ -158,7 +158,7 @@ export class ProducerCore implements SessionChild {
     const bytes = compose(runtime, route, body, options, this.#defaults, result);
     this.#checkRoomFor(bytes);
     const transaction = this.#transactional ? this.#session.transaction : undefined;
-    if (transaction?.doom) throw transaction.doom;
+    if (transaction?.rollbackOnly) throw transaction.rollbackOnly;
     const outbox = this.#own ?? this.#outboxFor(destination, route);
     const declaring = this.#own ? undefined : runtime.declarations.ensure(destination);
 
