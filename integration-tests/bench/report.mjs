@@ -1,3 +1,5 @@
+import { TIME_LIMIT_MS } from './growth/measure.mjs';
+
 export const brokerNames = { rabbitmq: 'RabbitMQ', artemis: 'Artemis' };
 const standard = '100 B, transient';
 const large = '1 MiB, transient';
@@ -66,6 +68,20 @@ function limitsTable({ limits }) {
   );
 }
 
+function growthTable({ growth }) {
+  const cpu = (ms) => (ms === undefined ? `not done in ${TIME_LIMIT_MS / 1000} s` : figure(ms));
+  const verdict = ({ met, outOfOrder }) => (met ? 'met' : `MISSED${outOfOrder ? `: ${outOfOrder} out of order` : ''}`);
+  const rows = growth.map((row) => [
+    `${brokerNames[row.broker]}: ${row.title}`,
+    figure(row.size),
+    cpu(row.smallMs),
+    cpu(row.largeMs),
+    row.ratio?.toFixed(2) ?? '',
+    `${row.bound}, ${verdict(row)}`,
+  ]);
+  return `### Growth of a pool\n\nClient CPU in ms.\n\n${table(['', 'N', 'At N', 'At 10N', 'Ratio', 'Bound'], rows)}`;
+}
+
 function workloadTable(cells) {
   const clients = [...new Set(cells.map((cell) => cell.client))];
   const rows = [...new Set(cells.map(({ broker, message }) => `${broker}|${message}`))].map((key) => {
@@ -84,12 +100,13 @@ function workloadTable(cells) {
 
 /** Markdown. */
 export function reportOf(results) {
-  const { cells, machine, rounds, limits } = results;
+  const { cells, machine, rounds, limits, growth } = results;
   const workloads = [...new Set(cells.map((cell) => cell.workload))];
   return [
     `Medians of ${rounds} rounds. ${machine}.`,
     ...(cells.length > 0 ? [ratioTable(results)] : []),
     ...(limits.length > 0 ? [limitsTable(results)] : []),
     ...workloads.map((workload) => workloadTable(cells.filter((cell) => cell.workload === workload))),
+    ...(growth.length > 0 ? [growthTable(results)] : []),
   ].join('\n\n');
 }

@@ -1,9 +1,11 @@
-// Usage: npm run bench -- [--rounds 5] [--broker rabbitmq] [--only "100 B, transient"] [--write]
+// Usage: npm run bench -- [--rounds 5] [--broker rabbitmq] [--only "100 B, transient" | limits | growth] [--write]
 import { readFile, writeFile } from 'node:fs/promises';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { withBrokers } from './brokers.mjs';
 import { chartOf } from './chart.mjs';
+import { cases } from './growth/cases.mjs';
+import { measureGrowth } from './growth/measure.mjs';
 import { standardLoad, trialsFor } from './plan.mjs';
 import { brokerNames, reportOf } from './report.mjs';
 import { trial } from './trials.mjs';
@@ -102,12 +104,17 @@ await withBrokers(async (described) => {
   const missing = kinds.find((kind) => !(kind in brokerNames && described[kind]));
   if (missing) throw new Error(`There is no broker "${missing}". The benchmark runs on rabbitmq and artemis.`);
   const machine = `Node ${process.versions.node} and the broker share ${availableParallelism()} cores of ${cpus()[0].model.trim()}`;
-  const results = { machine, rounds, brokers: kinds, cells: [], limits: [] };
+  const results = { machine, rounds, brokers: kinds, cells: [], limits: [], growth: [] };
   for (const kind of kinds) {
     results.cells.push(...(await compareClients(described[kind])));
     if ('limits'.match(options.only)) results.limits.push(await measureLimits(described[kind]));
+    for (const each of cases.filter(({ title }) => `growth: ${title}`.match(options.only))) {
+      console.error(`${brokerNames[kind]}: ${each.title}`);
+      results.growth.push(await measureGrowth(described[kind], each, rounds));
+    }
   }
   const report = reportOf(results);
   console.log(report);
   if (options.write) await writeDocs(results, report);
+  if (results.growth.some(({ met }) => !met)) process.exitCode = 1;
 });

@@ -1,0 +1,90 @@
+// Work that costs a pool the square of its size if any step scans all its messages or listeners.
+// Message `n` has the body `{ n }`.
+import { setTimeout as sleep } from 'node:timers/promises';
+
+/** Ten times the work may cost this many times the CPU. */
+const LINEAR = 15;
+/** The same work may cost the same CPU, give or take the noise that docs/performance.md states. */
+const LEVEL = 1.15;
+
+const quickly = { initialDelayMs: 1, maxDelayMs: 1 };
+
+async function until(condition) {
+  while (!condition()) await sleep(5);
+}
+
+function latch() {
+  let open;
+  const opened = new Promise((resolve) => (open = resolve));
+  return { open, opened };
+}
+
+/**
+ * Each case runs at `size` and at ten times that. `prepare` brings a pool to the point where the timing begins, and
+ * gives the function that is timed. `startPool(options, work)` gives the pool, and a promise that all is handled.
+ */
+export const cases = [
+  {
+    title: 'N listeners all await `pause()`',
+    size: 100,
+    bound: LINEAR,
+    messages: (size) => size,
+    groupOf: () => undefined,
+    async prepare(startPool, size) {
+      const allRunning = latch();
+      const { pool, allHandled } = await startPool({ maxSession: size }, async () => {
+        await allRunning.opened;
+        await pool.pause();
+      });
+      await until(() => pool.stats().running === size);
+      return () => {
+        allRunning.open();
+        return allHandled;
+      };
+    },
+  },
+  {
+    title: '20,000 messages of one hot group, N lanes',
+    size: 1000,
+    bound: LEVEL,
+    messages: () => 20_000,
+    groupOf: () => 'hot',
+    prepare: (startPool, size) => async () => (await startPool({ maxSession: size })).allHandled,
+  },
+  {
+    title: 'N messages in N groups and lanes each fail once',
+    size: 1000,
+    bound: LINEAR,
+    messages: (size) => size,
+    groupOf: (n) => `group-${n}`,
+    prepare: (startPool, size) => async () => {
+      const failed = new Set();
+      const { pool, allHandled } = await startPool({ maxSession: size, redelivery: quickly }, (n) => {
+        if (failed.has(n)) return;
+        failed.add(n);
+        throw new Error('The first attempt fails.');
+      });
+      pool.on('failure', () => {});
+      await allHandled;
+    },
+  },
+  {
+    title: 'Resuming a pool of 50 groups with prefetch N',
+    size: 2000,
+    bound: LINEAR,
+    messages: (size) => size,
+    groupOf: (n) => `group-${n % 50}`,
+    async prepare(startPool, size) {
+      const pausing = latch();
+      const { pool, allHandled } = await startPool({ prefetch: size }, () => pausing.opened);
+      await until(() => pool.stats().received === size);
+      const paused = pool.pause();
+      pausing.open();
+      await paused;
+      return async () => {
+        await pool.resume();
+        await allHandled;
+      };
+    },
+  },
+];
