@@ -17,7 +17,7 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
 
   /** @internal */
   constructor(core: ConnectionCore) {
-    super(['interrupted', 'restored']);
+    super(['interrupted', 'restored'], (error) => core.runtime.report(error));
     this.#core = core;
     core.emit = (name, event) => this.emit(name, event);
   }
@@ -63,11 +63,14 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
     return ListenerPool.open(this.#core.runtime, destination, options);
   }
 
-  /** Gets the errors that have no caller: a final loss, a link that the broker closed, a listener that failed. */
+  /**
+   * Gets the errors that have no caller: a final loss, a link that the broker closed, a listener or handler that failed.
+   * Without one, the first error of each code gives a process warning.
+   */
   setExceptionListener(listener: ((error: JmsError) => unknown) | null): void {
     this.#core.checkOpen();
     if (listener !== null) checkFunction('exception listener', listener);
-    this.#core.runtime.exceptionListener = listener ?? undefined;
+    this.#core.runtime.errors.listener = listener ?? undefined;
   }
 
   /** The credit, buffer, holds and counters of each consumer and pool. */

@@ -1,9 +1,6 @@
-import createDebug from 'debug';
-import { ConfigurationError } from '../message/errors';
+import { ConfigurationError, JmsError } from '../message/errors';
 import { describeType } from '../options/check';
 import { callOutsideListeners } from './running-listeners';
-
-const log = createDebug('rhea-jms:jms');
 
 export function checkFunction(what: string, value: unknown): void {
   if (typeof value !== 'function')
@@ -14,23 +11,30 @@ export function checkFunction(what: string, value: unknown): void {
 export async function callSafely<Argument>(
   callback: (argument: Argument) => unknown,
   argument: Argument,
+  failed: (thrown: unknown) => void,
 ): Promise<void> {
   try {
     await undefined;
     await callOutsideListeners(() => callback(argument));
   } catch (error) {
-    log('a callback failed: %O', error);
+    failed(error);
   }
+}
+
+export function handlerFailure(handler: string, cause: unknown): JmsError {
+  return new JmsError(`${handler} failed.`, { code: 'HANDLER_FAILED', cause });
 }
 
 type Handler = (event: never) => unknown;
 
-/** Typed events. Handlers run after the code that caused the event, and an error in one harms nothing. */
+/** Typed events. Handlers run after the code that caused the event, and an error in one goes to the exception listener. */
 export abstract class Emitter<Events> {
   readonly #handlers = new Map<PropertyKey, Map<Handler, 'on' | 'once'>>();
+  readonly #report: (error: JmsError) => void;
 
   /** @internal */
-  constructor(names: readonly (keyof Events)[]) {
+  constructor(names: readonly (keyof Events)[], report: (error: JmsError) => void) {
+    this.#report = report;
     for (const name of names) this.#handlers.set(name, new Map());
   }
 
@@ -60,9 +64,10 @@ export abstract class Emitter<Events> {
   protected emit<Name extends keyof Events>(name: Name, event: Events[Name]): boolean {
     const handlers = this.#handlers.get(name);
     if (!handlers?.size) return false;
+    const failed = (cause: unknown) => this.#report(handlerFailure(`A handler of the event '${String(name)}'`, cause));
     for (const [handler, mode] of handlers) {
       if (mode === 'once') handlers.delete(handler);
-      void callSafely(handler, event as never);
+      void callSafely(handler, event as never, failed);
     }
     return true;
   }

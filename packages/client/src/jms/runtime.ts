@@ -6,7 +6,7 @@ import { IllegalStateError, type JmsError } from '../message/errors';
 import type { ConnectionSettings } from '../options/settings';
 import { Declarations } from './declarations';
 import { type BrokerAddress, type ConnectionDiagnostic, channels } from './diagnostics';
-import { callSafely } from './events';
+import { ErrorReporter } from './error-reporter';
 import { FailureCounts } from './failure-counts';
 import { AbandonedAttaches } from './receiving/abandoned-attaches';
 import { RunningListeners } from './running-listeners';
@@ -44,6 +44,7 @@ export class Runtime {
   readonly settings: ConnectionSettings;
   readonly failover: Failover;
   readonly listeners = new RunningListeners();
+  readonly errors = new ErrorReporter();
   readonly timeSlice = new TimeSlice();
   readonly failureCounts = new FailureCounts();
   readonly abandonedAttaches = new AbandonedAttaches();
@@ -59,8 +60,6 @@ export class Runtime {
   everStarted = false;
   /** Set as soon as a close begins. */
   closing = false;
-  exceptionListener: ((error: JmsError) => unknown) | undefined;
-  #reports: Promise<void> = Promise.resolve();
   #warningTimer: NodeJS.Timeout | undefined;
 
   constructor(settings: ConnectionSettings, hooks: ConnectionHooks) {
@@ -77,11 +76,9 @@ export class Runtime {
     this.declarations = new Declarations(this.failover);
   }
 
-  /** Gives the exception listener an error that has no caller to go to. Its calls never overlap. */
+  /** For an error that has no caller to go to. */
   report(error: JmsError): void {
-    log('%s: %s', error.code, error.message);
-    const listener = this.exceptionListener;
-    if (listener !== undefined) this.#reports = this.#reports.then(() => callSafely(listener, error));
+    this.errors.report(error);
   }
 
   publish(event: ConnectionDiagnostic['event'], error?: JmsError): void {

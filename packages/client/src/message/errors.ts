@@ -3,6 +3,7 @@ export type JmsErrorCode =
   | 'BROKER_ERROR'
   | 'ABORTED'
   | 'LISTENER_FAILED'
+  | 'HANDLER_FAILED'
   | 'ATTEMPTS_EXHAUSTED'
   | 'SEND_REJECTED'
   | 'SEND_RELEASED'

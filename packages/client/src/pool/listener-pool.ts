@@ -34,7 +34,7 @@ export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> impl
 
   /** @internal */
   constructor(core: PoolCore) {
-    super(['paused', 'resumed', 'failure']);
+    super(['paused', 'resumed', 'failure'], (error) => core.feed.runtime.report(error));
     this.#core = core;
     core.emit = (name, event) => this.emit(name, event as never);
   }
