@@ -1,4 +1,5 @@
 import { type Command, CreditMachine, type CreditPolicy, type Hold, type MessageCounts } from './credit-machine';
+import { Timeout } from './timeout';
 
 /** Where drains race, one with no answer is sent again this often. */
 export const DRAIN_REPEAT_MS = 200;
@@ -41,7 +42,7 @@ export class CreditDriver {
   readonly #port: CreditPort;
   readonly #answerTimeoutMs: number;
   #waiters: Waiter[] = [];
-  #answerTimer: NodeJS.Timeout | undefined;
+  #answerTimer: Timeout | undefined;
   #repeatTimer: NodeJS.Timeout | undefined;
   #detachTimer: NodeJS.Timeout | undefined;
   #detachAfterMs = Number.POSITIVE_INFINITY;
@@ -185,7 +186,7 @@ export class CreditDriver {
     }
     this.#reconciling = false;
     if (machine.waiting || machine.pollQueued) {
-      this.#answerTimer ??= setTimeout(() => this.#timedOut(), this.#answerTimeoutMs);
+      this.#answerTimer ??= new Timeout(this.#answerTimeoutMs, () => this.#timedOut());
     } else if (this.#answerTimer !== undefined || this.#waiters.length > 0) {
       this.#clearAnswerTimer();
       for (const waiter of this.#waiters.splice(0)) waiter.resolve();
@@ -221,7 +222,7 @@ export class CreditDriver {
 
   #clearAnswerTimer(): void {
     if (this.#answerTimer === undefined && this.#repeatTimer === undefined) return;
-    clearTimeout(this.#answerTimer);
+    this.#answerTimer?.clear();
     clearInterval(this.#repeatTimer);
     this.#answerTimer = this.#repeatTimer = undefined;
   }

@@ -10,3 +10,4 @@ export { BufferedDriver, type LinkPort } from './buffered-driver';
 export { CreditDriver, type CreditPort } from './credit-driver';
 export type { Hold, MessageCounts } from './credit-machine';
 export { Fifo } from './fifo';
+export { Timeout } from './timeout';

@@ -57,7 +57,8 @@ const actions = {
   quiet: (link) => link.watch(link.driver.quiet()),
   poll: (link, credit) => link.watch(link.driver.poll(credit)),
   rest: () => vi.advanceTimersByTime(10),
-  timeOut: () => vi.advanceTimersByTime(ANSWER_TIMEOUT_MS),
+  // A fake clock puts the last look for an answer one millisecond later.
+  timeOut: () => vi.advanceTimersByTime(ANSWER_TIMEOUT_MS + 1),
   cut: (link) => link.cut(),
   online: (link) => link.driver.online(),
 };
@@ -158,7 +159,7 @@ test('every wait ends when the broker answers, and leaves no timer', () =>
 
 test('every wait ends within one timeout when the broker falls silent', () =>
   afterAny(rough, async (link) => {
-    await link.pass(ANSWER_TIMEOUT_MS);
+    await link.pass(ANSWER_TIMEOUT_MS + 1);
     expect(link.waits.filter(({ state }) => state === 'pending')).toEqual([]);
   }));
 
@@ -186,7 +187,7 @@ test('a message that crosses our detach is not handed over, since the broker tak
   link.flush();
   link.driver.hold('stopped');
   link.publish(1);
-  await link.pass(ANSWER_TIMEOUT_MS);
+  await link.pass(ANSWER_TIMEOUT_MS + 1);
   actions.toClient(link);
   link.driver.lift('stopped');
   expect([link.commands.at(-1), link.driver.unseen(), link.take()]).toEqual(['detach', [0], false]);
@@ -207,7 +208,7 @@ test.each([
   link.toBroker.length = 0;
   await link.pass(DRAIN_REPEAT_MS);
   link.flush();
-  await link.pass(ANSWER_TIMEOUT_MS);
+  await link.pass(ANSWER_TIMEOUT_MS + 1);
   expect(wait.state).toBe(end);
 });
 

@@ -1,9 +1,11 @@
+import { Timeout } from '@rhea-jms/flow';
+
 const PATIENCE_MS = 2000;
 
 /** An answer that something else is held back for, but not for long. */
 export class AwaitedAnswer {
   readonly #goOn: () => void;
-  #timer: NodeJS.Timeout | undefined;
+  #timer: Timeout | undefined;
 
   constructor(goOn: () => void) {
     this.#goOn = goOn;
@@ -14,12 +16,12 @@ export class AwaitedAnswer {
   }
 
   begin(): void {
-    this.#timer ??= setTimeout(() => this.end(), PATIENCE_MS).unref();
+    this.#timer ??= new Timeout(PATIENCE_MS, () => this.end()).unref();
   }
 
   end(): void {
     if (this.#timer === undefined) return;
-    clearTimeout(this.#timer);
+    this.#timer.clear();
     this.#timer = undefined;
     this.#goOn();
   }

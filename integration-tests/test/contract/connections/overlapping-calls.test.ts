@@ -83,6 +83,24 @@ describe.each(fullJmsBrokers)('overlapping calls in a transaction on $name', (ta
     await refused;
   });
 
+  test.each(['session', 'pool'])('a transacted %s that is aborted at any step disturbs nothing else', async (kind) => {
+    const source = await backlog(target, 0);
+    const connection = await connect(target, patient);
+    const other = await connection.createSession();
+    const create = (signal: AbortSignal) =>
+      kind === 'session'
+        ? connection.createSession({ acknowledge: 'transacted', signal })
+        : connection.createListenerPool(source, { transacted: true, signal, onMessage() {} });
+    for (let round = 0; round < 60; round++) {
+      await create(AbortSignal.timeout(round % 5)).then(
+        (made) => made.close(),
+        (error) => expect(error.code).toBe('ABORTED'),
+      );
+      await other.send(source, round, { signal: AbortSignal.timeout(15_000) });
+    }
+    expect(await target.admin.depth(source.name)).toBe(60);
+  });
+
   test('a commit just after close() is refused, and does not commit the sends alone', async () => {
     const [source, results] = [await backlog(target, 1), target.queue()];
     const context = await open(target, { acknowledge: 'transacted' });

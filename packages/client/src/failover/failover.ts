@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { abortable, throwIfAborted } from '../async/abort';
-import type { Deadline } from '../async/deadline';
+import { Deadline } from '../async/deadline';
 import { deferred } from '../async/deferred';
 import type { Dialect } from '../dialect/dialect';
 import { ConnectionError, IllegalStateError, type JmsError, TimeoutError } from '../message/errors';
@@ -105,11 +105,10 @@ export class Failover {
   }
 
   async #runAcrossEpochs<T>(operation: (epoch: Epoch) => Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-    const { connectTimeoutMs } = this.settings;
-    const givingUpAt = performance.now() + connectTimeoutMs;
+    const deadline = new Deadline(this.settings.connectTimeoutMs);
     for (;;) {
       throwIfAborted(signal);
-      const epoch = this.epoch ?? (await this.#onlineBy(givingUpAt));
+      const epoch = this.epoch ?? (await this.#onlineBy(deadline));
       throwIfAborted(signal);
       try {
         return await operation(epoch);
@@ -119,9 +118,11 @@ export class Failover {
     }
   }
 
-  async #onlineBy(time: number): Promise<Epoch> {
-    const patience = AbortSignal.timeout(Math.ceil(Math.max(0, time - performance.now())));
-    return this.online(patience).catch(() => {
+  async #onlineBy(deadline: Deadline): Promise<Epoch> {
+    const patience = new AbortController();
+    const online = this.online(patience.signal);
+    if (!(await deadline.allow(online))) patience.abort();
+    return online.catch(() => {
       const waited = `The connection was not restored within ${this.settings.connectTimeoutMs} ms.`;
       throw this.error ?? new TimeoutError(waited, { cause: this.lastError });
     });

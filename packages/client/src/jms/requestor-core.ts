@@ -1,3 +1,4 @@
+import { Timeout } from '@rhea-jms/flow';
 import { abortError, onAbort, throwIfAborted } from '../async/abort';
 import { Deadline } from '../async/deadline';
 import { type Destination, describeDestination } from '../message/destination';
@@ -76,7 +77,7 @@ export class RequestorCore implements SessionChild {
         sent: false,
         finish: (result) => {
           if (!this.#requests.delete(id)) return;
-          clearTimeout(timer);
+          timer?.clear();
           unwatch?.();
           if (result instanceof Message) return resolve(result);
           sending?.abort();
@@ -87,7 +88,7 @@ export class RequestorCore implements SessionChild {
         request.finish(
           new TimeoutError(`No reply came from ${describeDestination(this.#destination)} within ${timeoutMs} ms.`),
         );
-      const timer = Number.isFinite(timeoutMs) ? setTimeout(timedOut, timeoutMs) : undefined;
+      const timer = Number.isFinite(timeoutMs) ? new Timeout(timeoutMs, timedOut) : undefined;
       const unwatch = signal && onAbort(signal, () => request.finish(abortError(signal)));
       this.#requests.set(id, request);
       const send = async () => {

@@ -1,4 +1,4 @@
-import { Fifo } from '@rhea-jms/flow';
+import { Fifo, Timeout } from '@rhea-jms/flow';
 import type { LinkEnd } from '../../amqp/link';
 import type { SendingLink } from '../../amqp/sending-link';
 import type { Deadline } from '../../async/deadline';
@@ -22,7 +22,9 @@ export class Outbox {
   /** Ended sends leave from the front only, so that the front has the earliest deadline. */
   readonly #all = new Fifo<PendingSend>();
   readonly #unwritten = new Fifo<PendingSend>();
-  #timer: NodeJS.Timeout | undefined;
+  #timer: Timeout | undefined;
+  /** The time that earlier timers have counted. */
+  #countedMs = 0;
   #emptied: Deferred<void> | undefined;
   #writing = false;
 
@@ -65,8 +67,8 @@ export class Outbox {
     pendingSends.count++;
     pendingSends.bytes += (send.bytes as Buffer).length;
     this.size++;
-    send.expiresAt = performance.now() + settings.sendTimeoutMs;
-    this.#timer ??= setTimeout(this.#expire, settings.sendTimeoutMs).unref();
+    send.expiresAt = this.#now + settings.sendTimeoutMs;
+    this.#timer ??= new Timeout(settings.sendTimeoutMs, this.#expire).unref();
     this.#all.push(send);
     this.#unwritten.push(send);
     this.write();
@@ -109,7 +111,7 @@ export class Outbox {
   /** Fails what is left, and leaves the link to the end of its session. */
   abandon(error: JmsError): void {
     this.#keeper.abandon();
-    clearTimeout(this.#timer);
+    this.#timer?.clear();
     this.failAll(error);
   }
 
@@ -165,12 +167,18 @@ export class Outbox {
     this.#keeper.restore();
   }
 
+  /** The clock of `expiresAt`, which all but stands still while the event loop is blocked. */
+  get #now(): number {
+    return this.#countedMs + (this.#timer?.elapsedMs ?? 0);
+  }
+
   readonly #expire = (): void => {
-    const now = performance.now();
+    const now = this.#now;
     let oldest = this.#all.at(0);
     for (; oldest !== undefined && oldest.expiresAt <= now; oldest = this.#all.at(0))
       oldest.fail(this.#timeoutError(oldest));
-    this.#timer = oldest && setTimeout(this.#expire, oldest.expiresAt - now).unref();
+    this.#countedMs = now;
+    this.#timer = oldest && new Timeout(oldest.expiresAt - now, this.#expire).unref();
   };
 
   #timeoutError({ everWritten, gated, result }: PendingSend): JmsError {
