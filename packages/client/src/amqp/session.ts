@@ -1,3 +1,4 @@
+import { Timeout } from '@rhea-jms/flow';
 import { withDeadline } from '../async/deadline';
 import { deferred } from '../async/deferred';
 import type { LinkSpec } from '../dialect/link-spec';
@@ -39,6 +40,8 @@ export class AmqpSession {
   readonly #byPeerHandle = new Map<number, Link>();
   #handleMax = 2 ** 32 - 1;
   #closing = false;
+  /** Set while our end waits for the answers to so many attaches. */
+  #delayedEnd: { answersDue: number; readonly timer: Timeout } | undefined;
 
   constructor(engine: EngineSession, writer: FrameWriter, limits: SessionLimits) {
     this.engine = engine;
@@ -70,7 +73,10 @@ export class AmqpSession {
       this.#closing = true;
       this.open = false;
       this.onEnd = undefined;
-      this.engine.end();
+      // Artemis stops reading the whole connection if a session ends right behind an attach.
+      const answersDue = this.#unanswered.length;
+      if (answersDue === 0) this.engine.end();
+      else this.#delayedEnd = { answersDue, timer: new Timeout(this.#limits.answerTimeoutMs, this.#endNow).unref() };
       this.#endLinks({ scope: 'session', error: new IllegalStateError('The session is closed.') });
     }
     return this.#gone.promise;
@@ -100,6 +106,7 @@ export class AmqpSession {
 
   ended(end: LinkEnd): void {
     this.end = end;
+    this.#delayedEnd?.timer.clear();
     this.open = false;
     this.#begun.reject(end.error);
     this.#gone.resolve();
@@ -110,6 +117,7 @@ export class AmqpSession {
   }
 
   peerAttached(fields: readonly AmqpValue[]): void {
+    if (this.#delayedEnd && --this.#delayedEnd.answersDue === 0) this.#endNow();
     if (!this.open) return;
     const [name, handle, peerReceives] = fields;
     const at = this.#unanswered.findIndex((link) => link.spec.name === name && link.receiving !== peerReceives);
@@ -197,6 +205,12 @@ export class AmqpSession {
     }
     return link;
   }
+
+  readonly #endNow = (): void => {
+    this.#delayedEnd?.timer.clear();
+    this.#delayedEnd = undefined;
+    this.engine.end();
+  };
 
   #linkAt(handle: number): Link {
     const link = this.#byPeerHandle.get(handle);

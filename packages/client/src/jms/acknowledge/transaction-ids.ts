@@ -22,7 +22,6 @@ export class TransactionIds {
   readonly #failover: Failover;
   readonly #sessionKeeper: SessionKeeper;
   #coordinator: Coordinator | undefined;
-  #attaching: Promise<Coordinator> | undefined;
   #spare: Promise<Declared | undefined> | undefined;
   #closed = false;
 
@@ -82,8 +81,6 @@ export class TransactionIds {
 
   /** Artemis keeps a transaction until its connection ends, so even an unused one is discharged. */
   async discardSpare(): Promise<void> {
-    // Nor does it answer the end of a session right behind an attach.
-    await this.#attaching?.catch(() => {});
     const spare = await this.#spare;
     if (spare) await this.rollBack(spare);
   }
@@ -96,10 +93,7 @@ export class TransactionIds {
 
   #declare(signal: AbortSignal | undefined): Promise<Declared> {
     return this.#failover.run(async (epoch) => {
-      if (!this.#coordinator?.open) {
-        this.#attaching = this.#attach(epoch);
-        this.#coordinator = await this.#attaching;
-      }
+      if (!this.#coordinator?.open) this.#coordinator = await this.#attach(epoch);
       return this.#declareOn(this.#coordinator);
     }, signal);
   }
