@@ -1,5 +1,5 @@
 import { InvalidDestinationError, queue, stream, UnsupportedFeatureError } from 'rhea-jms';
-import { describe, expect, test } from 'vitest';
+import { describe, expect, onTestFinished, test } from 'vitest';
 import {
   bodiesIn,
   eachBroker,
@@ -84,9 +84,44 @@ describe.each(rabbitmq ? [rabbitmq] : [])('RabbitMQ', (broker) => {
       await session.send(orders, 'rejected');
       await (await next(await session.createConsumer(orders))).reject('no such customer');
       await expect.poll(() => admin.depth(deadLetterQueue)).toBe(2);
-      await admin.createQueue(deadLetterQueue, { 'x-queue-type': type });
+      const limit = type === 'quorum' ? { 'x-delivery-limit': -1 } : {};
+      await admin.createQueue(deadLetterQueue, { 'x-queue-type': type, ...limit });
       expect(await bodiesIn(broker, queue(deadLetterQueue))).toEqual(['expired', 'rejected']);
     });
+  });
+
+  test('a dead letter outlasts any number of returns, and its reader may declare the queue too', async () => {
+    const [deadLetterQueue, session] = [uniqueName('dead'), await open(broker, { acknowledge: 'individual' })];
+    await session.createProducer(queue(uniqueName(), { declare: { type: 'quorum', deadLetterQueue } }));
+    const dead = queue(deadLetterQueue, { declare: { type: 'quorum' } });
+    await session.send(dead, 'kept');
+    const consumer = await session.createConsumer(dead);
+    for (const _ of range(25)) await (await next(consumer)).release();
+    expect((await next(consumer)).body).toBe('kept');
+    const limited = queue(deadLetterQueue, { declare: { type: 'quorum', arguments: { 'x-delivery-limit': 5 } } });
+    await expect(session.createConsumer(limited)).rejects.toThrow(/x-delivery-limit/);
+  });
+
+  test('a deadLetterQueue that exists with a delivery limit is taken as it is', async () => {
+    const [deadLetterQueue, session] = [uniqueName('dead'), await open(broker)];
+    await admin.createQueue(deadLetterQueue, { 'x-queue-type': 'quorum' });
+    await session.send(queue(deadLetterQueue), 'old');
+    await session.createProducer(queue(uniqueName(), { declare: { type: 'quorum', deadLetterQueue } }));
+    expect(await bodiesIn(broker, queue(deadLetterQueue, { declare: { type: 'quorum' } }))).toEqual(['old']);
+  });
+
+  test.each([
+    ['classic', {}],
+    ['quorum', { 'x-delivery-limit': -1 }],
+  ])('a deadLetterQueue has no delivery limit where the default type is %s', async (type, limit) => {
+    const [vhost, deadLetterQueue] = [uniqueName(), uniqueName('dead')];
+    await admin.rabbitmqctl('add_vhost', vhost, '--default-queue-type', type);
+    onTestFinished(async () => void (await admin.rabbitmqctl('delete_vhost', vhost)));
+    await admin.rabbitmqctl('set_permissions', '--vhost', vhost, 'test', '.*', '.*', '.*');
+    const session = await open(broker, { vhost });
+    await session.createProducer(queue(uniqueName(), { declare: { deadLetterQueue } }));
+    expect(await admin.inVhost(vhost).hasQueue(deadLetterQueue)).toBe(true);
+    await admin.inVhost(vhost).createQueue(deadLetterQueue, { 'x-queue-type': type, ...limit });
   });
 
   test('an argument that the broker refuses is named, and the session goes on', async () => {

@@ -66,11 +66,11 @@ export class RabbitMqTopology {
     const typed: Arguments = type === undefined ? {} : { 'x-queue-type': type };
     const queueArguments: Record<string, AmqpValue> = { ...typed, ...declare.arguments };
     if (deadLetterQueue !== undefined) {
-      await this.#createIfMissing(deadLetterQueue, typed);
+      await this.#createDeadLetterQueue(deadLetterQueue, typed);
       Object.assign(queueArguments, { 'x-dead-letter-exchange': '', 'x-dead-letter-routing-key': deadLetterQueue });
     }
     if (Object.keys(queueArguments).length === 0) await this.#createIfMissing(name, {});
-    else await this.#put(name, { durable: true }, queueArguments);
+    else await this.#putAllowingNoLimit(name, queueArguments);
   }
 
   /** RabbitMQ takes an offset for any queue, and a selector would then discard that queue's messages. */
@@ -154,6 +154,29 @@ export class RabbitMqTopology {
       throw new IllegalStateError(`${label} is in use with another topic, selector or noLocal.`);
   }
 
+  /** With a delivery limit, looking at dead letters and giving them back would destroy them. */
+  async #createDeadLetterQueue(name: string, typed: Arguments): Promise<void> {
+    if (typed['x-queue-type'] === 'classic') return this.#createIfMissing(name, typed);
+    try {
+      await this.#createIfMissing(name, { ...typed, ...NO_DELIVERY_LIMIT });
+    } catch (error) {
+      // The virtual host's default type may know no limit, or someone else has just made the queue.
+      if (!isAboutDeliveryLimit(error)) throw error;
+      await this.#createIfMissing(name, typed);
+    }
+  }
+
+  /** The reader of a dead-letter queue may declare it too, and need not know that it was made with no delivery limit. */
+  async #putAllowingNoLimit(name: string, queueArguments: Arguments): Promise<void> {
+    try {
+      await this.#put(name, { durable: true }, queueArguments);
+    } catch (error) {
+      if (!isAboutDeliveryLimit(error) || DELIVERY_LIMIT in queueArguments) throw error;
+      if (Number((await this.#get(name))?.arguments.get(DELIVERY_LIMIT)) !== -1) throw error;
+      await this.#put(name, { durable: true }, { ...queueArguments, ...NO_DELIVERY_LIMIT });
+    }
+  }
+
   /** Looks first, since a queue that exists may be of any type. */
   async #createIfMissing(name: string, queueArguments: Arguments): Promise<void> {
     if ((await this.#get(name)) === undefined) await this.#put(name, { durable: true }, queueArguments);
@@ -177,6 +200,13 @@ export class RabbitMqTopology {
     const { status, body } = await this.#management.request(verb, path, request);
     return checked(status, body, purpose);
   }
+}
+
+const DELIVERY_LIMIT = 'x-delivery-limit';
+const NO_DELIVERY_LIMIT = { [DELIVERY_LIMIT]: -1 };
+
+function isAboutDeliveryLimit(error: unknown): boolean {
+  return error instanceof InvalidDestinationError && error.message.includes(DELIVERY_LIMIT);
 }
 
 const SHARED = 'x-rhea-jms-shared';
