@@ -60,7 +60,7 @@ export const targets = [memory, ...realTargets];
 
 /** One target a broker, for what does not depend on RabbitMQ's queue type. */
 export const eachBroker = present(memory, classic, artemisTarget);
-/** The brokers that have transactions, queue selectors, browsers and delivery delay. */
+/** The brokers that have transactions, queue selectors and browsers. */
 export const fullJmsBrokers = present(memory, artemisTarget);
 
 /** Adds ActiveMQ Classic, which runs the basic cases. */

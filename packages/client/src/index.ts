@@ -21,6 +21,7 @@ export type { ConnectionStats, ConsumerStats, PoolStats } from './jms/stats';
 export type { TemporaryQueue, TemporaryTopic } from './jms/temporary';
 export type { WaitOptions } from './jms/wait-options';
 export { type MessageKind, type PropertyInput, type PropertyValue, type StreamBody, streamBody } from './message/body';
+export type { DeadLetter, DeadLetterReason } from './message/dead-letter';
 export type {
   Destination,
   Exchange,

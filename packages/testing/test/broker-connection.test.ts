@@ -18,6 +18,7 @@ describe('starting and closing', () => {
       'ANONYMOUS-RELAY',
       'SHARED-SUBS',
       'DELAYED_DELIVERY',
+      'rhea-jms:qualified-subscriptions',
     ]);
     expect(await client.close()).toBeUndefined();
   });

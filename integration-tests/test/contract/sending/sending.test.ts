@@ -6,7 +6,6 @@ import {
   queue,
   ResourceAllocationError,
   SecurityError,
-  UnsupportedFeatureError,
 } from 'rhea-jms';
 import { startTestBroker } from 'rhea-jms/testing';
 import { describe, expect, test } from 'vitest';
@@ -178,14 +177,6 @@ describe.each(fullJmsBrokers)('$name', (target) => {
     expect((await next(await session.createConsumer(orders))).expiration).toBe(timestamp + HOUR_MS);
   });
 
-  test('a delayed message is not delivered early', async () => {
-    const [orders, session] = [target.queue(), await open(target)];
-    const consumer = await session.createConsumer(orders);
-    const { timestamp, deliveryTime } = await session.send(orders, 'delayed', { deliveryDelayMs: 300 });
-    expect(await next(consumer)).toMatchObject({ body: 'delayed', deliveryTime: timestamp + 300 });
-    expect(Date.now()).toBeGreaterThanOrEqual(deliveryTime);
-  });
-
   test("a group's messages go to one consumer", async () => {
     const [orders, session] = [target.queue(), await open(target)];
     const consumers = [await session.createConsumer(orders), await session.createConsumer(orders)];
@@ -200,13 +191,6 @@ describe.each(fullJmsBrokers)('$name', (target) => {
 });
 
 describe.each(present(classic, quorum))('$name', (target) => {
-  test('a delivery delay is refused, and nothing is sent', async () => {
-    const [orders, session] = [target.queue(), await open(target)];
-    await expect(session.createProducer(orders, { deliveryDelayMs: 1 })).rejects.toThrow(UnsupportedFeatureError);
-    await expect(session.send(orders, 'a', { deliveryDelayMs: 1 })).rejects.toThrow(UnsupportedFeatureError);
-    expect(await bodiesIn(target, orders)).toEqual([]);
-  });
-
   test('an unroutable send and one to a full queue fail, each in its own way', async () => {
     const session = await open(target);
     const limit = { 'x-max-length': 1, 'x-overflow': 'reject-publish' };

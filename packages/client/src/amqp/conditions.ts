@@ -1,3 +1,4 @@
+import { deniesPermission } from '../dialect/refusals';
 import {
   ConnectionError,
   IllegalStateError,
@@ -50,7 +51,7 @@ export function errorFor(happened: string, condition: Condition | undefined, oth
   if (condition?.name === 'amqp:link:message-size-exceeded') {
     return new MessageFormatError(message, { ...details, code: 'MESSAGE_TOO_LARGE' });
   }
-  const ErrorType = errorTypes.get(condition?.name);
+  const ErrorType = deniesPermission(condition?.description) ? SecurityError : errorTypes.get(condition?.name);
   return ErrorType ? new ErrorType(message, details) : new JmsError(message, { ...details, code: otherwise });
 }
 

@@ -3,10 +3,7 @@ import { type Destination, describeDestination } from '../message/destination';
 import { ConfigurationError, IllegalStateError, InvalidDestinationError, type JmsError } from '../message/errors';
 import { selectorForTopic } from './artemis-selector';
 import type { DialectContext, Route, SourcePlan, SourceRequest } from './dialect';
-import { GenericDialect } from './generic';
-
-/** Stands between an address and one of its queues. */
-const QUALIFIER = '::';
+import { GenericDialect, QUALIFIER } from './generic';
 
 export class ArtemisDialect extends GenericDialect {
   override readonly duplicateIdProperty = '_AMQ_DUPL_ID';
@@ -33,6 +30,10 @@ export class ArtemisDialect extends GenericDialect {
     const plan = await super.planSource({ ...request, selector: this.#selectorFor(request) });
     if (subscription === undefined || subscription.durable) return plan;
     return { ...plan, refusalIn: (loss) => clashIn(loss, subscription.name) };
+  }
+
+  protected override get qualifiesSubscriptions(): boolean {
+    return true;
   }
 
   protected override nodeNameOf(destination: Destination): string {

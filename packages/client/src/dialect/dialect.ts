@@ -1,4 +1,5 @@
 import type { BrokerTraits } from '@rhea-jms/flow';
+import type { MessageParts } from '../codec/message-parts';
 import type { AddressKind, MessageContent } from '../message/content';
 import type { Destination, StreamOffset } from '../message/destination';
 import type { JmsError } from '../message/errors';
@@ -40,6 +41,8 @@ export interface SourceRequest {
   readonly subscription: Subscription | undefined;
   readonly browse: boolean;
   readonly presettled: boolean;
+  /** Copies of its messages will be sent back to it, so even a plain subscriber needs a queue that can be named. */
+  readonly retries?: boolean | undefined;
 }
 
 /** What is known from a consumer's earlier attachments. */
@@ -66,6 +69,8 @@ export interface SourcePlan {
   refusalIn?(loss: JmsError): JmsError | undefined;
   /** For an orderly close, before the link detaches or its session ends. The close can do without it. */
   readonly leave?: (() => Promise<void>) | undefined;
+  /** How a message reaches this source and no other. Throws `UnsupportedFeatureError` if none can. */
+  retryRoute(): Route;
 }
 
 /** How messages reach a destination. */
@@ -76,6 +81,28 @@ export interface Route {
   /** The broker releases what no queue takes, which for a topic is no failure. */
   readonly mayReachNobody: boolean;
   readonly annotations: Readonly<Record<string, AmqpValue>> | undefined;
+}
+
+/** A message that is to wait on the broker. */
+export interface Delay {
+  /** Where it goes when it is due. */
+  readonly route: Route;
+  readonly delayMs: number;
+  readonly priority: number;
+}
+
+/** Queues in which messages wait, on a broker that takes no notice of a delivery time. */
+export interface DelayLadder {
+  /** Throws UnsupportedFeatureError for what it cannot honour. */
+  check(delayMs: number, expires: boolean): void;
+  /** The address to send to in place of the route's. */
+  entranceFor(route: Route): string;
+  /** Declares what is missing, and makes sure that the destination is there now. */
+  prepare(delay: Delay): Promise<void>;
+  /** The message as it must be written when `elapsedMs` of its delay have passed. */
+  mark(message: Buffer, delay: Delay, elapsedMs: number): Buffer;
+  /** For when a part of it may have gone. */
+  forget(): void;
 }
 
 export type Feature = 'transactions' | 'delivery delay' | 'duplicate detection' | 'virtual hosts';
@@ -91,6 +118,8 @@ export interface Dialect {
   readonly duplicateIdProperty: string | undefined;
   /** The header's delivery-count may stay 0 however often a message fails. */
   readonly mayNotCountFailures: boolean;
+  /** Absent where the broker delays messages itself, or not at all. */
+  readonly delayLadder: DelayLadder | undefined;
 
   /** Throws UnsupportedFeatureError if the broker lacks it. */
   require(feature: Feature): void;
@@ -102,6 +131,10 @@ export interface Dialect {
   destinationAt(address: string, kind: AddressKind | undefined, usual: Destination): Destination;
   /** Whether the broker has cancelled the message's expiry, though it could not take the time out of the message. */
   hasShedExpiry(content: MessageContent): boolean;
+  /** Whether the message may have been out with a consumer, though its header counts no failure. */
+  wasReturned(content: MessageContent): boolean;
+  /** Takes out of a received message what the broker would not accept from this connection. */
+  fitForResending(parts: MessageParts): void;
   /** Creates the destination if it asks to be declared. */
   declare(destination: Destination): Promise<void>;
   planSource(request: SourceRequest, resumption: Resumption | undefined): Promise<SourcePlan>;

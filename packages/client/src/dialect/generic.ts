@@ -1,3 +1,4 @@
+import { randomUUID } from 'node:crypto';
 import type { BrokerTraits } from '@rhea-jms/flow';
 import type { AddressKind } from '../message/content';
 import { type Destination, describeDestination } from '../message/destination';
@@ -5,10 +6,15 @@ import { UnsupportedFeatureError } from '../message/errors';
 import { type Described, described } from '../message/typed';
 import type { Dialect, DialectContext, Feature, Route, SourcePlan, SourceRequest, Subscription } from './dialect';
 import type { AttachReply, LinkSpec } from './link-spec';
-import { addressKindOf, brokerName, destinationNamed } from './naming';
+import { addressKindOf, brokerName, destinationNamed, subscriptionQueueName } from './naming';
 
 const SELECTOR_FILTER = 0x0000_468c_0000_0004n;
 const NO_LOCAL_FILTER = 0x0000_468c_0000_0003n;
+
+/** Stands between an address and one of its queues. */
+export const QUALIFIER = '::';
+/** Offered by a broker that, like Artemis, takes messages for one subscription at `topic::queue`. */
+export const QUALIFIED_SUBSCRIPTIONS = 'rhea-jms:qualified-subscriptions';
 
 /** JMS on AMQP 1.0 as Qpid JMS maps it, so that Java and Node programs share queues and subscriptions. */
 export class GenericDialect implements Dialect {
@@ -17,6 +23,7 @@ export class GenericDialect implements Dialect {
   readonly relaysAnonymously: boolean;
   readonly duplicateIdProperty: string | undefined = undefined;
   readonly mayNotCountFailures: boolean = false;
+  readonly delayLadder = undefined;
   readonly #context: DialectContext;
 
   constructor(context: DialectContext, name?: string) {
@@ -74,11 +81,18 @@ export class GenericDialect implements Dialect {
     return false;
   }
 
+  wasReturned(): boolean {
+    return false;
+  }
+
+  fitForResending(): void {}
+
   /** These brokers create a queue when a link names it, if their settings let them. */
   async declare(): Promise<void> {}
 
   async planSource(request: SourceRequest): Promise<SourcePlan> {
-    const { destination, subscription, selector, browse, presettled } = request;
+    const { destination, selector, browse, presettled } = request;
+    const subscription = request.subscription ?? this.#privateSubscriptionFor(request);
     const filters: Record<string, Described> = {};
     if (selector) filters['jms-selector'] = described(SELECTOR_FILTER, selector.text);
     if (request.noLocal) filters['no-local'] = described(NO_LOCAL_FILTER, 'NoLocalFilter{}');
@@ -100,10 +114,11 @@ export class GenericDialect implements Dialect {
         presettled,
         desiredCapabilities: mustAskForSharing ? ['SHARED-SUBS'] : undefined,
       },
-      mayHaveCompetitors: lastingQueue || shared,
+      mayHaveCompetitors: lastingQueue || (request.subscription?.shared ?? false),
       outlivesLink: lastingQueue || durable,
       detachable: lastingQueue || durable,
       confirm: (reply) => this.#confirm(request, reply, mustAskForSharing),
+      retryRoute: () => this.#retryRoute(request, subscription),
     };
   }
 
@@ -136,8 +151,38 @@ export class GenericDialect implements Dialect {
     throw this.unsupported('wildcard topics', "If it has patterns of its own, write one as a plain topic's name.");
   }
 
+  protected get qualifiesSubscriptions(): boolean {
+    return this.#offers(QUALIFIED_SUBSCRIPTIONS);
+  }
+
   protected unsupported(feature: string, wayOut: string): UnsupportedFeatureError {
     return new UnsupportedFeatureError(feature, this.broker, wayOut);
+  }
+
+  /** The broker names a plain subscriber's queue and does not tell. One that is shared with nobody has a known name. */
+  #privateSubscriptionFor({ destination, retries, noLocal }: SourceRequest): Subscription | undefined {
+    if (!retries || noLocal || destination.kind !== 'topic' || !this.qualifiesSubscriptions) return undefined;
+    return { name: `rhea-jms-subscriber-${randomUUID()}`, durable: false, shared: true, ordinal: 1 };
+  }
+
+  #retryRoute({ destination, noLocal }: SourceRequest, subscription: Subscription | undefined): Route {
+    if (destination.kind !== 'topic') return this.routeTo(destination);
+    // The subscription's filter would drop the copy, since it comes from this connection.
+    if (noLocal)
+      throw this.unsupported('retries with noLocal', 'Mark your own messages with a property, and use a selector.');
+    if (subscription === undefined || !this.qualifiesSubscriptions)
+      throw this.unsupported('retries on a topic', 'Send what fails to a queue, and retry it from there.');
+    const queue = subscriptionQueueName(subscription.name, this.#context.clientId, subscription.durable);
+    // Nothing can be sent to a pattern, but a name that it matches leads to the same queue.
+    const address = this.#addressOf(destination);
+    const topic = destination.wildcard ? address.replace(/[*#]/g, 'retry') : address;
+    return {
+      address: topic + QUALIFIER + queue,
+      kind: undefined,
+      capabilities: undefined,
+      mayReachNobody: false,
+      annotations: undefined,
+    };
   }
 
   #addressOf(destination: Destination): string {

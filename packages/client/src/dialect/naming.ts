@@ -21,3 +21,9 @@ export function destinationNamed(name: string, kind: AddressKind): Destination {
     temporary: kind.startsWith('temporary'),
   });
 }
+
+/** What Artemis, and the in-memory broker after it, calls the queue of a named subscription. */
+export function subscriptionQueueName(name: string, clientId: string | undefined, durable: boolean): string {
+  const volatile = durable ? '' : ':shared-volatile';
+  return clientId === undefined ? `${name}${volatile}:global` : `${clientId}.${name}${volatile}`;
+}

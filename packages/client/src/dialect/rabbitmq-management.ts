@@ -1,5 +1,6 @@
 import { decodeMessage } from '../codec/decode-message';
 import { encodeValue } from '../codec/value';
+import { InvalidDestinationError, JmsError, SecurityError } from '../message/errors';
 import { type AmqpValue, described } from '../message/typed';
 import type { DialectContext, LinkPair } from './dialect';
 
@@ -33,4 +34,16 @@ export class RabbitMqManagement {
   unlessBlocked(work: Promise<unknown>): Promise<void> {
     return this.#pair.unlessBlocked(work);
   }
+}
+
+/** The body of a reply, unless its status is a refusal. */
+export function checked(status: number, body: unknown, purpose: string): unknown {
+  if (status < 300) return body;
+  const message = `RabbitMQ would not ${purpose} (status ${status}): ${JSON.stringify(String(body).slice(0, 500))}`;
+  if (status === 403) throw new SecurityError(message);
+  throw status < 500 ? new InvalidDestinationError(message) : new JmsError(message, { retryable: true });
+}
+
+export function mapOf(record: Readonly<Record<string, AmqpValue>>): Map<AmqpValue, AmqpValue> {
+  return new Map(Object.entries(record));
 }

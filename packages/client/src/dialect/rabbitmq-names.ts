@@ -40,13 +40,22 @@ export function addressOf(destination: Destination): string {
   return `/exchanges/${encodeURIComponent(exchange)}${key === '' ? '' : `/${encodeURIComponent(key)}`}`;
 }
 
+const ADDRESS = /^\/(queues|exchanges)\/([^/]+)(?:\/([^/]*))?$/;
+
+/** What an address of `addressOf` names, and the routing key that a message sent there has. */
+export function nodeAt(address: string): { kind: 'queue' | 'exchange'; name: string; routingKey: string } {
+  const [, area, first = '', second = ''] = ADDRESS.exec(address) ?? [];
+  const name = percentDecoded(first);
+  if (area === 'queues') return { kind: 'queue', name, routingKey: name };
+  return { kind: 'exchange', name, routingKey: percentDecoded(second) };
+}
+
 /** The reverse of `addressOf`. Any other address is taken for a name. */
 export function destinationAt(address: string, kind: AddressKind | undefined): Destination {
-  const [, area, first = '', second = ''] = /^\/(queues|exchanges)\/([^/]+)(?:\/([^/]*))?$/.exec(address) ?? [];
-  if (area === undefined) return destinationNamed(address, kind ?? 'queue');
+  if (!ADDRESS.test(address)) return destinationNamed(address, kind ?? 'queue');
   const temporary = kind?.startsWith('temporary') ?? false;
-  const [name, routingKey] = [percentDecoded(first), percentDecoded(second)];
-  if (area === 'queues') return destinationNamed(name, temporary ? 'temporary-queue' : 'queue');
+  const { kind: node, name, routingKey } = nodeAt(address);
+  if (node === 'queue') return destinationNamed(name, temporary ? 'temporary-queue' : 'queue');
   // A key that no topic name gives must stay a key, or a reply would go elsewhere.
   if (name !== TOPIC_EXCHANGE || routingKey === '' || /[*#]|%(?!2[35A])/.test(routingKey)) {
     return Object.freeze({ kind: 'exchange', name, routingKey, temporary: false });

@@ -1,16 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { Queue, Stream, Topic } from '../message/destination';
-import {
-  IllegalStateError,
-  InvalidClientIdError,
-  InvalidDestinationError,
-  JmsError,
-  SecurityError,
-} from '../message/errors';
+import { IllegalStateError, InvalidClientIdError, InvalidDestinationError, SecurityError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import type { SourcePlan, SourceRequest, Subscription } from './dialect';
-import type { RabbitMqManagement } from './rabbitmq-management';
+import { checked, mapOf, type RabbitMqManagement } from './rabbitmq-management';
 import { clientIdQueueName, queuePath, routingKeyOf, subscriptionQueueName, TOPIC_EXCHANGE } from './rabbitmq-names';
 
 type Arguments = Readonly<Record<string, AmqpValue>>;
@@ -222,13 +216,6 @@ function recordOf(bindingKey: string, { selector, noLocal, subscription }: Sourc
   };
 }
 
-function checked(status: number, body: unknown, purpose: string): unknown {
-  if (status < 300) return body;
-  const message = `RabbitMQ would not ${purpose} (status ${status}): ${JSON.stringify(String(body).slice(0, 500))}`;
-  if (status === 403) throw new SecurityError(message);
-  throw status < 500 ? new InvalidDestinationError(message) : new JmsError(message, { retryable: true });
-}
-
 function infoOf(body: unknown): QueueInfo {
   const info = body instanceof Map ? body : new Map();
   const queueArguments = info.get('arguments');
@@ -237,8 +224,4 @@ function infoOf(body: unknown): QueueInfo {
     consumers: Number(info.get('consumer_count') ?? 0),
     arguments: queueArguments instanceof Map ? queueArguments : new Map(),
   };
-}
-
-function mapOf(record: Arguments): Map<AmqpValue, AmqpValue> {
-  return new Map(Object.entries(record));
 }

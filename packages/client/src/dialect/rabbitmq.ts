@@ -1,27 +1,31 @@
 import { randomUUID } from 'node:crypto';
 import type { BrokerTraits } from '@rhea-jms/flow';
+import { Field, type MessageParts } from '../codec/message-parts';
 import type { AddressKind, MessageContent } from '../message/content';
 import { type Destination, describeDestination, type StreamOffset } from '../message/destination';
 import { InvalidDestinationError, UnsupportedFeatureError } from '../message/errors';
 import { described, symbol, ulong } from '../message/typed';
+import { ORIGIN, rabbitMqDeathOf } from './broker-marks';
 import type { Dialect, DialectContext, Feature, Resumption, Route, SourcePlan, SourceRequest } from './dialect';
 import type { LinkSpec } from './link-spec';
-import { addressKindOf, brokerName } from './naming';
+import { addressKindOf, brokerName, destinationNamed } from './naming';
+import { RabbitMqDelayLadder } from './rabbitmq-delay';
+import { FIRST_LEVEL_MARK } from './rabbitmq-delay-format';
 import { RabbitMqManagement } from './rabbitmq-management';
 import { addressOf, destinationAt, queuePath } from './rabbitmq-names';
 import { RabbitMqTopology } from './rabbitmq-topology';
 
-/** Names the connection that published to a topic, for `noLocal`. */
-const ORIGIN = 'x-opt-rhea-jms-origin';
+/** Keeps the user-id of a message that is sent again. RabbitMQ has not checked it. */
+const FIRST_USER_ID = 'x-opt-rhea-jms-user-id';
 const OFFSET_FILTER = 'rabbitmq:stream-offset-spec';
 const STREAM_CAPABILITY = 'AMQP_FILTEX_PROP_V1_0';
 
 const waysOut = {
   transactions:
     "Use acknowledge: 'individual', and acknowledge a message after the sends that it causes are confirmed.",
-  'delivery delay': 'Send with timeToLiveMs to a queue that has no consumer and whose deadLetterQueue is the real one.',
   'duplicate detection': 'Leave out duplicateDetection, and let consumers skip message ids that they know.',
   'selectors on queues': 'Select on a topic subscription, or send each kind of message to a queue of its own.',
+  'retries on a stream': 'Every reader would get the copy. Send what fails to a queue, and retry it from there.',
   'queue browsers': 'Use a stream, which can be read without consuming.',
 } as const;
 
@@ -31,6 +35,7 @@ export class RabbitMqDialect implements Dialect {
   readonly relaysAnonymously = true;
   readonly duplicateIdProperty = undefined;
   readonly mayNotCountFailures = true;
+  readonly delayLadder: RabbitMqDelayLadder;
   readonly #context: DialectContext;
   readonly #management: RabbitMqManagement;
   readonly #topology: RabbitMqTopology;
@@ -42,11 +47,12 @@ export class RabbitMqDialect implements Dialect {
     this.traits = context.traits;
     this.#management = new RabbitMqManagement(context);
     this.#topology = new RabbitMqTopology(this.#management, context.clientId);
+    this.delayLadder = new RabbitMqDelayLadder(this.#management, this.broker);
     this.#origin = { [ORIGIN]: context.containerId };
   }
 
   require(feature: Feature): void {
-    if (feature !== 'virtual hosts') throw this.#unsupported(feature);
+    if (feature !== 'virtual hosts' && feature !== 'delivery delay') throw this.#unsupported(feature);
   }
 
   async claimClientId(): Promise<void> {
@@ -75,7 +81,22 @@ export class RabbitMqDialect implements Dialect {
 
   /** Otherwise a message that was dead-lettered for expiring would expire again in the consumer of the dead letters. */
   hasShedExpiry(content: MessageContent): boolean {
-    return content.annotation('x-first-death-reason') !== undefined;
+    return rabbitMqDeathOf(content) !== undefined;
+  }
+
+  /** The ladder takes first-acquirer from every message. A quorum queue still shows a return, and a classic one cannot. */
+  wasReturned(content: MessageContent): boolean {
+    if (content.firstAcquirer !== false) return false;
+    if (content.annotation(FIRST_LEVEL_MARK) === undefined) return true;
+    return Number(content.annotation('x-acquired-count') ?? content.annotation('x-delivery-count') ?? 0) > 0;
+  }
+
+  /** RabbitMQ ends the link over another user's id, and the session over an annotation that does not begin `x-`. */
+  fitForResending({ fields, annotations }: MessageParts): void {
+    const userId = fields.get(Field.UserId);
+    if (userId !== undefined) annotations.set(FIRST_USER_ID, userId);
+    fields.delete(Field.UserId);
+    for (const key of annotations.keys()) if (!key.startsWith('x-')) annotations.delete(key);
   }
 
   async declare(destination: Destination): Promise<void> {
@@ -101,6 +122,7 @@ export class RabbitMqDialect implements Dialect {
         detachable: false,
         mayVanish: subscription?.durable === false,
         leave,
+        retryRoute: () => this.routeTo(destinationNamed(name, subscription?.durable ? 'queue' : 'temporary-queue')),
         wanted: this.#filterFor(request),
       };
     }
@@ -112,20 +134,24 @@ export class RabbitMqDialect implements Dialect {
     const offset = resumption?.streamOffset ?? (destination.kind === 'stream' ? destination.offset : undefined);
     const filters =
       offset === undefined ? undefined : { [OFFSET_FILTER]: described(OFFSET_FILTER, offsetValue(offset)) };
-    let ordinary = offset === undefined && !destination.temporary;
+    let isStream = offset !== undefined;
     return {
       link: { ...link, node: { address: queuePath(destination.name), filters } },
       // A stream that was named with queue() shows itself only in the attach.
       confirm: ({ offeredCapabilities }) => {
-        ordinary &&= !offeredCapabilities.includes(STREAM_CAPABILITY);
+        isStream ||= offeredCapabilities.includes(STREAM_CAPABILITY);
       },
       get mayHaveCompetitors() {
-        return ordinary;
+        return !isStream && !destination.temporary;
       },
       get detachable() {
-        return ordinary;
+        return !isStream && !destination.temporary;
       },
       outlivesLink: !destination.temporary,
+      retryRoute: () => {
+        if (isStream) throw this.#unsupported('retries on a stream');
+        return this.routeTo(destination);
+      },
       wanted: this.#filterFor(request),
     };
   }

@@ -18,7 +18,7 @@ export class Declarations {
     if (!('declare' in destination) || destination.declare === undefined) return undefined;
     const key = JSON.stringify([destination.kind, destination.name, destination.declare]);
     if (this.#known.has(key)) return this.#known.get(key);
-    if (this.#known.size >= MAX_REMEMBERED) this.forget();
+    if (this.#known.size >= MAX_REMEMBERED) this.#known.clear();
     const declaring = this.#failover.run(({ dialect }) => dialect.declare(destination));
     this.#known.set(key, declaring);
     declaring.then(
@@ -31,5 +31,6 @@ export class Declarations {
   /** For when a queue may have gone. */
   forget(): void {
     this.#known.clear();
+    this.#failover.dialect.delayLadder?.forget();
   }
 }

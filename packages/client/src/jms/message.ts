@@ -1,8 +1,10 @@
 import type { MessageKind, PropertyValue } from '../message/body';
 import { contentOf, type MessageContent } from '../message/content';
+import type { DeadLetter } from '../message/dead-letter';
 import type { Destination } from '../message/destination';
 import { ConfigurationError, IllegalStateError } from '../message/errors';
 import type { Acknowledger, Choice } from './acknowledge/acknowledger';
+import { deadLetterOf } from './dead-letters';
 import type { Incoming } from './receiving/incoming';
 
 /** What a message needs of the session that handed it over. @internal */
@@ -127,6 +129,11 @@ export class Message<Body = unknown> {
   get deliveryCount(): number {
     const { attempt, redelivered } = this.#incoming;
     return redelivered ? Math.max(2, attempt) : attempt;
+  }
+
+  /** Why and where it became a dead letter, by a consumer's doing or the broker's. Otherwise `undefined`. */
+  get deadLetter(): DeadLetter | undefined {
+    return deadLetterOf(this.#incoming.content);
   }
 
   /** An AMQP message annotation, such as RabbitMQ's `x-stream-offset`. */

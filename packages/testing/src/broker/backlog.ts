@@ -26,6 +26,11 @@ export class Backlog {
   #nextSequence = 0;
   #size = 0;
   #gone = 0;
+  readonly #expired: (entry: Entry) => void;
+
+  constructor(expired: (entry: Entry) => void) {
+    this.#expired = expired;
+  }
 
   add(message: StoredMessage): void {
     this.#lanes[message.priority]?.push({ message, sequence: this.#nextSequence++, state: 'available', failures: 0 });
@@ -49,6 +54,7 @@ export class Backlog {
         if (entry.state !== 'available') continue;
         if (entry.message.expiresAt <= now) {
           this.remove(entry);
+          this.#expired(entry);
         } else if (wanted(entry)) {
           cursor[priority] = entry.sequence;
           return entry;

@@ -1,4 +1,5 @@
 import type { Socket } from 'node:net';
+import { QUALIFIED_SUBSCRIPTIONS } from '@rhea-jms/client/dialect/generic';
 import { symbol } from '@rhea-jms/client/message/typed';
 import { FrameSocket } from '../wire/frame-socket';
 import type { Frame } from '../wire/frames';
@@ -16,7 +17,13 @@ import { Transactions } from './transactions';
 const PRODUCT = 'rhea-jms-test-broker';
 const MAX_FRAME_BYTES = 128 * 1024;
 const SOLE_CONNECTION = 'sole-connection-for-container';
-const offeredCapabilities = [SOLE_CONNECTION, 'ANONYMOUS-RELAY', 'SHARED-SUBS', 'DELAYED_DELIVERY'];
+const offeredCapabilities = [
+  SOLE_CONNECTION,
+  'ANONYMOUS-RELAY',
+  'SHARED-SUBS',
+  'DELAYED_DELIVERY',
+  QUALIFIED_SUBSCRIPTIONS,
+];
 
 /** What all connections share. */
 export interface BrokerState {

@@ -1,7 +1,9 @@
 import { randomUUID } from 'node:crypto';
+import { QUALIFIER } from '@rhea-jms/client/dialect/generic';
 import { Refusal } from '../wire/refusal';
+import { type Bury, deadLetterFrom } from './death';
+import type { Destination } from './destination';
 import { Queue } from './queue';
-import type { StoredMessage } from './stored-message';
 import { Topic } from './topic';
 
 /** The capabilities that give a destination's kind. The annotation `x-opt-jms-dest` is an index of this list. */
@@ -9,6 +11,7 @@ export const destinationKinds = ['queue', 'topic', 'temporary-queue', 'temporary
 export type DestinationKind = (typeof destinationKinds)[number];
 
 const DEAD_LETTER_PREFIX = 'DLQ.';
+const EXPIRY_QUEUE = 'ExpiryQueue';
 const TEMPORARY_NAME = /^temporary-(queue|topic)-[0-9a-f-]{36}$/;
 
 /** The broker's queues and topics. A queue and a topic may have the same name. */
@@ -36,16 +39,26 @@ export class Destinations {
     throw new Refusal('amqp:not-found', `There is no queue ${JSON.stringify(name)}.`);
   }
 
+  /** The subscription that a sender means by `topic::queue`, if there is one. */
+  subscriptionAt(address: string): Destination | undefined {
+    if (!address.includes(QUALIFIER)) return undefined;
+    for (const [name, topic] of this.#topics) {
+      const way = address.startsWith(name + QUALIFIER) && topic.wayTo(address.slice(name.length + QUALIFIER.length));
+      if (way) return way;
+    }
+    return undefined;
+  }
+
   /** Finds a queue. Each destination has a dead-letter queue, which is made when it is first wanted. */
   inspect(name: string): Queue | undefined {
     const origin = name.slice(DEAD_LETTER_PREFIX.length);
     const takesDeadLetters =
       name.startsWith(DEAD_LETTER_PREFIX) && (this.#queues.has(origin) || this.#topics.has(origin));
-    return takesDeadLetters ? this.createQueue(name) : this.#queues.get(name);
+    return takesDeadLetters || name === EXPIRY_QUEUE ? this.createQueue(name) : this.#queues.get(name);
   }
 
   createQueue(name: string, owner?: object): Queue {
-    const queue = this.#queues.get(name) ?? new Queue(name, this.#deadLetterFor(name), owner);
+    const queue = this.#queues.get(name) ?? new Queue(name, this.#deadLetterFor(name, 'queue'), owner);
     this.#queues.set(name, queue);
     return queue;
   }
@@ -72,12 +85,15 @@ export class Destinations {
   }
 
   #createTopic(name: string, owner?: object): Topic {
-    const topic = new Topic(name, this.#deadLetterFor(name), owner);
+    const topic = new Topic(name, this.#deadLetterFor(name, 'topic'), owner);
     this.#topics.set(name, topic);
     return topic;
   }
 
-  #deadLetterFor(name: string): (message: StoredMessage) => void {
-    return (message) => this.createQueue(DEAD_LETTER_PREFIX + name).put(message);
+  #deadLetterFor(name: string, kind: 'queue' | 'topic'): Bury {
+    return (message, death) =>
+      this.createQueue(death.reason === 'expired' ? EXPIRY_QUEUE : DEAD_LETTER_PREFIX + name).put(
+        deadLetterFrom(message, death, name, kind),
+      );
   }
 }

@@ -1,6 +1,7 @@
 import type { IncomingDelivery } from '../wire/incoming-transfers';
 import { notModelled, Refusal } from '../wire/refusal';
 import type { Composite, DeliveryState } from '../wire/schema';
+import type { Destination } from './destination';
 import { destinationKinds } from './destinations';
 import { IncomingLink } from './incoming-link';
 import type { Queue } from './queue';
@@ -12,8 +13,8 @@ const accepted = { type: 'accepted' } as const;
 
 /** A client's producer. With no address each message names its own; with a dynamic target it owns a temporary one. */
 export class ProducerLink extends IncomingLink {
-  #destination: Queue | Topic | undefined;
-  #ownsDestination = false;
+  #destination: Destination | undefined;
+  #owned: Queue | Topic | undefined;
 
   protected openTarget(): Composite<'target'> {
     const { target } = this.attach;
@@ -21,13 +22,13 @@ export class ProducerLink extends IncomingLink {
     const kind = kindOf(target);
     const { destinations } = this.scope;
     if (target.dynamic) {
-      this.#destination = destinations.createTemporary(kind, this.scope);
-      this.#ownsDestination = true;
+      this.#owned = destinations.createTemporary(kind, this.scope);
+      this.#destination = this.#owned;
     } else if (target.address !== undefined) {
-      this.#destination = destinations.resolve(target.address, kind);
+      this.#destination = destinations.subscriptionAt(target.address) ?? destinations.resolve(target.address, kind);
     }
     this.#destination?.dependents.add(this);
-    return { ...target, address: this.#destination?.name };
+    return { ...target, address: this.#owned?.name ?? target.address };
   }
 
   protected receive(delivery: IncomingDelivery): DeliveryState {
@@ -49,7 +50,7 @@ export class ProducerLink extends IncomingLink {
 
   protected release(): undefined {
     this.#destination?.dependents.delete(this);
-    if (this.#destination && this.#ownsDestination) this.scope.destinations.delete(this.#destination);
+    if (this.#owned) this.scope.destinations.delete(this.#owned);
   }
 
   #route({ payload, messageFormat }: IncomingDelivery) {

@@ -1,5 +1,6 @@
 import type { Outcome } from '../wire/schema';
 import { Backlog, type Cursor, type Entry, newCursor } from './backlog';
+import type { Bury } from './death';
 import { Destination } from './destination';
 import { Schedule } from './schedule';
 import type { StoredMessage } from './stored-message';
@@ -18,15 +19,17 @@ export interface Consumer {
 
 /** A queue, or the messages of one subscription. */
 export class Queue extends Destination {
-  readonly #deadLetter: (message: StoredMessage) => void;
-  readonly #backlog = new Backlog();
+  readonly #deadLetter: Bury;
+  readonly #backlog = new Backlog(({ message, failures }) =>
+    this.#deadLetter(message, { reason: 'expired', attempts: failures }),
+  );
   readonly #schedule = new Schedule((message) => this.#append(message));
   /** In the order of their turns. */
   readonly #consumers = new Map<Consumer, Cursor>();
   readonly #groupOwners = new Map<string, Consumer>();
   #dispatchPlanned = false;
 
-  constructor(name: string, deadLetter: (message: StoredMessage) => void, owner?: object) {
+  constructor(name: string, deadLetter: Bury, owner?: object) {
     super(name, owner);
     this.#deadLetter = deadLetter;
   }
@@ -62,7 +65,9 @@ export class Queue extends Destination {
   settle(entry: Entry, outcome: Outcome, consumer: Consumer): void {
     if (outcome.type === 'accepted' || outcome.type === 'rejected') {
       this.#backlog.remove(entry);
-      if (outcome.type === 'rejected' && !this.deleted) this.#deadLetter(entry.message);
+      if (outcome.type === 'accepted' || this.deleted) return;
+      const error = outcome.error?.description;
+      this.#deadLetter(entry.message, { reason: 'rejected', error, attempts: entry.failures + 1 });
       return;
     }
     if (outcome.type === 'modified') {

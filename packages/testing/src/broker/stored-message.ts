@@ -22,7 +22,7 @@ export class StoredMessage {
   /** The container id of the connection that sent it. */
   readonly origin: string;
   readonly priority: number;
-  readonly expiresAt: number;
+  expiresAt: number;
   readonly deliverAt: number;
   readonly groupId: string | undefined;
   readonly endsGroup: boolean;
@@ -67,6 +67,12 @@ export class StoredMessage {
       deliveryCount: failures || undefined,
     });
     return Buffer.concat([encodeValue(header), this.#forwarded]);
+  }
+
+  withoutExpiry(): StoredMessage {
+    const copy = new StoredMessage(this.encode(0), this.origin);
+    copy.expiresAt = Infinity;
+    return copy;
   }
 
   /** What a selector sees, or null if the message cannot be decoded. */

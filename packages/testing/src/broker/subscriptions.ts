@@ -1,3 +1,4 @@
+import { subscriptionQueueName } from '@rhea-jms/client/dialect/naming';
 import { Refusal } from '../wire/refusal';
 import type { Composite } from '../wire/schema';
 import type { Queue } from './queue';
@@ -29,7 +30,9 @@ export class Subscriptions {
     const durable = Boolean(source.durable);
     const shared = capabilities.includes('shared');
     const create = (): Subscription => {
-      const queue = topic.subscribe((message) => filters.matches(message, 0));
+      const clientId = capabilities.includes('global') ? undefined : subscriber.containerId;
+      const name = durable || shared ? subscriptionQueueName(nameOf(subscriber) ?? '', clientId, durable) : undefined;
+      const queue = topic.subscribe((message) => filters.matches(message, 0), name);
       return { queue, topic, source, filters, durable, shared };
     };
     if (!durable && !shared) return create();

@@ -1,13 +1,15 @@
+import type { Bury } from './death';
 import { Destination } from './destination';
 import { Queue } from './queue';
 import type { StoredMessage } from './stored-message';
 
 /** Copies each message to the queue of every subscription that wants it. */
 export class Topic extends Destination {
-  readonly #deadLetter: (message: StoredMessage) => void;
+  readonly #deadLetter: Bury;
+  readonly #named = new Map<string, Destination>();
   readonly #subscriptions = new Map<Queue, (message: StoredMessage) => boolean>();
 
-  constructor(name: string, deadLetter: (message: StoredMessage) => void, owner?: object) {
+  constructor(name: string, deadLetter: Bury, owner?: object) {
     super(name, owner);
     this.#deadLetter = deadLetter;
   }
@@ -17,15 +19,38 @@ export class Topic extends Destination {
   }
 
   /** The subscription lasts until its queue is deleted. */
-  subscribe(wants: (message: StoredMessage) => boolean): Queue {
+  subscribe(wants: (message: StoredMessage) => boolean, name?: string): Queue {
     const queue = new Queue(this.name, this.#deadLetter);
     this.#subscriptions.set(queue, wants);
     queue.dependents.add({ close: () => this.#subscriptions.delete(queue) });
+    if (name === undefined) return queue;
+    const way = new WayToSubscription(name, (message) => wants(message) && queue.put(message));
+    this.#named.set(name, way);
+    queue.dependents.add({
+      close: () => {
+        this.#named.delete(name);
+        way.delete();
+      },
+    });
     return queue;
+  }
+
+  /** Takes messages for one subscription alone. Its selector still applies, as on Artemis. */
+  wayTo(subscriptionQueue: string): Destination | undefined {
+    return this.#named.get(subscriptionQueue);
   }
 
   override delete(): void {
     super.delete();
     for (const queue of this.#subscriptions.keys()) queue.delete();
+  }
+}
+
+class WayToSubscription extends Destination {
+  constructor(
+    name: string,
+    readonly put: (message: StoredMessage) => void,
+  ) {
+    super(name);
   }
 }

@@ -1,5 +1,5 @@
 import { encodeMessage } from '../../codec/encode-message';
-import type { Route } from '../../dialect/dialect';
+import type { Dialect, Route } from '../../dialect/dialect';
 import type { PropertyInput } from '../../message/body';
 import { contentOf, type MessageContent } from '../../message/content';
 import type { Destination } from '../../message/destination';
@@ -8,7 +8,7 @@ import { checkDestination } from '../../options/destinations';
 import type { Runtime } from '../runtime';
 import type { DeliverySettings, MessageOptions, SendResult } from './send-options';
 
-const DEFAULT_PRIORITY = 4;
+export const DEFAULT_PRIORITY = 4;
 
 export function resultFor(
   destination: Destination,
@@ -27,6 +27,16 @@ export function resultFor(
   };
 }
 
+export function priorityOf(options: MessageOptions, defaults: DeliverySettings): number {
+  return options.priority ?? defaults.priority ?? DEFAULT_PRIORITY;
+}
+
+/** Throws `UnsupportedFeatureError` unless the broker can honour the delay. */
+export function checkDelay(dialect: Dialect, delayMs: number, expires: boolean): void {
+  dialect.require('delivery delay');
+  dialect.delayLadder?.check(delayMs, expires);
+}
+
 /** Encodes the message during the call, so that the application may change its objects at once. */
 export function compose(
   runtime: Runtime,
@@ -35,17 +45,18 @@ export function compose(
   options: MessageOptions,
   defaults: DeliverySettings,
   result: SendResult,
+  kept?: { readonly result: SendResult; applyTo(composed: Buffer): Buffer },
 ): Buffer {
   const { dialect } = runtime.failover;
   const { timestamp, expiration, deliveryTime, messageId } = result;
   const delayed = deliveryTime > timestamp;
-  if (delayed) dialect.require('delivery delay');
+  if (delayed) checkDelay(dialect, deliveryTime - timestamp, (kept?.result ?? result).expiration > 0);
   if (options.replyTo !== undefined) checkDestination(options.replyTo);
   const replyRoute = options.replyTo && dialect.routeTo(options.replyTo);
-  const bytes = encodeMessage(body, {
+  const composed = encodeMessage(body, {
     durable: options.persistent ?? defaults.persistent ?? true,
     // Always stated, since a RabbitMQ priority queue takes an absent one for 0.
-    priority: options.priority ?? defaults.priority ?? DEFAULT_PRIORITY,
+    priority: priorityOf(options, defaults),
     timeToLiveMs: expiration > 0 ? expiration - timestamp : undefined,
     timestamp,
     deliveryTime: delayed ? deliveryTime : undefined,
@@ -62,6 +73,7 @@ export function compose(
     properties: withDuplicateId(runtime, body, options.properties, messageId),
     annotations: route.annotations,
   });
+  const bytes = kept?.applyTo(composed) ?? composed;
   const { maxMessageBytes } = runtime.settings;
   if (bytes.length <= maxMessageBytes) return bytes;
   throw new MessageFormatError(`The message has ${bytes.length} bytes, and maxMessageBytes is ${maxMessageBytes}.`, {

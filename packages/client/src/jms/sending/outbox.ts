@@ -3,21 +3,27 @@ import type { LinkEnd } from '../../amqp/link';
 import type { SendingLink } from '../../amqp/sending-link';
 import type { Deadline } from '../../async/deadline';
 import { type Deferred, deferred } from '../../async/deferred';
+import type { Dialect } from '../../dialect/dialect';
 import type { LinkSpec } from '../../dialect/link-spec';
 import type { Epoch } from '../../failover/dialer';
 import { LinkKeeper } from '../../failover/link-keeper';
 import type { SessionKeeper } from '../../failover/session-keeper';
-import { type Destination, describeDestination } from '../../message/destination';
+import { describeDestination } from '../../message/destination';
 import { ConnectionError, type JmsError, MessageFormatError, TimeoutError } from '../../message/errors';
 import type { Runtime } from '../runtime';
 import type { PendingSend } from './pending-send';
+
+/** Makes ready what a link leads to, before each attach. */
+export type LinkTarget = (dialect: Dialect) => Promise<Pick<LinkSpec, 'label' | 'node'>>;
 
 /** The unconfirmed sends of one link, in order. They wait for credit, time out, and are sent again after a loss. */
 export class Outbox {
   readonly runtime: Runtime;
   /** How many sends have not ended. */
   size = 0;
-  readonly #destination: Destination | undefined;
+  /** Called when the last send has ended. */
+  onIdle: (() => void) | undefined;
+  readonly #target: LinkTarget;
   readonly #keeper: LinkKeeper<SendingLink>;
   /** Ended sends leave from the front only, so that the front has the earliest deadline. */
   readonly #all = new Fifo<PendingSend>();
@@ -28,15 +34,15 @@ export class Outbox {
   #emptied: Deferred<void> | undefined;
   #writing = false;
 
-  /** Without a destination, each message names its own. `onFailed` says whether a send was told as well. */
+  /** `onFailed` says whether a send was told as well. */
   constructor(
     runtime: Runtime,
     sessionKeeper: SessionKeeper,
-    destination: Destination | undefined,
+    target: LinkTarget,
     onFailed: (error: JmsError, told: boolean) => void,
   ) {
     this.runtime = runtime;
-    this.#destination = destination;
+    this.#target = target;
     this.#keeper = new LinkKeeper<SendingLink>(runtime.failover, sessionKeeper, {
       attach: async (epoch, session) => session.attachSender(await this.#prepare(epoch)),
       attached: (link) => {
@@ -70,7 +76,13 @@ export class Outbox {
     send.expiresAt = this.#now + settings.sendTimeoutMs;
     this.#timer ??= new Timeout(settings.sendTimeoutMs, this.#expire).unref();
     this.#all.push(send);
-    this.#unwritten.push(send);
+    if (!send.standsAside) this.#unwritten.push(send);
+    this.write();
+  }
+
+  ungate(send: PendingSend): void {
+    if (send.standsAside) this.#unwritten.push(send);
+    send.gated = false;
     this.write();
   }
 
@@ -82,6 +94,7 @@ export class Outbox {
     if (--this.size === 0) this.#emptied?.resolve();
     // It may have been holding up the others. Not at once: they may be about to fail too.
     if (failed && this.#unwritten.size > 0) queueMicrotask(this.write);
+    if (this.size === 0) this.onIdle?.();
   }
 
   /** Writes as many as may go out now. */
@@ -130,10 +143,11 @@ export class Outbox {
 
   /** Says whether the send is out of the way. */
   #writeOne(send: PendingSend): boolean {
-    const { bytes, transaction } = send;
+    const { transaction } = send;
     const { link } = this.#keeper;
-    if (bytes === undefined) return true;
+    if (send.bytes === undefined) return true;
     if (send.gated || link === undefined) return false;
+    const bytes = send.mark?.(send.bytes) ?? send.bytes;
     if (bytes.length > link.reply.maxMessageBytes) {
       const problem = `The message has ${bytes.length} bytes, and the broker takes at most ${link.reply.maxMessageBytes}.`;
       send.fail(new MessageFormatError(problem, { code: 'MESSAGE_TOO_LARGE' }));
@@ -148,21 +162,15 @@ export class Outbox {
   }
 
   async #prepare({ dialect }: Epoch): Promise<LinkSpec> {
-    const destination = this.#destination;
     const id = this.runtime.failover.nextId();
-    const link = { name: `rhea-jms:sender:${id}`, localAddress: id };
-    if (destination === undefined) return { ...link, label: 'an anonymous producer', node: {} };
-    this.runtime.temporaries.checkNotDeleted(destination);
-    const { address, capabilities } = dialect.routeTo(destination);
-    await dialect.declare(destination);
-    return { ...link, label: describeDestination(destination), node: { address, capabilities } };
+    return { name: `rhea-jms:sender:${id}`, localAddress: id, ...(await this.#target(dialect)) };
   }
 
   #lost({ error }: LinkEnd): void {
     const unfinished = this.#all.toArray();
     for (const send of unfinished) send.sentOn = undefined;
     for (const send of unfinished) if (send.bytes && send.everWritten) send.transaction?.abort(error);
-    this.#unwritten.replace(unfinished);
+    this.#unwritten.replace(unfinished.filter((send) => !send.standsAside));
     if (this.runtime.failover.epoch === undefined) this.#emptied?.resolve();
     this.#keeper.restore();
   }

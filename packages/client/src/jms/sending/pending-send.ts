@@ -17,6 +17,8 @@ export class PendingSend implements OutcomeListener {
   readonly transaction: Transaction | undefined;
   /** Whether it still waits for a declaration or a schema. */
   gated = false;
+  /** For a delay ladder: gives the bytes to write at this moment. */
+  mark: ((bytes: Buffer) => Buffer) | undefined = undefined;
   sentOn: Link | undefined = undefined;
   deliveryId = 0;
   /** Whether a broker may have it, also from an earlier link. */
@@ -45,6 +47,11 @@ export class PendingSend implements OutcomeListener {
     this.#resolve = resolve;
     this.#reject = reject;
     transaction?.enlist(this);
+  }
+
+  /** The levels for a long delay take seconds to declare, and a short one must not wait behind it. */
+  get standsAside(): boolean {
+    return this.gated && this.mark !== undefined;
   }
 
   abortOn(signal: AbortSignal): void {

@@ -1,11 +1,10 @@
 import { throwIfAborted } from '../../async/abort';
 import { Deadline } from '../../async/deadline';
-import type { Dialect, Route } from '../../dialect/dialect';
+import type { Delay, DelayLadder, Dialect, Route } from '../../dialect/dialect';
 import { contentOf } from '../../message/content';
 import { type Destination, describeDestination } from '../../message/destination';
 import {
   ConfigurationError,
-  IllegalStateError,
   InvalidDestinationError,
   type JmsError,
   MessageFormatError,
@@ -13,18 +12,35 @@ import {
   TimeoutError,
 } from '../../message/errors';
 import { checkDestination } from '../../options/destinations';
-import { channels, type SendDiagnostic } from '../diagnostics';
 import { closedError } from '../runtime';
 import { checkBody } from '../schema';
 import type { SessionChild, SessionCore } from '../session-core';
-import { compose, isForwarded, resultFor } from './compose';
-import { Outbox } from './outbox';
+import { checkDelay, compose, isForwarded, priorityOf, resultFor } from './compose';
+import { KeptHeaders } from './kept-headers';
+import { delayedTarget, destinationTarget, relayTarget } from './link-targets';
+import { isObserved, observed } from './observed';
+import { type LinkTarget, Outbox } from './outbox';
+import { Outboxes } from './outboxes';
 import { PendingSend } from './pending-send';
 import type { DeliverySettings, MessageOptions, SendResult } from './send-options';
 
-/** Where one link cannot serve every destination, idle links beyond this many are closed. */
-const MAX_IDLE_LINKS = 8;
 const RELAY = '';
+
+/** An encoded message, and the way that it is to take. */
+export interface Dispatch {
+  readonly bytes: Buffer;
+  readonly result: SendResult;
+  readonly route: Route;
+  /** For a link of its own. Without one, the message's `to` must be the route's address. */
+  readonly target?: LinkTarget | undefined;
+  /** From `calledAt`; 0 for none. */
+  readonly delayMs: number;
+  readonly calledAt: number;
+  readonly priority: number;
+  readonly signal?: AbortSignal | undefined;
+  /** What an asynchronous schema will say. */
+  readonly checked?: Promise<unknown> | undefined;
+}
 
 /** Turns calls of `send` into pending sends on the right link. */
 export class ProducerCore implements SessionChild {
@@ -33,8 +49,7 @@ export class ProducerCore implements SessionChild {
   readonly #defaults: DeliverySettings;
   readonly #transactional: boolean;
   readonly #idPrefix: string;
-  /** By address, with the one that was used last at the end. */
-  readonly #outboxes = new Map<string, Outbox>();
+  readonly #outboxes: Outboxes;
   #own: Outbox | undefined;
   #route: { dialect: Dialect; name: string; route: Route } | undefined;
   #sendCount = 0;
@@ -52,19 +67,21 @@ export class ProducerCore implements SessionChild {
     this.destination = destination;
     this.#defaults = { ...defaults };
     this.#transactional = transactional;
+    this.#outboxes = new Outboxes(session.runtime, session.sessionKeeper);
     this.#idPrefix = `${session.runtime.failover.nextId()}-`;
   }
 
   async open(signal: AbortSignal | undefined): Promise<void> {
     const { runtime, sessionKeeper } = this.#session;
-    if (this.#defaults.deliveryDelayMs) runtime.failover.dialect.require('delivery delay');
+    const { deliveryDelayMs, timeToLiveMs = 0 } = this.#defaults;
+    if (deliveryDelayMs)
+      checkDelay(runtime.failover.dialect, deliveryDelayMs, timeToLiveMs > 0 && timeToLiveMs < Infinity);
     if (this.destination === undefined) return;
     this.#routeTo(this.destination);
-    this.#own = new Outbox(runtime, sessionKeeper, this.destination, (error, told) => {
+    this.#own = new Outbox(runtime, sessionKeeper, destinationTarget(runtime, this.destination), (error, told) => {
       this.end(error);
       if (!told) runtime.report(error);
     });
-    this.#outboxes.set(RELAY, this.#own);
     await this.#own.open(signal);
   }
 
@@ -77,9 +94,12 @@ export class ProducerCore implements SessionChild {
     const destination = this.#destinationFor(to);
     throwIfAborted(options.signal);
     const result = resultFor(destination, options.messageId ?? this.nextMessageId(), options, this.#defaults);
-    if (!channels.sendStart.hasSubscribers && !channels.sendEnd.hasSubscribers)
-      return this.#send(body, options, result);
-    return this.#sendObserved(body, options, result);
+    const { runtime } = this.#session;
+    const kept = options.keepHeaders ? new KeptHeaders(body, options, result, runtime.failover.dialect) : undefined;
+    if (!isObserved()) return this.#send(body, options, result, kept);
+    return observed(runtime, kept?.result ?? result, options.correlationId, options.properties, (properties) =>
+      this.#send(body, { ...options, properties }, result, kept),
+    );
   }
 
   failPending(error: JmsError): void {
@@ -93,23 +113,25 @@ export class ProducerCore implements SessionChild {
   }
 
   finish(deadline: Deadline): Promise<unknown> {
-    return Promise.all([...this.#outboxes.values()].map((outbox) => outbox.flush(deadline)));
+    return Promise.all(this.#allOutboxes().map((outbox) => outbox.flush(deadline)));
   }
 
   end(error: JmsError | undefined): void {
     if (!this.#closed) this.#error = error;
     this.#closed = true;
-    for (const outbox of this.#outboxes.values()) outbox.abandon(error ?? closedError('producer', undefined));
-    this.#outboxes.clear();
+    for (const outbox of [this.#own, ...this.#outboxes.removeAll()])
+      outbox?.abandon(error ?? closedError('producer', undefined));
     this.#session.children.delete(this);
   }
 
   async #close(): Promise<void> {
     const deadline = new Deadline(this.#session.runtime.settings.closeTimeoutMs);
-    await Promise.all(
-      [...this.#outboxes.values()].map((outbox) => outbox.close(deadline, closedError('producer', undefined))),
-    );
+    await Promise.all(this.#allOutboxes().map((outbox) => outbox.close(deadline, closedError('producer', undefined))));
     this.end(undefined);
+  }
+
+  #allOutboxes(): Outbox[] {
+    return this.#own ? [this.#own, ...this.#outboxes.all()] : this.#outboxes.all();
   }
 
   #destinationFor(to: Destination | undefined): Destination {
@@ -127,52 +149,52 @@ export class ProducerCore implements SessionChild {
     return destination;
   }
 
-  async #sendObserved(body: unknown, options: MessageOptions, result: SendResult): Promise<SendResult> {
-    const { destination, messageId } = result;
-    const { broker } = this.#session.runtime;
-    const diagnostic: SendDiagnostic = {
-      broker,
-      destination,
-      messageId,
-      correlationId: options.correlationId,
-      properties: { ...options.properties },
-    };
-    channels.sendStart.publish(diagnostic);
-    try {
-      return await this.#send(body, { ...options, properties: diagnostic.properties }, result);
-    } catch (error) {
-      diagnostic.error = error;
-      throw error;
-    } finally {
-      channels.sendEnd.publish(diagnostic);
-    }
-  }
-
-  #send(body: unknown, options: MessageOptions, result: SendResult): Promise<SendResult> {
+  #send(
+    body: unknown,
+    options: MessageOptions,
+    result: SendResult,
+    kept: KeptHeaders | undefined,
+  ): Promise<SendResult> {
     const { runtime } = this.#session;
     const { destination } = result;
     const route = this.#routeTo(destination);
     const checked =
       destination.schema && checkBody(destination.schema, isForwarded(body) ? body[contentOf].body : body, destination);
     if (checked instanceof MessageFormatError) throw checked;
-    const bytes = compose(runtime, route, body, options, this.#defaults, result);
+    const bytes = compose(runtime, route, body, options, this.#defaults, result, kept);
     this.#checkRoomFor(bytes);
+    return this.dispatch({
+      bytes,
+      result: kept?.result ?? result,
+      route,
+      delayMs: result.deliveryTime - result.timestamp,
+      calledAt: result.timestamp,
+      priority: kept?.priority ?? priorityOf(options, this.#defaults),
+      signal: options.signal,
+      checked: checked instanceof Promise ? checked : undefined,
+    });
+  }
+
+  /** Hands an encoded message to its link, in the session's transaction if there is one. */
+  dispatch(message: Dispatch): Promise<SendResult> {
+    const { bytes, result, route, delayMs, calledAt, priority, signal, checked } = message;
+    const { failover, declarations } = this.#session.runtime;
     const transaction = this.#transactional ? this.#session.transaction : undefined;
     if (transaction?.rollbackOnly) throw transaction.rollbackOnly;
-    const outbox = this.#own ?? this.#outboxFor(destination, route);
-    const declaring = this.#own ? undefined : runtime.declarations.ensure(destination);
+    const ladder = delayMs > 0 ? failover.dialect.delayLadder : undefined;
+    const delay = ladder && { route, delayMs, priority };
+    const outbox = this.#outboxFor(message, ladder);
+    const declaring = this.#own || message.target ? undefined : declarations.ensure(result.destination);
 
     return new Promise((resolve, reject) => {
-      const send = new PendingSend(outbox, bytes, result, route.mayReachNobody, transaction, resolve, reject);
-      if (options.signal) send.abortOn(options.signal);
-      if (declaring !== undefined || checked instanceof Promise) {
+      const mayReachNobody = route.mayReachNobody && !ladder;
+      const send = new PendingSend(outbox, bytes, result, mayReachNobody, transaction, resolve, reject);
+      if (ladder && delay) send.mark = (unmarked) => ladder.mark(unmarked, delay, Date.now() - calledAt);
+      if (signal) send.abortOn(signal);
+      if (declaring || delay || checked) {
         send.gated = true;
-        Promise.all([checked, this.#declaredFor(send, declaring)]).then(
-          ([finding]) => {
-            send.gated = false;
-            if (finding instanceof MessageFormatError) send.fail(finding);
-            else outbox.write();
-          },
+        Promise.all([checked, this.#declaredFor(send, declaring, delay)]).then(
+          ([finding]) => (finding instanceof MessageFormatError ? send.fail(finding) : outbox.ungate(send)),
           (error: JmsError) => send.fail(error),
         );
       }
@@ -181,13 +203,16 @@ export class ProducerCore implements SessionChild {
   }
 
   /** A declaration gives up on an outage after `connectTimeoutMs`, but a send has its own time. */
-  async #declaredFor(send: PendingSend, declaring: Promise<void> | undefined): Promise<void> {
+  async #declaredFor(send: PendingSend, declaring: Promise<void> | undefined, delay: Delay | undefined): Promise<void> {
     const { failover, declarations } = this.#session.runtime;
+    const { destination } = send.result;
     try {
       await declaring;
+      if (delay) await failover.run(async ({ dialect }) => dialect.delayLadder?.prepare(delay));
     } catch (error) {
+      if (error instanceof InvalidDestinationError) declarations.forget();
       if (!(error instanceof TimeoutError) || failover.epoch !== undefined || send.bytes === undefined) throw error;
-      return this.#declaredFor(send, declarations.ensure(send.result.destination));
+      return this.#declaredFor(send, declaring && declarations.ensure(destination), delay);
     }
   }
 
@@ -213,28 +238,14 @@ export class ProducerCore implements SessionChild {
     return this.#route.route;
   }
 
-  #outboxFor(destination: Destination, route: Route): Outbox {
-    const { runtime, sessionKeeper } = this.#session;
-    const relayed = runtime.failover.dialect.relaysAnonymously;
-    const key = relayed ? RELAY : `${route.kind} ${route.address}`;
-    let outbox = this.#outboxes.get(key);
-    if (outbox !== undefined && relayed) return outbox;
-    if (outbox === undefined) {
-      this.#closeIdleLinks();
-      outbox = new Outbox(runtime, sessionKeeper, relayed ? undefined : destination, () => this.#outboxes.delete(key));
-      outbox.openInBackground();
-    }
-    this.#outboxes.delete(key);
-    this.#outboxes.set(key, outbox);
-    return outbox;
-  }
-
-  #closeIdleLinks(): void {
-    for (const [key, outbox] of this.#outboxes) {
-      if (this.#outboxes.size < MAX_IDLE_LINKS) return;
-      if (outbox.size > 0) continue;
-      this.#outboxes.delete(key);
-      void outbox.close(new Deadline(0), new IllegalStateError('The link was idle.'));
-    }
+  #outboxFor({ route, target, result }: Dispatch, ladder: DelayLadder | undefined): Outbox {
+    const { runtime } = this.#session;
+    if (!ladder && this.#own) return this.#own;
+    if (!ladder && !target && runtime.failover.dialect.relaysAnonymously)
+      return this.#outboxes.for(RELAY, () => relayTarget);
+    return this.#outboxes.for(`${ladder ? 'delayed' : 'direct'} ${route.kind} ${route.address}`, () => {
+      const direct = target ?? destinationTarget(runtime, result.destination);
+      return ladder ? delayedTarget(direct, ladder, route) : direct;
+    });
   }
 }

@@ -48,6 +48,8 @@ export interface MessageOptions extends DeliverySettings, WaitOptions {
   readonly groupSequence?: number | undefined;
   /** The MIME type of the body. */
   readonly contentType?: string | undefined;
+  /** With a received message as the body: it keeps its id, headers and annotations, except those that options set. */
+  readonly keepHeaders?: boolean | undefined;
 }
 
 /** The options of `producer.send`. */
@@ -94,6 +96,7 @@ export const messageRules: Rules<MessageOptions> = {
   groupId: text,
   groupSequence: integer(-(2 ** 31), 2 ** 31 - 1),
   contentType: text,
+  keepHeaders: flag,
 };
 
 export const sendRules: Rules<SendOptions> = { ...messageRules, to: anything };

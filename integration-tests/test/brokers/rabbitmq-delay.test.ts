@@ -1,0 +1,124 @@
+import { exchange, InvalidDestinationError, queue, SecurityError, stream, UnsupportedFeatureError } from 'rhea-jms';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { bodiesIn, classic, newTopic, next, open, rabbitmq, range, takeBodies, uniqueName } from '../../src/kit';
+
+const soon = { deliveryDelayMs: 1 };
+const DAY_MS = 86_400_000;
+
+/** A virtual host with no ladder yet, and a user with these permissions in it. */
+async function newVhost(configure = '.*', write = '.*', read = '.*') {
+  const name = uniqueName('delay');
+  const { rabbitmqctl } = rabbitmq.admin;
+  const grant = (user, ...patterns) =>
+    `rabbit_auth_backend_internal:set_permissions(<<"${user}">>, <<"${name}">>, ${patterns.map((each) => `<<"${each}">>`)}, <<"test">>)`;
+  // One call, since each takes a second.
+  const steps = [`rabbit_vhost:add(<<"${name}">>, <<"test">>)`, grant('test', '.*', '.*', '.*')];
+  await rabbitmqctl('eval', `${[...steps, grant('restricted', configure, write, read)]}.`);
+  onTestFinished(async () => void (await rabbitmqctl('delete_vhost', name)));
+  const url = `${rabbitmq.url}/${name}`;
+  return {
+    url,
+    limited: { url: url.replace('test:test', 'restricted:restricted') },
+    admin: rabbitmq.admin.inVhost(name),
+  };
+}
+
+describe.runIf(rabbitmq)('a delay on RabbitMQ', () => {
+  test('reaches an exchange with its routing key, and a stream', async () => {
+    const [name, orders, session] = [uniqueName(), classic.queue(), await open(rabbitmq)];
+    const consumer = await session.createConsumer(orders);
+    await rabbitmq.admin.withChannel(async (channel) => {
+      await channel.assertExchange(name, 'direct');
+      await channel.bindQueue(orders.name, name, 'a/key');
+    });
+    await session.send(exchange(name, 'other'), 'lost', soon);
+    await session.send(exchange(name, 'a/key'), 'routed', soon);
+    const message = await next(consumer);
+    expect(message).toMatchObject({ body: 'routed', destination: { kind: 'exchange', name, routingKey: 'a/key' } });
+    expect(message.annotation('x-routing-key')).toBe('a/key');
+
+    const log = stream(uniqueName(), { declare: true, offset: 'first' });
+    onTestFinished(() => rabbitmq.admin.deleteQueue(log.name));
+    await session.send(log, 'logged', soon);
+    expect(await takeBodies(await session.createConsumer(log), 1)).toEqual(['logged']);
+  });
+
+  test('fails for a destination that is missing, or has gone since the last send', async () => {
+    const [orders, session] = [queue(uniqueName()), await open(rabbitmq)];
+    await expect(session.send(orders, 'a', soon)).rejects.toThrow(InvalidDestinationError);
+    await expect(session.send(exchange(uniqueName(), 'key'), 'a', soon)).rejects.toThrow(InvalidDestinationError);
+    await rabbitmq.admin.createQueue(orders.name);
+    await session.send(orders, 'b', soon);
+    await expect.poll(() => rabbitmq.admin.depth(orders.name)).toBe(1);
+    await rabbitmq.admin.deleteQueue(orders.name);
+    await expect(session.send(orders, 'c', soon)).rejects.toThrow(orders.name);
+    await rabbitmq.admin.createQueue(orders.name);
+    await session.send(orders, 'd', soon);
+    expect(await takeBodies(await session.createConsumer(orders), 1)).toEqual(['d']);
+  });
+
+  test('refuses a lifetime, more than a year, and the temporary queue of another connection', async () => {
+    const [orders, session] = [classic.queue(), await open(rabbitmq)];
+    for (const options of [{ ...soon, timeToLiveMs: 60_000 }, { deliveryDelayMs: 366 * DAY_MS + 1 }]) {
+      await expect(session.createProducer(orders, options)).rejects.toThrow(UnsupportedFeatureError);
+      await expect(session.send(orders, 'a', options)).rejects.toThrow(UnsupportedFeatureError);
+    }
+    const foreign = await (await open(rabbitmq)).createTemporaryQueue();
+    await expect(session.send(foreign, 'a', soon)).rejects.toThrow(UnsupportedFeatureError);
+    expect(await bodiesIn(rabbitmq, orders)).toEqual([]);
+    const own = await session.createTemporaryQueue();
+    await session.send(own, 'own', soon);
+    expect(await takeBodies(await session.createConsumer(own), 1)).toEqual(['own']);
+  });
+
+  test('to more topics than a session has links, and with no subscriber, holds nothing up', async () => {
+    const [orders, session] = [classic.queue(), await open(rabbitmq)];
+    await Promise.all(range(300).map(() => session.send(newTopic(), 'unheard', soon)));
+    await session.send(orders, 'behind them', soon);
+    expect(await takeBodies(await session.createConsumer(orders), 1)).toEqual(['behind them']);
+  });
+
+  test('is declared by several connections at once, keeps what a deleted queue was due, and mends itself', async () => {
+    const vhost = await newVhost();
+    const [orders, doomed] = [classic.queue(), classic.queue()];
+    const sessions = await Promise.all(range(3).map(() => open(vhost)));
+    await Promise.all(sessions.map((each) => each.send(orders, 'first', { deliveryDelayMs: 900 })));
+    const [session] = sessions;
+    const consumer = await session.createConsumer(orders);
+    await takeBodies(consumer, 3);
+
+    await Promise.all(range(40).map((n) => session.send(doomed, n, { deliveryDelayMs: 1000 })));
+    await vhost.admin.deleteQueue(doomed.name);
+    const kept = await takeBodies(await session.createConsumer(queue('rhea-jms.delay.undeliverable')), 40);
+    expect(kept).toEqual(range(40));
+
+    await vhost.admin.deleteQueue('rhea-jms.delay.00');
+    await expect(session.send(orders, 'no level', soon)).rejects.toMatchObject({ code: 'SEND_RELEASED' });
+    await session.send(orders, 'mended', soon);
+    expect(await takeBodies(consumer, 1)).toEqual(['mended']);
+
+    const long = session.send(orders, 'long', { deliveryDelayMs: DAY_MS }).then(() => 'long');
+    const short = session.send(orders, 'short', soon).then(() => 'short');
+    expect(await Promise.race([long, short])).toBe('short');
+    await long;
+  });
+
+  test('names the permissions that are missing, and leaves the session usable', async () => {
+    const vhost = await newVhost('^test', '^(test|amq)', '^test');
+    const [orders, session] = [classic.queue(), await open(vhost.limited)];
+    const refusal = await session.send(orders, 'a', soon).catch((error) => error);
+    expect(refusal).toBeInstanceOf(SecurityError);
+    expect(refusal.message).toMatch(/configure, write and read permissions for "\^rhea-jms\\\.delay"/);
+    await (await open(vhost)).send(orders, 'declared by another', { deliveryDelayMs: 1 });
+    await expect(session.send(orders, 'b', soon)).rejects.toThrow(SecurityError);
+    await session.send(orders, 'not delayed');
+  });
+
+  test('is no way round the write permission of an exchange', async () => {
+    const name = uniqueName('forbidden');
+    await rabbitmq.admin.withChannel((channel) => channel.assertExchange(name, 'fanout'));
+    await (await open(rabbitmq)).send(exchange(name, ''), 'allowed', soon);
+    const session = await open({ url: rabbitmq.url.replace('test:test', 'restricted:restricted') });
+    await expect(session.send(exchange(name, ''), 'a', soon)).rejects.toThrow(SecurityError);
+  });
+});

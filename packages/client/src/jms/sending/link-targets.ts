@@ -1,0 +1,26 @@
+import type { DelayLadder, Route } from '../../dialect/dialect';
+import { type Destination, describeDestination } from '../../message/destination';
+import type { Runtime } from '../runtime';
+import type { LinkTarget } from './outbox';
+
+/** Each message names its own destination. */
+export const relayTarget: LinkTarget = async () => ({ label: 'an anonymous producer', node: {} });
+
+export function destinationTarget(runtime: Runtime, destination: Destination): LinkTarget {
+  return async (dialect) => {
+    runtime.temporaries.checkNotDeleted(destination);
+    const { address, capabilities } = dialect.routeTo(destination);
+    await dialect.declare(destination);
+    return { label: describeDestination(destination), node: { address, capabilities } };
+  };
+}
+
+/** Leads into the ladder, for messages that come out where `direct` leads. */
+export function delayedTarget(direct: LinkTarget, ladder: DelayLadder, route: Route): LinkTarget {
+  const address = ladder.entranceFor(route);
+  return async (dialect) => {
+    const { label } = await direct(dialect);
+    await dialect.delayLadder?.prepare({ route, delayMs: 1, priority: 0 });
+    return { label: `delayed messages for ${label}`, node: { address } };
+  };
+}

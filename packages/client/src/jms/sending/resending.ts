@@ -1,0 +1,40 @@
+/** What every way of sending a received message again has in common. */
+import { Field, HeaderField, MessageParts } from '../../codec/message-parts';
+import { brokerDeathOf, isAboutJourney, rabbitMqDeathOf } from '../../dialect/broker-marks';
+import type { Dialect } from '../../dialect/dialect';
+import { timestamp, uint } from '../../message/typed';
+import { EARLIER_ATTEMPTS, writeDeadLetter } from '../dead-letters';
+
+const MAX_UINT = 2 ** 32 - 1;
+
+/** The parts of a received message, without what belongs to its last delivery or to the way that it came. */
+export function partsToResend(bytes: Buffer, dialect: Dialect): MessageParts {
+  const parts = new MessageParts(bytes);
+  const { header, annotations, properties } = parts;
+  const death = brokerDeathOf(parts);
+  if (death !== undefined) writeDeadLetter(parts, death);
+  // RabbitMQ cancels the expiry of what it dead-letters, but cannot take the time out.
+  if (rabbitMqDeathOf(parts) !== undefined) setExpiration(parts, 0);
+  for (const key of annotations.keys()) if (key === EARLIER_ATTEMPTS || isAboutJourney(key)) annotations.delete(key);
+  header.delete(HeaderField.FirstAcquirer);
+  header.delete(HeaderField.DeliveryCount);
+  // The broker would drop the copy as a duplicate of the original.
+  if (dialect.duplicateIdProperty !== undefined) properties.delete(dialect.duplicateIdProperty);
+  dialect.fitForResending(parts);
+  return parts;
+}
+
+/** 0 for never. A lifetime with no end time counts from `now`. */
+export function expirationOf({ header, fields }: MessageParts, now: number): number {
+  const timeToLiveMs = header.readNumber(HeaderField.TimeToLive);
+  const expiration = fields.readNumber(Field.AbsoluteExpiryTime) || (timeToLiveMs ? now + timeToLiveMs : 0);
+  // Some senders say "never" with the largest time there is.
+  return Number.isSafeInteger(expiration) && expiration > 0 ? expiration : 0;
+}
+
+/** The header's lifetime begins anew on each broker, so it becomes what is left. */
+export function setExpiration({ header, fields }: MessageParts, expiration: number): void {
+  const left = Math.max(1, expiration - Date.now());
+  header.write(HeaderField.TimeToLive, expiration > 0 && left < MAX_UINT ? uint(left) : undefined);
+  fields.write(Field.AbsoluteExpiryTime, expiration > 0 ? timestamp(expiration) : undefined);
+}

@@ -1,0 +1,30 @@
+import { Field, HeaderField, MessageParts } from '@rhea-jms/client/codec/message-parts';
+import { isAboutJourney, TEST_BROKER_DEATH } from '@rhea-jms/client/dialect/broker-marks';
+import type { AmqpValue } from '@rhea-jms/client/message/typed';
+import { StoredMessage } from './stored-message';
+
+/** Why a queue gives a message up. */
+export interface Death {
+  readonly reason: 'rejected' | 'expired';
+  readonly error?: string | undefined;
+  readonly attempts: number;
+}
+
+export type Bury = (message: StoredMessage, death: Death) => void;
+
+/** The message as a dead letter: it says why, and no longer expires. */
+export function deadLetterFrom(
+  message: StoredMessage,
+  death: Death,
+  source: string,
+  sourceKind: 'queue' | 'topic',
+): StoredMessage {
+  const parts = new MessageParts(message.encode(0));
+  if (parts.wrapped) return message.withoutExpiry();
+  for (const key of parts.annotations.keys()) if (isAboutJourney(key)) parts.annotations.delete(key);
+  const record = { ...death, error: death.error ?? null, source, sourceKind, time: Date.now() };
+  parts.annotations.write(TEST_BROKER_DEATH, new Map<AmqpValue, AmqpValue>(Object.entries(record)));
+  parts.header.delete(HeaderField.TimeToLive);
+  parts.fields.delete(Field.AbsoluteExpiryTime);
+  return new StoredMessage(parts.encode(), message.origin);
+}
