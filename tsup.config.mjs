@@ -17,7 +17,8 @@ export default {
   splitting: false,
   removeNodeProtocol: false,
   dts: {
-    compilerOptions: { stripInternal: true },
+    // `tsc --noEmit` checks the types. Checking them here too would take most of the time of every build and git install.
+    compilerOptions: { stripInternal: true, noCheck: true },
     // The types name AsyncDisposable and Node's own, whatever `lib` and `types` the application has chosen.
     banner: '/// <reference lib="esnext.disposable" />\n/// <reference types="node" />',
   },

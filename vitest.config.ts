@@ -1,5 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
+import { BaseSequencer, type TestSpecification } from 'vitest/node';
 import tsconfig from './tsconfig.base.json' with { type: 'json' };
 
 const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [target]]) => ({
@@ -11,8 +12,19 @@ const shared = { testTimeout: 60_000, hookTimeout: 120_000, expect: { poll: { ti
 
 const packageTests = ['integration-tests/test/package/{checks,install}.test.ts'];
 
+/** These build the package or start brokers of their own. Begun last, one would run on alone while other cores idle. */
+const longest = /\/(install|launchers|private-brokers|small-heap|hand-over)\.test\.ts$/;
+
+class LongestFirst extends BaseSequencer {
+  override async sort(files: TestSpecification[]) {
+    const isLong = ({ moduleId }: TestSpecification) => Number(longest.test(moduleId));
+    return (await super.sort(files)).sort((a, b) => isLong(b) - isLong(a));
+  }
+}
+
 export default defineConfig({
   test: {
+    sequence: { sequencer: LongestFirst },
     projects: [
       { resolve: { alias }, test: { ...shared, name: 'unit', include: ['packages/*/test/**/*.test.ts'] } },
       {

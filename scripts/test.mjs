@@ -9,10 +9,9 @@ const tool = (name) => join(root, 'node_modules/.bin', name);
 const check = (name) => [process.execPath, 'scripts/check.mjs', name];
 
 function step(title, command) {
-  console.log(`\n== ${title}`);
   const began = performance.now();
   const succeeded = run(...command);
-  console.log(`${succeeded ? 'ok' : 'FAILED'} (${Math.round((performance.now() - began) / 1000)} s)`);
+  console.log(`${(succeeded ? 'ok' : 'FAILED').padEnd(7)}${title} (${Math.round((performance.now() - began) / 1000)} s)`);
   return succeeded;
 }
 
@@ -34,9 +33,10 @@ const reportFile = join(folder, 'vitest.json');
 const vitestArguments = process.argv.slice(2);
 // Most tests wait for a broker, so a small machine does better with more workers than cores.
 if (!vitestArguments.some((argument) => argument.startsWith('--maxWorkers')))
-  vitestArguments.push(`--maxWorkers=${Math.max(3, availableParallelism() - 1)}`);
-const reporters = ['--reporter=default', '--reporter=json', `--outputFile.json=${reportFile}`];
-const succeeded = step('Tests', [tool('vitest'), 'run', ...reporters, ...vitestArguments]);
+  vitestArguments.push(`--maxWorkers=${Math.max(4, availableParallelism() - 1)}`);
+// `minimal` prints each failure in full, and nothing of a test that passes.
+const reporters = ['minimal', './scripts/vitest-progress.mjs', 'json'].map((name) => `--reporter=${name}`);
+const succeeded = step('Tests', [tool('vitest'), 'run', ...reporters, `--outputFile.json=${reportFile}`, ...vitestArguments]);
 const tests = tally(existsSync(reportFile) ? JSON.parse(readFileSync(reportFile, 'utf8')) : undefined, succeeded);
 rmSync(folder, { recursive: true });
 

@@ -1,3 +1,4 @@
+import { startTestBroker } from 'rhea-jms/testing';
 import { test } from 'vitest';
 import { staysFlat, survivesMutations } from '../../packages/client/test/small-heap/run';
 import { launchArtemis, launchRabbitMq } from '../src/launchers';
@@ -8,6 +9,7 @@ test.for(['messages', 'frames', 'selectors', 'urls'])(
 );
 
 test.for([
+  ['The in-memory broker', startTestBroker],
   ['RabbitMQ', launchRabbitMq],
   ['Artemis', launchArtemis],
 ] as const)(

@@ -43,9 +43,10 @@ export function rabbitMqAdmin(broker: Endpoint & { ctl: Command }, vhost = '/'):
   const rabbitmqctl = (...args: string[]) => run({ ...broker.ctl, args: [...broker.ctl.args, '--quiet', ...args] });
 
   const setWatermark = async (watermark: string, alarmed: boolean) => {
-    await rabbitmqctl('set_vm_memory_high_watermark', watermark);
+    // One call does both, since each starts an Erlang virtual machine.
+    const setAndRead = `vm_memory_monitor:set_vm_memory_high_watermark(${watermark}), rabbit_alarm:get_alarms().`;
     await waitUntil(`the memory alarm is ${alarmed ? 'raised' : 'cleared'}`, async () => {
-      return (await rabbitmqctl('eval', 'rabbit_alarm:get_alarms().')).includes('memory') === alarmed;
+      return (await rabbitmqctl('eval', setAndRead)).includes('memory') === alarmed;
     });
   };
 

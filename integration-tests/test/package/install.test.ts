@@ -18,7 +18,8 @@ let firstDemo = '';
 beforeAll(async () => {
   clone = await bareClone();
   firstDemo = await outputOf(clone, ['npm', 'run', 'demo']);
-  await outputOf(clone, ['npm', 'pack']);
+  // The demo has just built dist/, and the install from git runs `prepare`.
+  await outputOf(clone, ['npm', 'pack', '--ignore-scripts']);
   tarball = join(clone, `rhea-jms-${manifest.version}.tgz`);
 });
 
@@ -66,7 +67,7 @@ describe('the tarball', () => {
   test('has a gate that loads nothing of the client', async () => {
     const code = await readFile(join(clone, 'dist/gate.js'), 'utf8');
     const sources = [...code.matchAll(/^\/\/ packages\/(\w+)/gm)].map(([, name]) => name);
-    expect(new Set(sources)).toEqual(new Set(['flow']));
+    expect(new Set(sources)).toEqual(new Set(['flow', 'gate']));
     const imports = [...code.matchAll(/ from "(?!node:)(.*)";$/gm)].map(([, name]) => name);
     expect(imports).toEqual(['rhea']);
   });

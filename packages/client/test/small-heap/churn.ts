@@ -6,7 +6,7 @@ import { startFaultProxy } from '@rhea-jms/testing/fault-proxy';
 import { ConnectionFactory, queue } from 'rhea-jms';
 
 /** Caches have filled by then. */
-const WARM_UP_SHARE = 0.1;
+const warmUpFor = (rounds) => Math.max(100, rounds / 10);
 /** V8 goes on compiling for thousands of rounds, and that is no leak. */
 const compilerKinds = ['code', 'hidden', 'object shape'];
 
@@ -67,5 +67,5 @@ export default async function churn({ url, port, prefix, kind, rounds }) {
     for (const end = n + count; n < end; n++) await round(n);
     return measure();
   };
-  return { before: await after(rounds * WARM_UP_SHARE), after: await after(rounds), exceptions };
+  return { before: await after(warmUpFor(rounds)), after: await after(rounds), exceptions };
 }

@@ -40,7 +40,7 @@ export async function survivesMutations(module: string, count: number, signal: A
   return outcomes;
 }
 
-/** Room for a buffer or two. It is 10 bytes for each of 10,000 rounds, and 100 for each of 1,000. */
+/** Room for a buffer or two. It is 10 bytes for each of 10,000 rounds, and 500 for each of 200. */
 const MAX_GROWTH_BYTES = 100_000;
 
 /** Runs so many rounds of a churn, on a broker whose queue names begin with `prefix`. */

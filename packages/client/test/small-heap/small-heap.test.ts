@@ -2,11 +2,12 @@ import { startTestBroker } from 'rhea-jms/testing';
 import { describe, expect, test } from 'vitest';
 import { inSmallHeap, staysFlat, survivesMutations } from './run';
 
+// `npm run test:faults` has the long forms of the mutations and the leak checks.
 describe('in a 256 MB heap', { timeout: 240_000 }, () => {
   test.for([
-    [75_000, 'messages'],
-    [1000, 'frames'],
-    [20_000, 'selectors'],
+    [25_000, 'messages'],
+    [500, 'frames'],
+    [10_000, 'selectors'],
     [5000, 'urls'],
   ])('%i mutations of %s give only typed errors, and no hang', async ([count, module], { signal }) => {
     await survivesMutations(module, count, signal);
@@ -19,8 +20,8 @@ describe('in a 256 MB heap', { timeout: 240_000 }, () => {
   });
 
   test.for([
-    [1000, 'reconnects'],
-    [10_000, 'consumers'],
+    [200, 'reconnects'],
+    [2000, 'consumers'],
   ])('heap and handles are flat over %i %s', async ([rounds, kind], { signal }) => {
     await using broker = await startTestBroker();
     await staysFlat(broker, 'churn', kind, rounds, signal);
