@@ -8,7 +8,12 @@ const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [target
   replacement: fileURLToPath(new URL(target.replace('*', '$1'), import.meta.url)),
 }));
 
-const shared = { testTimeout: 60_000, hookTimeout: 120_000, expect: { poll: { timeout: 20_000, interval: 20 } } };
+const shared = {
+  setupFiles: ['scripts/vitest-warnings.mjs'],
+  testTimeout: 60_000,
+  hookTimeout: 120_000,
+  expect: { poll: { timeout: 20_000, interval: 20 } },
+};
 
 const packageTests = ['integration-tests/test/package/{checks,install}.test.ts'];
 

@@ -11,7 +11,9 @@ const check = (name) => [process.execPath, 'scripts/check.mjs', name];
 function step(title, command) {
   const began = performance.now();
   const succeeded = run(...command);
-  console.log(`${(succeeded ? 'ok' : 'FAILED').padEnd(7)}${title} (${Math.round((performance.now() - began) / 1000)} s)`);
+  console.log(
+    `${(succeeded ? 'ok' : 'FAILED').padEnd(7)}${title} (${Math.round((performance.now() - began) / 1000)} s)`,
+  );
   return succeeded;
 }
 
@@ -36,7 +38,13 @@ if (!vitestArguments.some((argument) => argument.startsWith('--maxWorkers')))
   vitestArguments.push(`--maxWorkers=${Math.max(4, availableParallelism() - 1)}`);
 // `minimal` prints each failure in full, and nothing of a test that passes.
 const reporters = ['minimal', './scripts/vitest-progress.mjs', 'json'].map((name) => `--reporter=${name}`);
-const succeeded = step('Tests', [tool('vitest'), 'run', ...reporters, `--outputFile.json=${reportFile}`, ...vitestArguments]);
+const succeeded = step('Tests', [
+  tool('vitest'),
+  'run',
+  ...reporters,
+  `--outputFile.json=${reportFile}`,
+  ...vitestArguments,
+]);
 const tests = tally(existsSync(reportFile) ? JSON.parse(readFileSync(reportFile, 'utf8')) : undefined, succeeded);
 rmSync(folder, { recursive: true });
 

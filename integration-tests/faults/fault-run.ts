@@ -1,6 +1,7 @@
 import { expect } from 'vitest';
+import { type Random, randomFrom } from '../../packages/testing/test/numbers';
 import type { Admin, Lifecycle } from '../src/launchers';
-import { brokerFault, type Fault, networkFaults, type Random, randomFrom } from './faults';
+import { brokerFault, type Fault, networkFaults } from './faults';
 import { Workload, type WorkloadOptions } from './workload';
 
 export const SEED = Number(process.env.RHEA_JMS_SEED ?? 20_250_101);

@@ -1,18 +1,6 @@
 import type { Direction, FaultProxy } from '@rhea-jms/testing/fault-proxy';
+import type { Random } from '../../packages/testing/test/numbers';
 import type { Side, Workload } from './workload';
-
-/** Gives a whole number from 0 up to, and not including, `bound`. */
-export type Random = (bound: number) => number;
-
-export function randomFrom(seed: number): Random {
-  let state = seed | 0 || 1;
-  return (bound) => {
-    state ^= state << 13;
-    state ^= state >>> 17;
-    state ^= state << 5;
-    return (state >>> 0) % bound;
-  };
-}
 
 /** One fault, and the batch of messages that it disturbs. */
 export interface Round {

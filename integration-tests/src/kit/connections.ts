@@ -40,3 +40,10 @@ export function statsOf(connection: Connection) {
 export async function roundTrip(connection: Connection): Promise<void> {
   await (await connection.createSession()).close();
 }
+
+/** A session on a started connection that is closed when the test ends. */
+export async function startedSession(target: { url: string }, options?: Partial<ConnectionFactoryOptions>) {
+  const connection = await connect(target, options);
+  await connection.start();
+  return { connection, session: await connection.createSession() };
+}

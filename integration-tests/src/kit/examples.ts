@@ -1,7 +1,10 @@
+import { spawn } from 'node:child_process';
+import { once } from 'node:events';
 import { mkdtemp, rm } from 'node:fs/promises';
 import { join } from 'node:path';
+import { createInterface } from 'node:readline';
 import { fileURLToPath } from 'node:url';
-import { beforeAll } from 'vitest';
+import { beforeAll, onTestFinished } from 'vitest';
 
 const root = fileURLToPath(new URL('../../..', import.meta.url));
 
@@ -31,4 +34,13 @@ export function bundleExamples(
     return () => rm(outDir, { recursive: true });
   });
   return (program) => join(outDir, program);
+}
+
+/** Starts Node with these arguments, and ends it with the test. `lines` gathers its output and its errors. */
+export function startProgram(args: readonly string[], env?: NodeJS.ProcessEnv) {
+  const child = spawn(process.execPath, args, { env });
+  onTestFinished(() => void child.kill('SIGKILL'));
+  const lines: string[] = [];
+  for (const input of [child.stdout, child.stderr]) createInterface({ input }).on('line', (line) => lines.push(line));
+  return { child, lines, closed: once(child, 'close') };
 }

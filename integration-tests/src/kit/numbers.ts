@@ -1,13 +1,8 @@
 // Most tests send the bodies `{ n: 0 }`, `{ n: 1 }` and so on, and compare lists of those numbers.
 import type { Message } from 'rhea-jms';
+import { range } from '../../../packages/testing/test/numbers';
 
-export function range(count: number, from = 0): number[] {
-  return Array.from({ length: count }, (_, at) => from + at);
-}
-
-export function sorted(numbers: readonly (number | undefined)[]) {
-  return numbers.toSorted((a = 0, b = 0) => a - b);
-}
+export * from '../../../packages/testing/test/numbers';
 
 export function numberOf(message: Message | null): number | undefined {
   return (message?.body as { n: number } | undefined)?.n;

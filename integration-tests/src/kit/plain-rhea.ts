@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import rhea, { type Connection, type Source } from 'rhea';
+import rhea, { type Connection, type Message, type Source } from 'rhea';
 import { onTestFinished } from 'vitest';
 import { type Admin, accounts, type Endpoint } from '../launchers';
 import { uniqueName } from './names';
@@ -31,11 +31,12 @@ export async function newPlainQueue({ admin }: { admin: Admin }, prefix = 'launc
   return queue;
 }
 
-export async function sendPlain(connection: Connection, target: Source, bodies: string[]): Promise<void> {
+/** Sends as a program that knows nothing of JMS would. A string is the body of a durable message. */
+export async function sendPlain(connection: Connection, target: Source, messages: (string | Message)[]): Promise<void> {
   const sender = connection.open_sender({ target });
   await once(sender, 'sendable');
-  for (const body of bodies) {
-    sender.send({ body, durable: true });
+  for (const message of messages) {
+    sender.send(typeof message === 'string' ? { body: message, durable: true } : message);
     await once(sender, 'accepted');
   }
 }

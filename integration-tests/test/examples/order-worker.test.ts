@@ -1,12 +1,10 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
 import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises';
 import { tmpdir } from 'node:os';
 import { join } from 'node:path';
-import { createInterface } from 'node:readline';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { bundleExamples, eachBroker, memory, open, queueOn, range, sorted } from '../../src/kit';
+import { bundleExamples, eachBroker, memory, open, queueOn, range, sorted, startProgram } from '../../src/kit';
 
+const ORDERS = 100;
 const programOf = bundleExamples(['order-worker/worker.mjs']);
 
 /** A queue of orders, a ledger, and a way to start workers on them. The ledger is down until `openLedger()`. */
@@ -21,23 +19,22 @@ async function shop(target) {
     place: (ids) => Promise.all(ids.map((id) => session.send(orders.destination, { id }))),
     openLedger: () => mkdir(join(scratch, 'database')),
     shipped: async () => sorted((await readFile(ledger, 'utf8')).trim().split('\n').map(Number)),
-    startWorker: () =>
-      startWorker({
-        AMQP_URL: target.url,
-        QUEUE: orders.destination.name,
-        DEAD_LETTER_QUEUE: orders.declaredDeadLetterQueue,
-        LEDGER: ledger,
-        PORT: '0',
-      }),
+    startWorker: (nodeOptions?) =>
+      startWorker(
+        {
+          AMQP_URL: target.url,
+          QUEUE: orders.destination.name,
+          DEAD_LETTER_QUEUE: orders.declaredDeadLetterQueue,
+          LEDGER: ledger,
+          PORT: '0',
+        },
+        nodeOptions,
+      ),
   };
 }
 
-async function startWorker(env) {
-  const child = spawn(process.execPath, [programOf('order-worker/worker.mjs')], { env });
-  onTestFinished(() => void child.kill('SIGKILL'));
-  const closed = once(child, 'close');
-  const lines: string[] = [];
-  for (const input of [child.stdout, child.stderr]) createInterface({ input }).on('line', (line) => lines.push(line));
+async function startWorker(env, nodeOptions = []) {
+  const { child, lines, closed } = startProgram([...nodeOptions, programOf('order-worker/worker.mjs')], env);
   await expect.poll(() => lines).toContainEqual(expect.stringMatching(/^ready: /));
   const base = lines.find((line) => line.startsWith('ready: ')).slice('ready: '.length);
   const call = async (method, path) => {
@@ -47,6 +44,7 @@ async function startWorker(env) {
   const health = () => call('GET', '/health');
   return {
     lines,
+    closed,
     call,
     health,
     untilHealth: (expected) => expect.poll(health).toMatchObject(expected),
@@ -60,11 +58,12 @@ async function startWorker(env) {
 describe.each(eachBroker)('the order worker on $name', (target) => {
   test('ships each order once across a SIGTERM, and dead-letters a bad one', async () => {
     const { place, openLedger, shipped, startWorker, depth, deadLetters } = await shop(target);
-    await Promise.all([openLedger(), place(range(600))]);
-    const first = await startWorker();
-    await expect.poll(async () => (await first.health()).acknowledged).toBeGreaterThan(0);
-    await first.terminate();
-    const left = 600 - (await shipped()).length;
+    await Promise.all([openLedger(), place(range(ORDERS))]);
+    const first = await startWorker(['--import', new URL('sigterm-mid-run.mjs', import.meta.url).href]);
+    expect(await first.closed).toEqual([0, null]);
+    const left = ORDERS - (await shipped()).length;
+    // The twenty that had begun were allowed to finish.
+    expect(left).toBeLessThanOrEqual(ORDERS - 20);
     expect(left).toBeGreaterThan(0);
     await expect.poll(depth).toBe(left);
 
@@ -72,7 +71,7 @@ describe.each(eachBroker)('the order worker on $name', (target) => {
     const second = await startWorker();
     await second.untilHealth({ code: 200, acknowledged: left, rejected: 1 });
     await second.terminate();
-    expect(await shipped()).toEqual(range(600));
+    expect(await shipped()).toEqual(range(ORDERS));
     expect(second.lines.filter((line) => !line.startsWith('ready'))).toEqual(
       range(3, 1).map((attempt) => `attempt ${attempt} failed: The order has no id.`),
     );

@@ -1,8 +1,5 @@
-import { spawn } from 'node:child_process';
-import { once } from 'node:events';
-import { createInterface } from 'node:readline';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { bundleExamples, range, sites } from '../../src/kit';
+import { describe, expect, test } from 'vitest';
+import { bundleExamples, range, sites, startProgram } from '../../src/kit';
 
 const programs = ['rhea', 'rhea-promise'];
 const bundled = bundleExamples(
@@ -10,10 +7,7 @@ const bundled = bundleExamples(
 );
 
 async function run(name, site, queue) {
-  const child = spawn(process.execPath, [bundled(`gate/${name}.mjs`), site.url, queue.address]);
-  onTestFinished(() => void child.kill());
-  const lines = [];
-  for (const input of [child.stdout, child.stderr]) createInterface({ input }).on('line', (line) => lines.push(line));
+  const { child, lines, closed } = startProgram([bundled(`gate/${name}.mjs`), site.url, queue.address]);
   await expect.poll(() => lines).toEqual(['ready']);
   return {
     async type(command, ...answers) {
@@ -23,7 +17,7 @@ async function run(name, site, queue) {
     },
     async quit() {
       child.stdin.end();
-      expect(await once(child, 'exit')).toEqual([0, null]);
+      expect(await closed).toEqual([0, null]);
     },
   };
 }

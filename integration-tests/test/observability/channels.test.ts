@@ -3,7 +3,7 @@ import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { MessageFormatError, queue, topic } from 'rhea-jms';
 import { startTestBroker } from 'rhea-jms/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { connect, fill, memory, targets, uniqueName } from '../../src/kit';
+import { connect, fill, memory, startedSession, targets, uniqueName } from '../../src/kit';
 
 function on(name, subscriber) {
   subscribe(`rhea-jms:${name}`, subscriber);
@@ -16,16 +16,10 @@ function record(name) {
   return events;
 }
 
-async function started(target, options) {
-  const connection = await connect(target, options);
-  await connection.start();
-  return { connection, session: await connection.createSession() };
-}
-
 describe('sends', () => {
   test.each(targets)('one object is published at the call and at the confirmation, on $name', async (target) => {
     const [starts, ends] = [record('send:start'), record('send:end')];
-    const { session } = await started(target);
+    const { session } = await startedSession(target);
     const destination = target.queue();
     const producer = await session.createProducer(destination);
 
@@ -40,7 +34,7 @@ describe('sends', () => {
 
   test("a subscriber adds properties to the message, and not to the caller's object", async () => {
     on('send:start', ({ properties }) => Object.assign(properties, { tenant: 'a' }));
-    const { session } = await started(memory);
+    const { session } = await startedSession(memory);
     const destination = memory.queue();
     const properties = { region: 'EU' };
     await session.send(destination, 'text', { properties });
@@ -51,7 +45,7 @@ describe('sends', () => {
 
   test('a failed one ends with the error that the caller gets', async () => {
     const ends = record('send:end');
-    const { session } = await started(memory, { maxMessageBytes: 1000 });
+    const { session } = await startedSession(memory, { maxMessageBytes: 1000 });
     const error = await session.send(memory.queue(), 'x'.repeat(2000)).catch((error) => error);
     expect(error).toBeInstanceOf(MessageFormatError);
     expect(ends.map((event) => event.error)).toEqual([error]);
@@ -63,7 +57,7 @@ describe('receives', () => {
     const receipts = record('receive');
     const destination = memory.queue();
     await fill(memory, destination, 3);
-    const { connection, session } = await started(memory);
+    const { connection, session } = await startedSession(memory);
     const consumer = await session.createConsumer(destination);
     await expect.poll(() => connection.stats().consumers[0].buffered).toBe(3);
     expect(receipts).toEqual([]);
@@ -82,7 +76,7 @@ describe('receives', () => {
 
   test('it names the subscription', async () => {
     const receipts = record('receive');
-    const { session } = await started(memory, { clientId: uniqueName() });
+    const { session } = await startedSession(memory, { clientId: uniqueName() });
     const prices = topic(uniqueName());
     const consumer = await session.createDurableConsumer(prices, 'audit');
     await session.send(prices, 'text');
@@ -105,7 +99,7 @@ describe.each([
   async function handleOne(listener) {
     const destination = memory.queue();
     await fill(memory, destination, 1);
-    await listen(await started(memory), destination, listener);
+    await listen(await startedSession(memory), destination, listener);
   }
 
   test('runs between its two events, each attempt with its own outcome', async () => {
@@ -187,7 +181,7 @@ describe('connections', () => {
   test('no event holds the password', async () => {
     const { broker, events } = await ownBroker();
     const sends = record('send:end');
-    const { session } = await started(broker, { username: 'ann', password: 'hunter2' });
+    const { session } = await startedSession(broker, { username: 'ann', password: 'hunter2' });
     await session.send(queue('orders'), 'text');
     expect([events().length, sends.length]).toEqual([2, 1]);
     expect(JSON.stringify([events(), sends])).not.toContain('hunter2');

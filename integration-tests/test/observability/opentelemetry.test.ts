@@ -6,7 +6,7 @@ import * as names from '@opentelemetry/semantic-conventions/incubating';
 import { ConfigurationError, exchange, IllegalStateError, queue, topic } from 'rhea-jms';
 import { instrument } from 'rhea-jms/opentelemetry';
 import { afterEach, describe, expect, onTestFinished, test } from 'vitest';
-import { classic, connect, fill, memory, present, range, targets, uniqueName } from '../../src/kit';
+import { classic, fill, memory, present, range, startedSession, targets, uniqueName } from '../../src/kit';
 
 class Reader extends MetricReader {
   async onForceFlush() {}
@@ -48,9 +48,7 @@ function turnOn(options) {
 }
 
 async function started(target, options) {
-  const connection = await connect(target, options);
-  await connection.start();
-  return { connection, session: await connection.createSession(), destination: target.queue() };
+  return { ...(await startedSession(target, options)), destination: target.queue() };
 }
 
 /** Instruments before the SDK is registered, which is the order that is easier to get wrong. */

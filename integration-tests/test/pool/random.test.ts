@@ -1,25 +1,16 @@
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { fail, proxyTo, queueOn, quorum, range, startPool, targets } from '../../src/kit';
+import { fail, proxyTo, queueOn, quorum, randomFrom, range, startPool, targets } from '../../src/kit';
 
 const COUNT = 120;
 const GROUPS = 3;
 const seeds = range(Number(process.env.POOL_RUNS ?? 6), 1);
 
-/** Gives whole numbers below its argument. */
-function randomFrom(seed) {
-  let state = seed * 7919;
-  return (below) => {
-    state = (state * 48_271) % 2_147_483_647;
-    return state % below;
-  };
-}
-
 describe.each(targets)('a pool on $name', (target) => {
   test.each(seeds)(
     'keeps its promises under random failures, pauses, stops, resizes and cuts (seed %i)',
     async (seed) => {
-      const random = randomFrom(seed);
+      const random = randomFrom(seed * 7919);
       const serial = seed % 3 === 0;
       const cuts = seed % 2 === 0;
       // Cuts spend attempts, so those runs raise the broker's limit. The others show that nothing else comes near it.

@@ -92,5 +92,4 @@ export function inbox(each = (_context) => {}) {
   return handler;
 }
 
-export const range = (count, from = 0) => Array.from({ length: count }, (_, index) => from + index);
-export const sorted = (numbers) => numbers.toSorted((a, b) => a - b);
+export { range, sorted } from '../../testing/test/numbers';

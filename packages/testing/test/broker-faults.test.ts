@@ -3,7 +3,8 @@ import fc from 'fast-check';
 import { expect, onTestFinished, test } from 'vitest';
 import { startFaultProxy } from '../src/fault-proxy';
 import { encodeFrame, FrameReader, protocolHeaders } from '../src/wire/frames';
-import { bodiesOf, connect, encode, numbers, setUp } from './rhea-client';
+import { range } from './numbers';
+import { bodiesOf, connect, encode, setUp } from './rhea-client';
 
 const seed = 20_260_101;
 
@@ -11,7 +12,7 @@ test('whichever byte a consumer is cut at, every message comes back in order', a
   const { broker, client } = await setUp();
   const proxy = await startFaultProxy({ port: broker.port, record: false });
   onTestFinished(() => proxy.close());
-  const bodies = numbers(10).map((n) => String(n).repeat(n * 200));
+  const bodies = range(10).map((n) => String(n).repeat(n * 200));
   const cut = fc.asyncProperty(fc.nat(bodies.join('').length), async (bytes) => {
     await client.send('q', ...bodies);
     const victim = await connect(proxy, { max_frame_size: 512 });

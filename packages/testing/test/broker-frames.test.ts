@@ -2,7 +2,8 @@ import { connect as connectSocket } from 'node:net';
 import { expect, onTestFinished, test } from 'vitest';
 import { FrameLog } from '../src/wire/frame-log';
 import { encodeFrame, FrameReader, protocolHeaders } from '../src/wire/frames';
-import { bodiesOf, encode, numbers, setUp } from './rhea-client';
+import { range } from './numbers';
+import { bodiesOf, encode, setUp } from './rhea-client';
 
 /** A session written frame by frame, for what rhea cannot send. */
 async function rawSession(incomingWindow = 100) {
@@ -64,7 +65,7 @@ test('transfers keep to the session window, and the end of a drain waits for the
 
 test('echo is answered, and credit counts from the delivery count that the client gives', async () => {
   const { client, log, attach, flow, roundTrip } = await rawSession();
-  await client.send('q', ...numbers(2));
+  await client.send('q', ...range(2));
   attach('receiver');
   attach('sender', { handle: 1, initialDeliveryCount: 7 });
   await roundTrip();
@@ -101,7 +102,7 @@ test('an aborted delivery is dropped, and delivery ids may wrap', async () => {
 
 test('a disposition of every possible id settles the deliveries in it', async () => {
   const { broker, client, attach, flow, send, roundTrip } = await rawSession();
-  await client.send('q', ...numbers(3));
+  await client.send('q', ...range(3));
   attach('receiver');
   flow({ handle: 0, linkCredit: 3 });
   send({

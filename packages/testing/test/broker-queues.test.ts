@@ -1,12 +1,13 @@
 import rhea from 'rhea';
 import { describe, expect, test } from 'vitest';
-import { bodiesOf, connect, countsOf, encode, event, linksOf, numbers, selector, setUp } from './rhea-client';
+import { range } from './numbers';
+import { bodiesOf, connect, countsOf, encode, event, linksOf, selector, setUp } from './rhea-client';
 
 describe('credit', () => {
   test('a consumer gets no more than its credit, and one with none gets nothing', async () => {
     const { broker, client } = await setUp();
     const idle = await client.receiver('q');
-    await client.send('q', ...numbers(5));
+    await client.send('q', ...range(5));
     const receiver = await client.receiver('q');
     expect(await receiver.pull(3)).toEqual([0, 1, 2]);
     expect(idle.messages).toEqual([]);
@@ -16,7 +17,7 @@ describe('credit', () => {
   test('consumers take turns', async () => {
     const { client } = await setUp();
     const [a, b] = [await client.receiver('q', { credit: 9 }), await client.receiver('q', { credit: 9 })];
-    await client.send('q', ...numbers(6));
+    await client.send('q', ...range(6));
     expect([await a.pull(), await b.pull()]).toEqual([
       [0, 2, 4],
       [1, 3, 5],
@@ -30,9 +31,9 @@ describe('credit', () => {
     [5, 5],
   ])('a drain of %i credit with %i messages is answered, and leaves none', async (credit, count) => {
     const { broker, client } = await setUp();
-    await client.send('q', ...numbers(count));
+    await client.send('q', ...range(count));
     const receiver = await client.receiver('q');
-    expect(await receiver.pull(credit)).toEqual(numbers(count));
+    expect(await receiver.pull(credit)).toEqual(range(count));
     expect([receiver.link.credit, receiver.link.delivery_count]).toEqual([0, credit]);
     await client.send('q', 'later');
     expect(broker.depth('q')).toBe(1);
@@ -42,9 +43,9 @@ describe('credit', () => {
     const { broker, client } = await setUp();
     const receiver = await client.receiver('q', { credit_window: 300, autoaccept: true });
     const sender = await client.sender('q');
-    for (let batch = 0; batch < 5; batch++) await Promise.all(numbers(1000).map((n) => sender.send(batch * 1000 + n)));
+    for (let batch = 0; batch < 5; batch++) await Promise.all(range(1000).map((n) => sender.send(batch * 1000 + n)));
     await receiver.received(5000);
-    expect(receiver.bodies()).toEqual(numbers(5000));
+    expect(receiver.bodies()).toEqual(range(5000));
     await receiver.close();
     expect(broker.depth('q')).toBe(0);
   });
@@ -52,7 +53,7 @@ describe('credit', () => {
   test('messages larger than a frame and than the socket buffer all come before the end of a drain', async () => {
     const { broker } = await setUp();
     const client = await connect(broker, { max_frame_size: 4096 });
-    const bodies = numbers(6).map((n) => String(n).repeat(700_000));
+    const bodies = range(6).map((n) => String(n).repeat(700_000));
     await client.send('q', ...bodies);
     expect(bodiesOf(await client.takeAll('q'))).toEqual(bodies);
   });
@@ -154,13 +155,13 @@ describe('outcomes', () => {
     const session = other.connection.create_session();
     session.begin();
     const links = [await linksOf(session).receiver('q'), await linksOf(session).receiver('q')];
-    await client.send('q', ...numbers(4));
+    await client.send('q', ...range(4));
     for (const link of [...links, ...links]) await link.pull(1);
     const waiting = await client.receiver('q', { credit: 9 });
     await client.send('another', 'the credit has arrived');
     await end({ other, session, links });
     await waiting.received(4);
-    expect(countsOf(waiting.messages)).toEqual(numbers(4).map((n) => [n, count]));
+    expect(countsOf(waiting.messages)).toEqual(range(4).map((n) => [n, count]));
   });
 });
 
@@ -265,7 +266,7 @@ describe('selectors and browsers', () => {
     await consumer.close();
     expect(await browser.pull(9)).toEqual([0, 2]);
     await browser.close();
-    expect(countsOf(await client.takeAll('q'))).toEqual(numbers(3).map((n) => [n, 0]));
+    expect(countsOf(await client.takeAll('q'))).toEqual(range(3).map((n) => [n, 0]));
   });
 });
 

@@ -1,6 +1,7 @@
 import rhea from 'rhea';
 import { describe, expect, test } from 'vitest';
-import { bodiesOf, connect, countsOf, numbers, selector, setUp, startBroker, topic } from './rhea-client';
+import { range } from './numbers';
+import { bodiesOf, connect, countsOf, selector, setUp, startBroker, topic } from './rhea-client';
 
 const noLocal = { 'no-local': rhea.types.wrap_described('NoLocalFilter{}', 0x468c00000003) };
 const kept = { durable: 2, expiry_policy: 'never', distribution_mode: 'copy' };
@@ -115,7 +116,7 @@ describe('shared subscriptions', () => {
     const client = await connect(broker, { container_id: 'app' });
     const a = await client.receiver(source, { name: first });
     const b = await (await connect(broker, { container_id })).receiver(source, { name: second });
-    await client.send(topic('t'), ...numbers(3));
+    await client.send(topic('t'), ...range(3));
     expect([await a.pull(1), await b.pull(9)]).toEqual([[0], [1, 2]]);
   });
 

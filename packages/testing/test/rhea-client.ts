@@ -155,7 +155,6 @@ async function openReceiver(parent, source, { credit = 0, ...options } = {}) {
 export const encode = (message) => rhea.message.encode(typeof message === 'object' ? message : { body: message });
 export const bodiesOf = (messages) => messages.map(({ body }) => body);
 export const countsOf = (messages) => messages.map(({ body, delivery_count = 0 }) => [body, delivery_count]);
-export const numbers = (count) => Array.from({ length: count }, (_, index) => index);
 export const topic = (address, fields = {}) => ({ address, capabilities: ['topic'], ...fields });
 export const selector = (text) => rhea.filter.selector(text);
 

@@ -1,7 +1,8 @@
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { startScriptedPeer } from '../src/scripted-peer';
 import { protocolHeaders } from '../src/wire/frames';
-import { connect, dial, encode, event, exchangeBytes, linksOf, numbers } from './rhea-client';
+import { range } from './numbers';
+import { connect, dial, encode, event, exchangeBytes, linksOf } from './rhea-client';
 
 async function startPeer(defaults?) {
   const peer = await startScriptedPeer(defaults);
@@ -36,7 +37,7 @@ describe('by default', () => {
 
   test('it renews credit, joins frames and names dynamic nodes', async () => {
     const { peer, client } = await connected({ credit: 3, open: { maxFrameSize: 512 } });
-    await client.send('q', ...numbers(10), 'x'.repeat(1000));
+    await client.send('q', ...range(10), 'x'.repeat(1000));
     expect((await peer.link()).deliveries.at(-1)).toMatchObject({ frameCount: 3, payload: encode('x'.repeat(1000)) });
     expect((await client.receiver({ dynamic: true })).link.source.address).toMatch(/^dynamic-/);
   });

@@ -1,5 +1,4 @@
 import { createHash } from 'node:crypto';
-import { once } from 'node:events';
 import rhea from 'rhea';
 import { byte, char, double, float, int, long, MessageFormatError, queue, short, streamBody } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
@@ -8,29 +7,20 @@ import {
   newTopic,
   next,
   open,
+  sendPlain,
   type Target,
   take,
   targets,
+  terminus,
   uniqueName,
   withActiveMq,
   withConnection,
 } from '../../../src/kit';
 
-const terminus = ({ family }: Target, name: string) =>
-  family === 'rabbitmq' ? { address: `/queues/${name}` } : { address: name, capabilities: ['queue'] };
-const onRhea = <T>({ port }: Target, use: (connection: rhea.Connection) => Promise<T>) =>
-  withConnection({ host: '127.0.0.1', port }, use);
-
-/** Sends as a program that knows nothing of JMS would. */
-const sendPlain = (target: Target, name: string, messages: rhea.Message[]) =>
-  onRhea(target, async (connection) => {
-    const sender = connection.open_sender({ target: terminus(target, name) });
-    await once(sender, 'sendable');
-    for (const message of messages) {
-      sender.send(message);
-      await once(sender, 'accepted');
-    }
-  });
+const sendForeign = ({ port, family }: Target, name: string, messages: rhea.Message[]) =>
+  withConnection({ host: '127.0.0.1', port }, (connection) =>
+    sendPlain(connection, terminus({ kind: family }, name), messages),
+  );
 
 async function setUp(target: Target, options = {}) {
   const [orders, session] = [target.queue(), await open(target, options)];
@@ -131,7 +121,7 @@ describe.each(eachBroker)('$name', (target) => {
       [{ body: rhea.message.sequence_section([1, 'a']) }, 'stream', [1, 'a']],
       [{ body: null }, 'empty', null],
     ];
-    await sendPlain(
+    await sendForeign(
       target,
       orders.name,
       cases.map(([message]) => message),
@@ -180,7 +170,7 @@ describe.each(eachBroker)('$name', (target) => {
       wrap_uuid(Buffer.alloc(16, 1)),
       wrap_binary(Buffer.of(1, 255)),
     ];
-    await sendPlain(
+    await sendForeign(
       target,
       orders.name,
       ids.map((id) => ({ body: 'a', message_id: id as string })),
@@ -204,7 +194,7 @@ describe.each(eachBroker)('$name', (target) => {
     const errors: unknown[] = [];
     session.connection.setExceptionListener((error) => errors.push(error));
     const broken = { body: rhea.message.data_section(Buffer.from('{')), content_type: 'application/json' };
-    await sendPlain(target, orders.name, [broken, { body: 'next' }]);
+    await sendForeign(target, orders.name, [broken, { body: 'next' }]);
     expect((await next(consumer)).body).toBe('next');
     await expect.poll(() => errors).toEqual([expect.any(MessageFormatError)]);
     await consumer.close();

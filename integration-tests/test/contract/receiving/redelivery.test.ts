@@ -14,6 +14,7 @@ import {
   numberOf,
   numbersOf,
   present,
+  quickly,
   quorum,
   range,
   recorded,
@@ -25,7 +26,7 @@ import {
   withConnection,
 } from '../../../src/kit';
 
-const quickly = (maxAttempts?: number) => ({ redelivery: { maxAttempts, initialDelayMs: 1, maxDelayMs: 1 } });
+const retrying = (maxAttempts?: number) => ({ redelivery: { ...quickly, maxAttempts } });
 const countsOf = (messages) => messages.map(({ deliveryCount }) => deliveryCount);
 
 async function firstIn(target, deadLetters, dead) {
@@ -40,7 +41,7 @@ describe.each(targets)('$name', (target) => {
     'in %s mode a failing listener gets the message again, flagged and counted',
     async (acknowledge) => {
       const wire = await recorded(target);
-      const { consumer, errors } = await startedReader(wire, await backlog(target, 1), { acknowledge, ...quickly() });
+      const { consumer, errors } = await startedReader(wire, await backlog(target, 1), { acknowledge, ...retrying() });
       const thrown = new Error('down');
       const seen = listen(consumer, (message) => {
         if (seen.length === 1) throw thrown;
@@ -54,7 +55,7 @@ describe.each(targets)('$name', (target) => {
 
   test('a poison message is dead-lettered after exactly maxAttempts, and the others are handled once', async () => {
     const { source, deadLetters, dead } = await backlogWithDeadLetters(target, 20);
-    const { consumer, stats } = await startedReader(target, source, quickly(4));
+    const { consumer, stats } = await startedReader(target, source, retrying(4));
     const seen = listen(consumer, (message) => numberOf(message) === 7 && fail());
     expect(await firstIn(target, deadLetters, dead)).toBe(7);
     await expect.poll(stats).toMatchObject({ acknowledged: 19, failed: 3, rejected: 1, delivered: 23 });
@@ -63,7 +64,7 @@ describe.each(targets)('$name', (target) => {
 
   test('a message that is already past maxAttempts is rejected unseen, and reported', async () => {
     const { source, deadLetters, dead } = await backlogWithDeadLetters(target, 1);
-    const reading = { acknowledge: 'individual', ...quickly(2) };
+    const reading = { acknowledge: 'individual', ...retrying(2) };
     const { session, consumer, errors } = await startedReader(target, source, reading);
     for (const _attempt of range(2)) await (await take(consumer, 1))[0].retry();
     const next = consumer.receive();
@@ -114,7 +115,7 @@ describe.each(targets)('$name', (target) => {
 describe.each(present(quorum, artemisTarget))('$name, with 3 attempts allowed', (target) => {
   test('the count rises until the broker dead-letters the message', async () => {
     const { source, deadLetters, dead } = await backlogWithDeadLetters(target, 1, true);
-    const { consumer, stats } = await startedReader(target, source, quickly());
+    const { consumer, stats } = await startedReader(target, source, retrying());
     const seen = listen(consumer, fail);
     expect(await firstIn(target, deadLetters, dead)).toBe(0);
     expect([countsOf(seen), stats().rejected]).toEqual([[1, 2, 3], 0]);
@@ -166,7 +167,7 @@ describe.each(present(classic))('$name, which counts nothing', (target) => {
 
   test('messages that share an id are counted apart', async () => {
     const source = await backlog(target, 0);
-    const { session, consumer, stats } = await startedReader(target, source, quickly(3));
+    const { session, consumer, stats } = await startedReader(target, source, retrying(3));
     const seen = listen(consumer, fail);
     for (const n of range(2)) await session.send(source, { n }, { messageId: 'ID:same' });
     await expect.poll(() => stats().rejected).toBe(2);
@@ -175,7 +176,7 @@ describe.each(present(classic))('$name, which counts nothing', (target) => {
 });
 
 test.each([0, 1])('with prefetch %i no later message overtakes one that waits', async (prefetch) => {
-  const { consumer } = await startedReader(memory, await backlog(memory, 2), { prefetch, ...quickly() });
+  const { consumer } = await startedReader(memory, await backlog(memory, 2), { prefetch, ...retrying() });
   const seen = listen(consumer, () => seen.length < 3 && fail());
   await expect.poll(() => numbersOf(seen)).toEqual([0, 0, 0, 1]);
 });

@@ -18,6 +18,7 @@ import {
   recorded,
   remainder,
   roundTrip,
+  sendAll,
   sorted,
   startedReader,
   statsOf,
@@ -28,9 +29,12 @@ import {
 
 const atOnce = { detachAfterMs: 0 };
 
-async function publish(session, destination, numbers: number[]) {
-  await Promise.all(numbers.map((n) => session.send(destination, { n })));
-}
+const publish = (session, destination, numbers: number[]) =>
+  sendAll(
+    session,
+    destination,
+    numbers.map((n) => ({ n })),
+  );
 
 describe.each(present(...targets, activemqTarget))('detachAfterMs on $name', (target) => {
   const consumers = (source) => expect.poll(() => target.admin.consumerCount(source.name));

@@ -1,11 +1,11 @@
 import { encodeFrame } from '@rhea-jms/testing/wire/frames';
 import { queue } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
+import { range } from '../../../testing/test/numbers';
 import { data, hex, labelled, properties, value } from '../codec/wire';
 import { creditedLink, encoded, listen, startPeer, watch } from '../failover/watched';
 
 const orders = queue('orders');
-const range = (count) => Array.from({ length: count }, (_, n) => n);
 const ARRAY_BOMB = 'f0 00000005 00f42400 40';
 
 async function listening(options?, defaults?) {

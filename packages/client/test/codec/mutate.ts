@@ -2,17 +2,6 @@ import { typeOfCode } from '../../src/codec/format-codes';
 
 const tellingBytes = [0x00, 0x01, 0x7f, 0xff, ...typeOfCode.keys()];
 
-/** Its function gives a whole number from 0 up to, and not including, `bound`. */
-export function randomFrom(seed) {
-  let state = seed | 0 || 1;
-  return (bound: number) => {
-    state ^= state << 13;
-    state ^= state >>> 17;
-    state ^= state << 5;
-    return (state >>> 0) % bound;
-  };
-}
-
 /** A copy with one edit: bytes changed, cut out or cut off, or an end taken from `other`. */
 export function mutate(original, other, below) {
   const bytes = Buffer.from(original);

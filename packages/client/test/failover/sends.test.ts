@@ -1,10 +1,10 @@
 import { queue } from 'rhea-jms';
 import { expect, test } from 'vitest';
+import { range } from '../../../testing/test/numbers';
 import { decodeMessage } from '../../src/codec/decode-message';
 import { failure, proxyTo, startPeer, takeDown, watch } from './watched';
 
 const orders = queue('orders');
-const range = (count) => Array.from({ length: count }, (_, n) => n);
 const sentTo = (peer) => peer.received.ofType('transfer').map(({ payload }) => decodeMessage(payload, 'auto'));
 
 async function producing(options?, defaults?) {

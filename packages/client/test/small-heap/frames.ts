@@ -2,7 +2,8 @@ import { connect } from 'node:net';
 import { LOOPBACK, listenOnLoopback } from '@rhea-jms/testing/wire/loopback-server';
 import { ConnectionFactory, JmsError, queue } from 'rhea-jms';
 import { startTestBroker } from 'rhea-jms/testing';
-import { mutate, randomFrom } from '../codec/mutate';
+import { randomFrom } from '../../../testing/test/numbers';
+import { mutate } from '../codec/mutate';
 
 const CLIENTS = 16;
 /** Short, since a damaged frame often leaves a call with no answer. */

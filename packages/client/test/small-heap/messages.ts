@@ -1,9 +1,10 @@
 import fc from 'fast-check';
+import { randomFrom } from '../../../testing/test/numbers';
 import { decodeMessage, peekDelivery } from '../../src/codec/decode-message';
 import { encodeMessage } from '../../src/codec/encode-message';
 import { MessageFormatError } from '../../src/message/errors';
 import { body, headers, seeded } from '../codec/arbitraries';
-import { mutate, randomFrom } from '../codec/mutate';
+import { mutate } from '../codec/mutate';
 
 const lazyFields = ['messageId', 'correlationId', 'userId', 'to', 'subject', 'replyTo', 'groupId', 'replyToGroupId'];
 
