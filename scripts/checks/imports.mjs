@@ -22,9 +22,12 @@ const PACKAGES = { flow: [], gate: ['flow'], client: ['flow'], testing: ['client
 /** Libraries that only one layer of the client may import. */
 const CONFINED = { rhea: 'amqp', 'rhea-promise': 'amqp', '@opentelemetry/api': 'opentelemetry' };
 
+/** No file of the receive pipeline may import itself by any route. */
+const ACYCLIC = /^packages\/(flow\/src|client\/src\/(pool|jms\/(consume|acknowledge)))\//;
+
 const rankOf = (layer) => LAYERS.findIndex((row) => row.includes(layer));
 
-/** Lists the imports in packages/ that run the wrong way. Imports of types count too. */
+/** Lists the imports in packages/ that run the wrong way, or in a circle. Imports of types count too. */
 export function checkImports(root) {
   const read = (file) => readFileSync(join(root, file), 'utf8');
   const { dependencies, peerDependencies } = JSON.parse(read('package.json'));
@@ -44,17 +47,33 @@ export function checkImports(root) {
     return sources.includes(`${target}.ts`) || target.endsWith('.json') ? target : posix.join(target, 'index');
   }
 
-  return sources.flatMap((file) => {
+  const graph = new Map(sources.map((file) => [file, []]));
+  const faults = sources.flatMap((file) => {
     const from = placeOf(file);
     if (from.layer && rankOf(from.layer) < 0) return `${file} is in no layer of scripts/checks/imports.mjs`;
     return ts.preProcessFile(read(file)).importedFiles.flatMap(({ fileName: specifier }) => {
       if (specifier.startsWith('node:')) return [];
       const target = targetOf(file, specifier);
       if (target === 'package.json') return [];
+      if (target) graph.get(file).push(target.replace(/(\.ts)?$/, '.ts'));
       const fault = target ? sourceFault(from, placeOf(target)) : libraryFault(from, specifier, libraries);
       return fault ? `${file} imports ${specifier}: ${fault}` : [];
     });
   });
+  const circles = sources.filter((file) => ACYCLIC.test(file)).map((file) => circleThrough(file, graph));
+  return [...faults, ...circles.filter(Boolean).map((circle) => `a circle of imports: ${circle.join(' > ')}`)];
+}
+
+/** The shortest route of imports from a file back to itself, if there is one. */
+function circleThrough(start, graph) {
+  const routes = new Map([[start, [start]]]);
+  for (const [file, route] of routes) {
+    for (const next of graph.get(file) ?? []) {
+      if (next === start && file !== start) return [...route, start];
+      if (!routes.has(next)) routes.set(next, [...route, next]);
+    }
+  }
+  return undefined;
 }
 
 function placeOf(path) {

@@ -11,13 +11,14 @@ import tsconfig from '../../../tsconfig.base.json';
 import { folderWith, root, run } from './outside';
 
 describe('the direction of imports', () => {
-  async function problemsOf(file, code) {
+  async function problemsOf(file, code, others = {}) {
     const present = ['flow/src/index.ts', 'testing/src/index.ts', 'client/src/connection.ts'];
     const folder = await folderWith({
       'package.json': manifest,
       'tsconfig.base.json': tsconfig,
       ...Object.fromEntries(present.map((name) => [`packages/${name}`, ''])),
       [`packages/${file}`]: code,
+      ...others,
     });
     return checkImports(folder);
   }
@@ -55,6 +56,15 @@ describe('the direction of imports', () => {
     ['flow/src/a.ts', "import '../../client/src/message/errors';", 'flow may not import client'],
   ])('%s: %s is refused', async (file, code, reason) => {
     expect(await problemsOf(file, code)).toEqual([expect.stringContaining(reason)]);
+  });
+
+  test('a circle through the receive pipeline is refused, even if it is made of types', async () => {
+    const problems = await problemsOf('client/src/jms/consume/a.ts', "import type { B } from '../b';", {
+      'packages/client/src/jms/b.ts': "import type { C } from './c';",
+      'packages/client/src/jms/c.ts': "import type { A } from './consume/a';",
+    });
+    const route = ['consume/a', 'b', 'c', 'consume/a'].map((name) => `packages/client/src/jms/${name}.ts`);
+    expect(problems).toEqual([`a circle of imports: ${route.join(' > ')}`]);
   });
 
   test('amqp may import rhea and flow, and a comment is no import', async () => {

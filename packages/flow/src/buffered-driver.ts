@@ -103,12 +103,6 @@ export class BufferedDriver<Item> extends CreditDriver {
     this.requeued();
   }
 
-  /** Moves a buffered message to the front. */
-  promote(item: Item): void {
-    const others = this.unseen().filter((other) => other !== item);
-    if (others.length < this.#messages.buffered) this.#messages.buffer.replace([item, ...others]);
-  }
-
   /** Removes, in order, the buffered messages that `giveBack` returns to the broker. */
   returnUnseen(giveBack: (item: Item) => boolean): void {
     const { buffer } = this.#messages;

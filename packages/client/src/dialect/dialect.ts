@@ -57,6 +57,8 @@ export interface SourcePlan {
   readonly mayHaveCompetitors: boolean;
   /** The source and its messages are still there after the link has gone. */
   readonly outlivesLink: boolean;
+  /** It is a stream, which keeps its messages and never redelivers. Known once the attach is confirmed. */
+  readonly isStream?: boolean;
   /** The link may detach during a hold. */
   readonly detachable: boolean;
   /** The source can vanish between this plan and the attach, so a new plan is worth trying. */

@@ -141,6 +141,9 @@ export class RabbitMqDialect implements Dialect {
       confirm: ({ offeredCapabilities }) => {
         isStream ||= offeredCapabilities.includes(STREAM_CAPABILITY);
       },
+      get isStream() {
+        return isStream;
+      },
       get mayHaveCompetitors() {
         return !isStream && !destination.temporary;
       },

@@ -3,10 +3,10 @@ import type { Destination } from '../message/destination';
 import { ConnectionError, type JmsError } from '../message/errors';
 import { integer, type Rules } from '../options/check';
 import { NoAcknowledger } from './acknowledge/automatic';
+import { Receives } from './consume/receives';
+import { Source } from './consume/source';
 import { selectorRule } from './consumer';
 import { Message } from './message';
-import { Feed } from './receiving/feed';
-import { Receives } from './receiving/receives';
 import { closedError } from './runtime';
 import type { SessionChild, SessionCore } from './session-core';
 import { type WaitOptions, waitRules } from './wait-options';
@@ -33,7 +33,7 @@ const looker = { acknowledger: new NoAcknowledger(), closed: false };
 
 /** One pass over a queue. It has no holds, since copies strand nothing. */
 class Pass implements SessionChild {
-  readonly feed: Feed;
+  readonly source: Source;
   readonly #receives: Receives;
   #closed = false;
   #error: JmsError | undefined;
@@ -41,35 +41,39 @@ class Pass implements SessionChild {
   constructor(session: SessionCore, destination: Destination, { selector, prefetch }: BrowserOptions) {
     const { runtime, sessionKeeper } = session;
     const settings = { ...runtime.settings.consumer, prefetch: prefetch ?? runtime.settings.consumer.prefetch };
-    const reader = { changed: () => this.#receives.changed(), failed: (error: JmsError) => this.end(error) };
-    this.feed = new Feed(
+    const reader = {
+      changed: () => this.#receives.changed(),
+      freed: () => this.#fetch(),
+      ended: (error: JmsError | undefined) => {
+        session.children.delete(this);
+        if (error) this.end(error);
+      },
+    };
+    this.source = new Source(
       runtime,
       sessionKeeper,
       { destination, selector, browse: true, presettled: true },
       settings,
       reader,
     );
-    this.#receives = new Receives(this.feed, {
+    this.#receives = new Receives(this.source, {
       handOver: (incoming) => {
         looker.acknowledger.handedOver(incoming);
-        this.feed.driver.done();
+        this.source.deliveries.done(incoming);
       },
       waitingChanged() {},
     });
-    void this.feed.ended.then(() => session.children.delete(this));
   }
 
   async next(): Promise<Message | null> {
-    const { driver, settings } = this.feed;
-    const window = Math.max(1, settings.prefetch);
-    driver.demand(window, Math.floor(window / 2));
+    this.#fetch();
     for (let emptyDrains = 0; emptyDrains < EMPTY_DRAINS_AT_END && !this.#closed; emptyDrains++) {
       const incoming = await this.#receives.next(QUIET_MS, undefined);
       if (incoming !== null) return new Message(incoming, looker);
     }
     // A list that was cut short must not look complete.
     if (this.#error) throw this.#error;
-    if (!this.#closed && !this.feed.reachable)
+    if (!this.#closed && !this.source.link.reachable)
       throw new ConnectionError('The link was lost before the end of the queue.');
     return null;
   }
@@ -81,13 +85,18 @@ class Pass implements SessionChild {
 
   close(): Promise<void> {
     this.closeBegan();
-    return this.feed.close(new Deadline(this.feed.runtime.settings.closeTimeoutMs));
+    return this.source.close(new Deadline(this.source.runtime.settings.closeTimeoutMs));
   }
 
   end(error: JmsError | undefined): void {
     this.#error ??= error;
-    this.feed.abandon();
+    this.source.link.abandon();
     this.closeBegan();
+  }
+
+  #fetch(): void {
+    const window = Math.max(1, this.source.settings.prefetch);
+    this.source.want(window, Math.floor(window / 2));
   }
 }
 
@@ -137,7 +146,7 @@ export class Browser<Body = unknown> implements AsyncIterable<Message<Body>>, As
     if (this.#closed) throw closedError('browser', undefined);
     this.#session.checkCanConsume();
     const pass = new Pass(this.#session, this.#destination, this.#options);
-    await this.#session.adopt(pass, () => pass.feed.open(signal));
+    await this.#session.adopt(pass, () => pass.source.open(signal));
     this.#passes.add(pass);
     if (this.#closed) pass.closeBegan();
     return pass;

@@ -62,7 +62,7 @@ export class ConnectionCore {
     if (runtime.started) return;
     runtime.started = runtime.everStarted = true;
     runtime.publish('started');
-    for (const startable of runtime.startables) startable.setStopped(false);
+    for (const { source } of runtime.startables) source.lift('stopped');
   }
 
   async stop(): Promise<void> {
@@ -71,7 +71,7 @@ export class ConnectionCore {
     if (runtime.started) {
       runtime.started = false;
       runtime.publish('stopped');
-      for (const startable of runtime.startables) startable.setStopped(true);
+      for (const { source } of runtime.startables) source.hold('stopped');
     }
     await runtime.listeners.ended(every);
     const rests = await Promise.allSettled([...runtime.startables].map((startable) => startable.cameToRest()));

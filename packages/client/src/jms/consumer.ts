@@ -2,10 +2,10 @@ import { abortable } from '../async/abort';
 import type { Destination } from '../message/destination';
 import { checkOptions, either, flag, millisecondsOrInfinity, oneOf, type Rules, text } from '../options/check';
 import { type DeliveryOptions, deliveryRules } from '../options/consumer-options';
+import type { ConsumerCore } from './consume/consumer-core';
+import type { Loop } from './consume/receives';
 import { checkFunction } from './events';
 import type { Message } from './message';
-import type { ConsumerCore } from './receiving/consumer-core';
-import type { Loop } from './receiving/receives';
 import { signalOf, type WaitOptions, waitRules } from './wait-options';
 
 /** How a consumer filters and fetches. What is not given comes from the factory. */
@@ -46,7 +46,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
 
   /** What it reads from. */
   get destination(): Destination {
-    return this.#core.feed.request.destination;
+    return this.#core.source.link.request.destination;
   }
 
   /** Has messages handed to `listener`, one at a time across the session. `null` removes it. */
@@ -61,7 +61,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
     const core = this.#core;
     checkOptions('receive()', options, receiveRules);
     core.checkCanReceive();
-    const next = core.next(options?.timeoutMs ?? Number.POSITIVE_INFINITY, options?.signal);
+    const next = core.receives.next(options?.timeoutMs ?? Number.POSITIVE_INFINITY, options?.signal);
     const incoming = next instanceof Promise ? await next : next;
     return incoming && (core.received(incoming) as Message<Body>);
   }
@@ -84,7 +84,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
     for (const name of ['return', 'throw'] as const) {
       const end = iterator[name].bind(iterator);
       iterator[name] = (value: never) => {
-        this.#core.leave(loop);
+        this.#core.receives.leave(loop);
         return end(value);
       };
     }
@@ -101,7 +101,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
   /** Ends a pause. Messages flow again if the connection is started. */
   async resume(): Promise<void> {
     this.#core.checkOpen();
-    this.#core.feed.driver.lift('paused');
+    this.#core.source.lift('paused');
   }
 
   /** Waits for its running listener and gives back unseen messages. Seen ones can still be acknowledged. */
@@ -118,16 +118,17 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
     const core = this.#core;
     while (!core.closed && !loop.left) {
       core.checkCanReceive();
-      const incoming = await core.next(Number.POSITIVE_INFINITY, signal, loop);
+      const incoming = await core.receives.next(Number.POSITIVE_INFINITY, signal, loop);
       if (incoming === null) return;
       let finished = false;
       try {
         yield core.received(incoming) as Message<Body>;
         finished = true;
       } finally {
-        core.leftLoop(incoming, finished);
+        core.finished(incoming, finished);
       }
     }
-    core.checkNotFailed();
+    // The source may have failed while the loop was busy with a message.
+    if (core.error) throw core.error;
   }
 }

@@ -4,8 +4,8 @@ import type { DeadLetter } from '../message/dead-letter';
 import type { Destination } from '../message/destination';
 import { ConfigurationError, IllegalStateError } from '../message/errors';
 import type { Acknowledger, Choice } from './acknowledge/acknowledger';
+import type { Incoming } from './consume/ledger';
 import { deadLetterOf } from './dead-letters';
-import type { Incoming } from './receiving/incoming';
 
 /** What a message needs of the session that handed it over. @internal */
 export interface MessageOwner {
@@ -72,7 +72,7 @@ export class Message<Body = unknown> {
   /** Where it was sent; if the sender did not say, where it was received from. */
   get destination(): Destination {
     const { to, toKind } = this.#incoming.content;
-    return to ? this.#destinationAt(to, toKind) : this.#incoming.feed.request.destination;
+    return to ? this.#destinationAt(to, toKind) : this.#incoming.origin.request.destination;
   }
 
   /** JMSType, which is AMQP's subject. */
@@ -197,8 +197,8 @@ export class Message<Body = unknown> {
   }
 
   #destinationAt(address: string, kind: MessageContent['toKind']): Destination {
-    const { runtime, request } = this.#incoming.feed;
-    return runtime.failover.dialect.destinationAt(address, kind, request.destination);
+    const { dialect, request } = this.#incoming.origin;
+    return dialect.destinationAt(address, kind, request.destination);
   }
 
   #say(call: 'acknowledge' | Choice, reason: string | undefined): Promise<void> {

@@ -4,8 +4,8 @@ import { Deadline } from '../async/deadline';
 import { type Destination, describeDestination } from '../message/destination';
 import { ConnectionError, type JmsError, TimeoutError } from '../message/errors';
 import { NoAcknowledger } from './acknowledge/automatic';
+import { Source } from './consume/source';
 import { Message } from './message';
-import { Feed } from './receiving/feed';
 import { closedError } from './runtime';
 import { ProducerCore } from './sending/producer-core';
 import type { MessageOptions } from './sending/send-options';
@@ -20,14 +20,14 @@ interface Request {
   finish(result: Message | JmsError): void;
 }
 
-/** Matches replies to requests. Its feed has no holds and no dispatcher, so a listener can wait for a reply. */
+/** Matches replies to requests. Its source has no holds and no dispatcher, so a listener can wait for a reply. */
 export class RequestorCore implements SessionChild {
   readonly #session: SessionCore;
   readonly #destination: Destination;
   readonly #producer: ProducerCore;
   readonly #requests = new Map<string, Request>();
   #queue: (Destination & TemporaryDestination) | undefined;
-  #replies: Feed | undefined;
+  #replies: Source | undefined;
   #readDue = false;
   #closed = false;
   #closing: Promise<void> | undefined;
@@ -45,16 +45,21 @@ export class RequestorCore implements SessionChild {
       await this.#producer.open(signal);
       this.#queue = await runtime.temporaries.create('queue', signal);
       if (this.#closed) throw closedError('requestor', this.#error);
-      const reader = { changed: () => this.#scheduleRead(), failed: (error: JmsError) => this.#failed(error) };
+      const fetch = () => this.#replies?.want(REPLY_PREFETCH, REPLY_PREFETCH / 2);
+      const reader = {
+        changed: () => this.#scheduleRead(),
+        freed: fetch,
+        ended: (error: JmsError | undefined) => error && this.#failed(error),
+      };
       const settings = { ...runtime.settings.consumer, prefetch: REPLY_PREFETCH };
-      this.#replies = new Feed(
+      this.#replies = new Source(
         runtime,
         sessionKeeper,
         { destination: this.#queue, presettled: true },
         settings,
         reader,
       );
-      this.#replies.driver.demand(REPLY_PREFETCH, REPLY_PREFETCH / 2);
+      fetch();
       await this.#replies.open(signal);
     } catch (error) {
       await this.close();
@@ -120,7 +125,7 @@ export class RequestorCore implements SessionChild {
   end(error: JmsError | undefined): void {
     this.#refuseAll(error);
     this.#producer.end(error);
-    this.#replies?.abandon();
+    this.#replies?.link.abandon();
     void this.#queue?.delete().catch(() => {});
     this.#session.children.delete(this);
   }
@@ -153,10 +158,10 @@ export class RequestorCore implements SessionChild {
 
   readonly #read = (): void => {
     this.#readDue = false;
-    const replies = this.#replies as Feed;
+    const replies = (this.#replies as Source).deliveries;
     for (let incoming = replies.take(); incoming !== undefined; incoming = replies.take()) {
       replyOwner.acknowledger.handedOver(incoming);
-      replies.driver.done();
+      replies.done(incoming);
       // A reply that matches nothing is late: its request has timed out.
       this.#requests.get(incoming.content.correlationId ?? '')?.finish(new Message(incoming, replyOwner));
     }

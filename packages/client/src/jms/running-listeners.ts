@@ -10,6 +10,8 @@ export class ListenerRun {
   /** How many of those close a session or a connection. */
   closes = 0;
   running = true;
+  /** The waits that are held up by this run, to be looked at again when it ends or begins to wait itself. */
+  blocked: (() => void)[] | undefined;
 
   constructor(owner: object, session: object) {
     this.owner = owner;
@@ -36,7 +38,6 @@ export function callOutsideListeners<Result>(callback: () => Result): Result {
 /** A connection's running listeners, and the waits for them to end. */
 export class RunningListeners {
   readonly #runs = new Set<ListenerRun>();
-  readonly #checks = new Set<() => void>();
 
   /** The listener of this connection that the calling code belongs to, also after an await. */
   get caller(): ListenerRun | undefined {
@@ -53,7 +54,7 @@ export class RunningListeners {
   end(run: ListenerRun): void {
     run.running = false;
     this.#runs.delete(run);
-    if (this.#checks.size > 0) this.#check();
+    unblock(run);
   }
 
   count(matches: (run: ListenerRun) => boolean): number {
@@ -84,20 +85,27 @@ export class RunningListeners {
     };
     count(1);
     return new Promise((resolve) => {
+      let at = awaited.length - 1;
+      // Going on from the run that last held it up keeps many waits for many runs cheap.
       const check = () => {
-        while (awaited.at(-1)?.running === false) awaited.pop();
-        if (awaited.some((run) => run.running && !excused(run))) return;
-        this.#checks.delete(check);
+        for (let left = awaited.length; left > 0; left--, at = (at || awaited.length) - 1) {
+          const run = awaited[at] as ListenerRun;
+          if (!run.running || excused(run)) continue;
+          run.blocked ??= [];
+          return void run.blocked.push(check);
+        }
         // Not at once: the others must first see that this listener is waiting too.
         queueMicrotask(() => count(-1));
         resolve();
       };
-      this.#checks.add(check);
-      this.#check();
+      if (caller) unblock(caller);
+      check();
     });
   }
+}
 
-  #check(): void {
-    for (const check of this.#checks) check();
-  }
+function unblock(run: ListenerRun): void {
+  const { blocked } = run;
+  run.blocked = undefined;
+  if (blocked) for (const check of blocked) check();
 }

@@ -4,11 +4,11 @@ import type { Epoch } from '../failover/dialer';
 import { Failover } from '../failover/failover';
 import { IllegalStateError, type JmsError } from '../message/errors';
 import type { ConnectionSettings } from '../options/settings';
+import { AbandonedAttaches } from './consume/abandoned-attaches';
 import { Declarations } from './declarations';
 import { type BrokerAddress, type ConnectionDiagnostic, channels } from './diagnostics';
 import { ErrorReporter } from './error-reporter';
 import { FailureCounts } from './failure-counts';
-import { AbandonedAttaches } from './receiving/abandoned-attaches';
 import { RunningListeners } from './running-listeners';
 import type { ConsumerStats, PoolStats } from './stats';
 import { Subscriptions } from './subscriptions';
@@ -21,7 +21,7 @@ const NEVER_STARTED_WARNING_MS = 5000;
 export interface Startable {
   /** Set while it has no listener. */
   readonly withoutListener?: boolean;
-  setStopped(stopped: boolean): void;
+  readonly source: { hold(hold: 'stopped'): void; lift(hold: 'stopped'): void };
   /** Resolves when, under a hold, credit is gone and messages are back. */
   cameToRest(): Promise<void>;
   stats(): ConsumerStats | PoolStats;

@@ -6,14 +6,14 @@ import { AutoAcknowledger, DupsOkAcknowledger, NoAcknowledger } from './acknowle
 import { ClientAcknowledger, IndividualAcknowledger } from './acknowledge/explicit';
 import { TransactedAcknowledger } from './acknowledge/transacted';
 import type { Transaction } from './acknowledge/transaction';
-import { Dispatcher } from './receiving/dispatcher';
-import type { Feed } from './receiving/feed';
+import { Dispatcher } from './consume/dispatcher';
+import type { Source } from './consume/source';
 import { type Closable, closedError, type Runtime } from './runtime';
 
 /** A producer, consumer, browser or requestor, as the closing of its session sees it. */
 export interface SessionChild {
   /** Its deliveries stop as soon as the close begins. */
-  readonly feed?: Feed;
+  readonly source?: Source;
   /** The close has begun, but listeners may still be running. */
   closeBegan?(): void;
   /** Lets unfinished sends end. */
@@ -124,22 +124,22 @@ export class SessionCore implements Closable {
   }
 
   async #close(listenersEnded: Promise<unknown>, listenersRunning: boolean): Promise<void> {
-    const feeds = [...this.children].flatMap(({ feed }) => feed ?? []);
+    const sources = [...this.children].flatMap(({ source }) => source ?? []);
     // Seen messages go back first where they can, since some brokers keep the order of return.
-    for (const feed of feeds) feed.freeze();
+    for (const source of sources) source.suspend();
     if (!listenersRunning) this.#refuseCalls();
-    for (const feed of feeds) feed.hold('closing');
+    for (const source of sources) source.hold('closing');
     for (const child of this.children) child.closeBegan?.();
     await listenersEnded;
 
     this.#refuseCalls();
     const deadline = new Deadline(this.runtime.settings.closeTimeoutMs);
     await Promise.all([...this.children].map((child) => child.finish?.(deadline)));
-    await Promise.all([this.acknowledger.close(deadline), ...feeds.map((feed) => deadline.allow(feed.driver.quiet()))]);
+    await Promise.all([this.acknowledger.close(deadline), ...sources.map((source) => deadline.allow(source.quiet()))]);
     // A child leaves the set when its link goes.
     const children = [...this.children];
     // A broker can drop outcomes that it has yet to apply when the session ends. A detach makes it apply them.
-    await deadline.allow(Promise.all(feeds.map((feed) => feed.detach())));
+    await deadline.allow(Promise.all(sources.map((source) => source.link.detach())));
     for (const child of children) child.end(undefined);
     await deadline.allow(
       this.runtime.abandonedAttaches.gone(({ sessionKeeper }) => sessionKeeper === this.sessionKeeper),

@@ -6,10 +6,10 @@ import { resolveConsumerSettings } from '../options/consumer-options';
 import { checkDestination } from '../options/destinations';
 import type { AcknowledgeMode } from './acknowledge/acknowledger';
 import { Browser, type BrowserOptions, browserRules } from './browser';
+import { ConsumerCore } from './consume/consumer-core';
 import { Consumer, type ConsumerOptions, consumerRules } from './consumer';
 import type { Message } from './message';
 import { Producer } from './producer';
-import { ConsumerCore } from './receiving/consumer-core';
 import { Requestor } from './requestor';
 import { RequestorCore } from './requestor-core';
 import { ProducerCore } from './sending/producer-core';
@@ -231,7 +231,7 @@ export class Session implements AsyncDisposable {
     const { selector, noLocal, signal } = options;
     const presettled = core.acknowledger.mode === 'none';
     const consumer = new ConsumerCore(core, { destination, subscription, selector, noLocal, presettled }, settings);
-    await core.adopt(consumer, () => consumer.feed.open(signal));
+    await core.adopt(consumer, () => consumer.source.open(signal));
     this.consumerCreated();
     return new Consumer(consumer);
   }

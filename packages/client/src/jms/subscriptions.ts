@@ -5,7 +5,7 @@ import type { Epoch } from '../failover/dialer';
 import type { Failover } from '../failover/failover';
 import { SessionKeeper } from '../failover/session-keeper';
 import { ConfigurationError, IllegalStateError, InvalidDestinationError } from '../message/errors';
-import type { AbandonedAttaches } from './receiving/abandoned-attaches';
+import type { AbandonedAttaches } from './consume/abandoned-attaches';
 
 const MAX_NAME_LENGTH = 1024;
 

@@ -1,10 +1,10 @@
 import { setMaxListeners } from 'node:events';
 import { TransactedAcknowledger } from '../jms/acknowledge/transacted';
-import type { Incoming } from '../jms/receiving/incoming';
+import type { Incoming } from '../jms/consume/ledger';
 import type { Runtime } from '../jms/runtime';
 import { Session } from '../jms/session';
 import { SessionCore } from '../jms/session-core';
-import { TransactionRolledBackError } from '../message/errors';
+import { type JmsError, TransactionRolledBackError } from '../message/errors';
 import type { ListenerContext } from './pool-options';
 
 export interface LaneSession {
@@ -58,8 +58,10 @@ export class LaneSessions {
     if (this.#transacted) this.#idle.push(session);
   }
 
-  abortListeners(reason: Error): void {
-    this.#abort.abort(reason);
+  /** Makes sure that the running listeners commit nothing, and tells them to stop. */
+  abortListeners(reason: JmsError): void {
+    for (const { transacted } of this.#all) transacted?.abort(reason);
+    queueMicrotask(() => this.#abort.abort(reason));
   }
 
   close(): Promise<unknown> {
@@ -86,5 +88,5 @@ export async function inTransaction(
     throw error;
   }
   await transacted.commit();
-  if (incoming.verdict !== 'accepted') throw new TransactionRolledBackError('The listener rolled back its message.');
+  if (incoming.outcome !== 'accepted') throw new TransactionRolledBackError('The listener rolled back its message.');
 }

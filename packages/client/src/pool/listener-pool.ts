@@ -14,7 +14,7 @@ export interface PoolCloseOptions {
   readonly timeoutMs?: number | undefined;
 }
 
-/** One consumer that feeds up to `maxSession` listeners at once, and can pause itself when they keep failing. */
+/** One consumer that sources up to `maxSession` listeners at once, and can pause itself when they keep failing. */
 export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> implements AsyncDisposable {
   readonly #core: PoolCore;
 
@@ -34,7 +34,7 @@ export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> impl
 
   /** @internal */
   constructor(core: PoolCore) {
-    super(['paused', 'resumed', 'failure'], (error) => core.feed.runtime.report(error));
+    super(['paused', 'resumed', 'failure'], (error) => core.source.runtime.report(error));
     this.#core = core;
     core.emit = (name, event) => this.emit(name, event as never);
   }
@@ -46,7 +46,7 @@ export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> impl
 
   /** How many listeners may run at once. */
   get maxSession(): number {
-    return this.#core.lanes.maxSession;
+    return this.#core.maxSession;
   }
 
   /** Takes effect at once. Listeners beyond a lowered limit run to their end. */
@@ -81,7 +81,7 @@ export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> impl
   /** Lets running listeners finish. Past the timeout it aborts their `signal`, and their messages come again. */
   async close(options?: PoolCloseOptions): Promise<void> {
     checkOptions('close()', options, { timeoutMs: milliseconds });
-    await this.#core.close(options?.timeoutMs ?? this.#core.feed.runtime.settings.closeTimeoutMs);
+    await this.#core.close(options?.timeoutMs ?? this.#core.source.runtime.settings.closeTimeoutMs);
   }
 
   /** Closes it. */

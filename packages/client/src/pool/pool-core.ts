@@ -1,20 +1,19 @@
 import { Deadline } from '../async/deadline';
 import { deferred } from '../async/deferred';
 import { SessionKeeper } from '../failover/session-keeper';
+import { AutoAcknowledger } from '../jms/acknowledge/automatic';
+import type { Incoming } from '../jms/consume/ledger';
+import { Runner } from '../jms/consume/runner';
+import { Source } from '../jms/consume/source';
 import type { Message } from '../jms/message';
-import { Feed } from '../jms/receiving/feed';
-import type { Incoming } from '../jms/receiving/incoming';
-import { listenerFailure } from '../jms/receiving/listener-call';
-import { callOutsideListeners, type ListenerRun } from '../jms/running-listeners';
+import { callOutsideListeners } from '../jms/running-listeners';
 import { type Closable, closedError, type Runtime, type Startable } from '../jms/runtime';
 import type { PoolStats } from '../jms/stats';
 import type { Destination } from '../message/destination';
 import { type JmsError, TimeoutError } from '../message/errors';
 import { resolveConsumerSettings } from '../options/consumer-options';
 import { Breaker } from './breaker';
-import { LaneSessions } from './lane-sessions';
-import { Lanes } from './lanes';
-import { Places } from './places';
+import { inTransaction, LaneSessions } from './lane-sessions';
 import type { ListenerPoolOptions } from './pool-options';
 import { Probe } from './probe';
 
@@ -34,14 +33,17 @@ type Emit = <Name extends keyof PoolEvents>(name: Name, event: PoolEvents[Name])
 
 /** Decides when a pool takes messages: start and stop, pauses, the breaker and its probes, and closing. */
 export class PoolCore implements Startable, Closable {
-  readonly feed: Feed;
-  readonly lanes: Lanes;
+  readonly source: Source;
+  /** How many lanes it has. A message takes one while its listener runs, and while it backs off. */
+  maxSession = 0;
   emit: Emit = () => false;
   readonly #runtime: Runtime;
   readonly #sessionKeeper = new SessionKeeper();
   readonly #sessions: LaneSessions;
   readonly #breaker: Breaker;
-  readonly #places: Places;
+  readonly #runner: Runner;
+  readonly #acknowledger = new AutoAcknowledger();
+  readonly #onMessage: ListenerPoolOptions['onMessage'];
   /** Resolved by the first close whose listeners have ended or whose time is up. */
   readonly #listenersEnded = deferred<unknown>();
   #probe: Probe | undefined;
@@ -57,28 +59,18 @@ export class PoolCore implements Startable, Closable {
     const subscription = named && { name: named.name, durable: named.durable ?? false, shared: true };
     const settings = resolveConsumerSettings({ ...runtime.settings.consumer, prefetch: 0 }, options);
     this.#runtime = runtime;
-    this.feed = new Feed(runtime, this.#sessionKeeper, { destination, selector, noLocal, subscription }, settings, {
+    this.source = new Source(runtime, this.#sessionKeeper, { destination, selector, noLocal, subscription }, settings, {
       changed: this.#schedulePump,
-      returning: (incoming) => this.#places.returning(incoming),
-      failed: (error) => this.#feedFailed(error),
+      freed: this.#schedulePump,
+      ended: (error) => error && this.#sourceFailed(error),
     });
     this.#sessions = new LaneSessions(runtime, options.transacted ?? false);
-    this.#breaker = new Breaker(
-      options.maxSequentialMessageFailure,
-      options.resumeAfterMs,
-      () => void this.#beginProbe(),
-    );
-    this.#places = new Places(this.feed, this.#schedulePump);
-    this.lanes = new Lanes(this.feed, this.#places, this.#sessions, options.onMessage, {
-      beginning: (incoming) => this.#beginning(incoming),
-      succeeded: (incoming) => this.#succeeded(incoming),
-      failed: (incoming, message, error) => this.#failed(incoming, message, error),
-      failureHandled: (incoming) => this.#failureHandled(incoming),
-      changed: this.#schedulePump,
-    });
+    this.#breaker = new Breaker(options.maxSequentialMessageFailure, options.resumeAfterMs, () => this.#beginProbe());
+    this.#runner = new Runner(this.source);
+    this.#onMessage = options.onMessage;
     runtime.startables.add(this);
     runtime.closables.add(this);
-    if (!runtime.started) this.setStopped(true);
+    if (!runtime.started) this.source.hold('stopped');
     this.resize(options.maxSession ?? DEFAULT_MAX_SESSION);
   }
 
@@ -91,7 +83,7 @@ export class PoolCore implements Startable, Closable {
   async open(signal: AbortSignal | undefined): Promise<void> {
     try {
       await this.#sessions.open(signal);
-      await this.feed.open(signal);
+      await this.source.open(signal);
       this.checkOpen();
     } catch (error) {
       this.end(undefined);
@@ -110,36 +102,21 @@ export class PoolCore implements Startable, Closable {
   }
 
   resize(maxSession: number): void {
-    const shrinks = maxSession < this.lanes.maxSession;
-    this.lanes.maxSession = maxSession;
-    this.#places.serial = maxSession === 1;
-    if (shrinks) void this.#shed();
+    const shrinks = maxSession < this.maxSession;
+    this.maxSession = maxSession;
+    this.source.deliveries.setLanes(maxSession);
+    if (shrinks) void this.source.shrinkTo(() => this.#window);
     this.#refill();
     this.#schedulePump();
   }
 
-  setStopped(stopped: boolean): void {
-    if (stopped) this.#hold('stopped');
-    else this.feed.driver.lift('stopped');
-  }
-
   cameToRest(): Promise<void> {
-    return this.feed.driver.quiet();
+    return this.source.quiet();
   }
 
   stats(): PoolStats {
-    const { lanes, state } = this;
-    const stats = this.feed.stats(lanes.running);
-    return {
-      ...stats,
-      // The feed has handed over those that wait for their group, but the application has not seen them.
-      buffered: stats.buffered + lanes.waiting,
-      unacknowledged: Math.max(0, stats.unacknowledged - lanes.waiting),
-      delivered: lanes.begun,
-      state,
-      maxSession: lanes.maxSession,
-      sequentialFailures: this.#breaker.failures,
-    };
+    const { state, maxSession, source } = this;
+    return { ...source.stats(this.#runner.running), state, maxSession, sequentialFailures: this.#breaker.failures };
   }
 
   async pause(): Promise<void> {
@@ -147,8 +124,8 @@ export class PoolCore implements Startable, Closable {
     this.#paused = true;
     this.#breaker.suspend();
     this.#probe = undefined;
-    this.#hold('paused');
-    await this.#runtime.listeners.ended(this.#owns);
+    this.source.hold('paused');
+    await this.#runtime.listeners.ended(this.#runner.owns);
     await this.cameToRest();
   }
 
@@ -158,18 +135,18 @@ export class PoolCore implements Startable, Closable {
     this.#probe = undefined;
     this.#breaker.reset();
     this.#refill();
-    this.feed.driver.lift('failing');
-    this.feed.driver.lift('paused');
+    this.source.lift('failing');
+    this.source.lift('paused');
     this.emit('resumed', { reason });
   }
 
   async close(timeoutMs: number): Promise<void> {
     const { listeners } = this.#runtime;
     const deadline = new Deadline(timeoutMs);
-    const closing = this.closeAfter(deadline.allow(callOutsideListeners(() => listeners.ended(this.#owns))));
+    const closing = this.closeAfter(deadline.allow(callOutsideListeners(() => listeners.ended(this.#runner.owns))));
     // A listener cannot wait for itself, or for one that waits for it. Their messages keep the link open a little longer.
-    const inTime = await deadline.allow(listeners.ended(this.#owns));
-    if (inTime && this.lanes.running > 0) await this.cameToRest().catch(() => {});
+    const inTime = await deadline.allow(listeners.ended(this.#runner.owns));
+    if (inTime && this.#runner.running > 0) await this.cameToRest().catch(() => {});
     else await closing;
   }
 
@@ -183,68 +160,48 @@ export class PoolCore implements Startable, Closable {
     if (!this.#closed) this.#error = error;
     this.#closed = true;
     this.#breaker.suspend();
-    this.lanes.abandon(error ?? closedError('pool', undefined));
-    this.feed.abandon();
+    this.#abandonListeners(error ?? closedError('pool', undefined));
+    this.source.link.abandon();
     void this.#sessionKeeper.close();
     void this.#sessions.close();
     this.#runtime.startables.delete(this);
     this.#runtime.closables.delete(this);
   }
 
-  readonly #owns = (run: ListenerRun): boolean => run.owner === this.feed;
-
   async #close(): Promise<void> {
     this.#closed = true;
     this.#breaker.suspend();
-    this.#hold('closing');
+    this.source.hold('closing');
     await this.#listenersEnded.promise;
-    this.lanes.abandon(new TimeoutError('The pool has closed, and its time for running listeners is up.'));
+    this.#abandonListeners(new TimeoutError('The pool has closed, and its time for running listeners is up.'));
     const deadline = new Deadline(this.#runtime.settings.closeTimeoutMs);
-    await Promise.all([this.feed.close(deadline), this.#sessions.close()]);
+    await Promise.all([this.source.close(deadline), this.#sessions.close()]);
     await deadline.allow(this.#sessionKeeper.close());
     this.end(undefined);
   }
 
-  #feedFailed(error: JmsError): void {
+  #sourceFailed(error: JmsError): void {
     if (this.#closed) return;
     this.#error = error;
     void callOutsideListeners(() => this.close(this.#runtime.settings.closeTimeoutMs));
     this.#runtime.report(error);
   }
 
-  #hold(hold: 'stopped' | 'paused' | 'failing' | 'closing'): void {
-    const thaw = this.feed.freeze();
-    this.lanes.unwind();
-    this.feed.hold(hold);
-    thaw();
-  }
-
-  /** Gives back what is held beyond a lowered limit. */
-  async #shed(): Promise<void> {
-    const { feed } = this;
-    const { driver } = feed;
-    const thaw = feed.freeze();
-    this.lanes.unwind();
-    await driver.quiet().catch(() => {});
-    this.#refill();
-    const excess = new Set(driver.unseen().slice(Math.max(0, this.#window - driver.machine.busy)));
-    if (driver.machine.policy.returnsUnseen) feed.returnUnseen((incoming) => excess.has(incoming));
-    thaw();
+  #abandonListeners(reason: JmsError): void {
+    if (this.#runner.running > 0) this.#sessions.abortListeners(reason);
+    this.#runner.abandon();
   }
 
   get #window(): number {
-    return this.lanes.maxSession + this.feed.settings.prefetch;
+    return this.maxSession + this.source.settings.prefetch;
   }
 
-  /** Tells the credit machine how many messages the pool may hold now, and how many it is done with. */
+  /** Tells the source how many messages the pool may hold now. */
   #refill(): void {
-    const { driver, settings } = this.feed;
-    const freed = this.lanes.takeFreed();
+    const { source } = this;
     const stage = this.#probe?.stage;
-    if (this.#places.recalling || stage === 'fetching' || stage === 'running') driver.demand(0, 1);
-    else if (stage === 'choosing') driver.demand(Math.min(driver.machine.busy - freed, this.#window) + 1, 1);
-    else driver.demand(this.#window, Math.floor(settings.prefetch / 2));
-    if (freed > 0) driver.done(freed);
+    if (stage === undefined) source.want(this.#window, Math.floor(source.settings.prefetch / 2));
+    else source.want(stage === 'choosing' ? Math.min(source.deliveries.ledger.busy, this.#window) + 1 : 0, 1);
   }
 
   readonly #schedulePump = (): void => {
@@ -256,59 +213,69 @@ export class PoolCore implements Startable, Closable {
   readonly #pump = (): void => {
     const { timeSlice } = this.#runtime;
     this.#pumpDue = true;
-    if (this.feed.driver.machine.phase !== 'attached') this.lanes.dropStale();
     while (this.#opened && !timeSlice.spent && this.#step());
     this.#refill();
     if (this.#opened && timeSlice.spent) setImmediate(this.#pump);
     else this.#pumpDue = false;
   };
 
+  /** Begins one listener, if there is a lane and a message for it. */
   #step(): boolean {
+    const { deliveries } = this.source;
     const probe = this.#probe;
-    if (probe === undefined) return this.lanes.step(false);
-    if (probe.stage !== 'choosing') return false;
-    probe.choose();
-    return this.lanes.step(probe.overtaking);
+    if (deliveries.ledger.busy >= this.maxSession || (probe && probe.stage !== 'choosing')) return false;
+    const incoming = deliveries.take(probe?.chosen);
+    if (incoming === undefined) return false;
+    if (probe) probe.stage = 'running';
+    const session = this.#sessions.take();
+    const { transacted, context } = session;
+    this.#runner.run({
+      incoming,
+      session: session.core,
+      acknowledger: this.#acknowledger,
+      listener: (message) => this.#onMessage(message, context),
+      around: transacted && ((listen) => inTransaction(transacted, incoming, listen)),
+      failed: (message, error) => this.#failed(incoming, message, error),
+      ended: (failed) => {
+        this.#sessions.giveBack(session);
+        this.#ended(failed, probe);
+      },
+    });
+    return true;
   }
 
   async #beginProbe(): Promise<void> {
-    const probe = new Probe(this.feed, this.#places, this.#breaker.failedProbes, this.lanes.maxSession === 1);
+    const probe = new Probe(this.source, this.#breaker.failedProbes, this.maxSession === 1);
     this.#probe = probe;
     this.#refill();
-    this.feed.driver.lift('failing');
+    this.source.lift('failing');
     await probe.fetch(() => this.#probe === probe);
     this.#schedulePump();
   }
 
-  #beginning(incoming: Incoming): void {
-    if (this.#probe === undefined) return;
-    this.#probe.stage = 'running';
-    this.#probe.incoming = incoming;
-  }
-
-  #succeeded(incoming: Incoming): void {
-    this.#breaker.succeeded();
-    if (this.#probe?.incoming === incoming && !this.#closed) this.resume('probe');
-  }
-
+  /** Says whether the failure counts against the message. */
   #failed(incoming: Incoming, message: Message, error: unknown): boolean {
-    if (!this.emit('failure', { error, message })) this.#runtime.report(listenerFailure(this.feed, error));
+    if (!this.emit('failure', { error, message })) this.#runner.report(error);
     // Once the pool has taken the fault to be an outage, no message is blamed for it.
     const counts = this.#breaker.state === 'closed';
     // What a lost connection has caused says nothing of the listener's health.
-    const stale = incoming.verdict === 'stale' || this.feed.settler.isStale(incoming);
+    const stale = incoming.outcome === 'stale' || incoming.origin.isStale(incoming);
     if (stale || this.#closed || !this.#breaker.failed()) return counts;
     if (this.#paused) this.#breaker.suspend();
     this.emit('paused', { reason: 'failures', error });
     return true;
   }
 
-  #failureHandled(incoming: Incoming): void {
+  #ended(failed: boolean, probe: Probe | undefined): void {
+    if (!failed) this.#breaker.succeeded();
     if (this.#closed) return;
-    if (this.#probe?.incoming === incoming && !this.#probe.goOn()) {
-      this.#probe = undefined;
-      this.#breaker.probeFailed();
+    if (probe && probe === this.#probe) {
+      if (!failed) this.resume('probe');
+      else if (!probe.goOn()) {
+        this.#probe = undefined;
+        this.#breaker.probeFailed();
+      }
     }
-    if (this.#breaker.state === 'tripped' && !this.feed.driver.machine.holds.has('failing')) this.#hold('failing');
+    if (failed && this.#breaker.state === 'tripped') this.source.hold('failing');
   }
 }

@@ -1,7 +1,6 @@
 import type { Deadline } from '../../async/deadline';
 import { IllegalStateError, StaleDeliveryError } from '../../message/errors';
-import type { Feed } from '../receiving/feed';
-import type { Incoming } from '../receiving/incoming';
+import type { Incoming, Origin } from '../consume/ledger';
 
 /** When a session's messages are acknowledged. */
 export type AcknowledgeMode = 'auto' | 'client' | 'individual' | 'dups-ok' | 'none' | 'transacted';
@@ -38,7 +37,7 @@ export abstract class Acknowledger {
   }
 
   recover(): void {
-    for (const [feed, messages] of byFeed(this.takeAll())) feed.settler.requeue(messages, true);
+    for (const [origin, messages] of byOrigin(this.takeAll())) origin.requeue(messages, true);
   }
 
   commit(): Promise<void> {
@@ -55,7 +54,7 @@ export abstract class Acknowledger {
   /** The session is closing: what the application saw and did not acknowledge goes back as failed. */
   abandon(): void {
     this.flush();
-    for (const [feed, messages] of byFeed(this.takeAll())) feed.settler.giveBack(messages, 'failed');
+    for (const [origin, messages] of byOrigin(this.takeAll())) origin.giveBack(messages, 'failed');
   }
 
   async close(_deadline: Deadline): Promise<void> {}
@@ -68,12 +67,11 @@ export abstract class Acknowledger {
 
   /** Throws if the broker has taken the message back. */
   protected checkFresh(incoming: Incoming): void {
-    const { settler } = incoming.feed;
-    if (incoming.verdict === undefined && settler.isStale(incoming)) {
+    if (incoming.outcome === undefined && incoming.origin.isStale(incoming)) {
       this.unacknowledged.delete(incoming);
-      incoming.verdict = 'stale';
+      incoming.origin.settle(incoming, 'released');
     }
-    if (incoming.verdict === 'stale') {
+    if (incoming.outcome === 'stale') {
       throw new StaleDeliveryError('The link that brought this message was lost, so the broker will deliver it again.');
     }
   }
@@ -85,11 +83,11 @@ export abstract class Acknowledger {
   }
 }
 
-export function byFeed(messages: readonly Incoming[]): Map<Feed, Incoming[]> {
-  const groups = new Map<Feed, Incoming[]>();
+export function byOrigin(messages: readonly Incoming[]): Map<Origin, Incoming[]> {
+  const groups = new Map<Origin, Incoming[]>();
   for (const incoming of messages) {
-    const group = groups.get(incoming.feed);
-    if (group === undefined) groups.set(incoming.feed, [incoming]);
+    const group = groups.get(incoming.origin);
+    if (group === undefined) groups.set(incoming.origin, [incoming]);
     else group.push(incoming);
   }
   return groups;

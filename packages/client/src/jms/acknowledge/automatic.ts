@@ -1,5 +1,5 @@
 import { IllegalStateError } from '../../message/errors';
-import type { Incoming } from '../receiving/incoming';
+import type { Incoming } from '../consume/ledger';
 import { type AcknowledgeMode, Acknowledger } from './acknowledger';
 
 /** Acknowledges a message when the application has finished with it. */
@@ -18,13 +18,13 @@ export class AutoAcknowledger extends Acknowledger {
   override acknowledge(incoming: Incoming): void {
     if (!incoming.inLoop) return;
     this.checkFresh(incoming);
-    if (incoming.verdict === 'failed' || incoming.verdict === 'requeued')
+    if (incoming.outcome === 'failed' || incoming.outcome === 'requeued')
       throw new IllegalStateError('message.acknowledge() comes too late: the message has been given back.');
     this.succeeded(incoming);
   }
 
   protected accept(incoming: Incoming): void {
-    incoming.feed.settler.accept(incoming);
+    incoming.origin.settle(incoming, 'accepted');
   }
 }
 
@@ -44,7 +44,7 @@ export class DupsOkAcknowledger extends AutoAcknowledger {
   }
 
   protected override accept(incoming: Incoming): void {
-    if (this.#batch.push(incoming) >= BATCH_SIZE || incoming.feed.driver.held) this.flush();
+    if (this.#batch.push(incoming) >= BATCH_SIZE || incoming.origin.control.held) this.flush();
     else this.#timer ??= setTimeout(() => this.flush(), BATCH_MS);
   }
 }
@@ -54,6 +54,6 @@ export class NoAcknowledger extends Acknowledger {
   readonly mode = 'none';
 
   override handedOver(incoming: Incoming): void {
-    incoming.feed.settler.accept(incoming);
+    incoming.origin.settle(incoming, 'accepted');
   }
 }

@@ -1,5 +1,6 @@
+import { rejected } from '../../amqp/outcomes';
 import { IllegalStateError } from '../../message/errors';
-import type { Incoming } from '../receiving/incoming';
+import type { Incoming } from '../consume/ledger';
 import { Acknowledger, type Choice } from './acknowledger';
 
 /** One `acknowledge()` covers all that the session has handed over. */
@@ -9,11 +10,11 @@ export class ClientAcknowledger extends Acknowledger {
 
   override acknowledge(incoming: Incoming): void {
     this.checkFresh(incoming);
-    for (const each of this.takeAll()) each.feed.settler.accept(each);
+    for (const each of this.takeAll()) each.origin.settle(each, 'accepted');
   }
 }
 
-const verdicts = { acknowledge: 'accepted', retry: 'failed', release: 'released', reject: 'rejected' } as const;
+const outcomes = { acknowledge: 'accepted', retry: 'failed', release: 'released', reject: 'rejected' } as const;
 
 /** The application gives each message its own outcome. */
 export class IndividualAcknowledger extends Acknowledger {
@@ -26,23 +27,23 @@ export class IndividualAcknowledger extends Acknowledger {
   }
 
   override acknowledge(incoming: Incoming): void {
-    if (this.#claim(incoming, 'acknowledge')) incoming.feed.settler.accept(incoming);
+    if (this.#claim(incoming, 'acknowledge')) incoming.origin.settle(incoming, 'accepted');
   }
 
   override choose(incoming: Incoming, choice: Choice, reason: string | undefined): void {
     if (!this.#claim(incoming, choice)) return;
-    const { settler } = incoming.feed;
-    if (choice === 'reject') settler.reject(incoming, reason);
-    else settler.giveBack([incoming], verdicts[choice]);
+    const { origin } = incoming;
+    if (choice === 'reject') origin.settle(incoming, 'rejected', rejected(reason));
+    else origin.giveBack([incoming], outcomes[choice]);
   }
 
   /** Says `false` if the same has been said of it before. */
-  #claim(incoming: Incoming, call: keyof typeof verdicts): boolean {
+  #claim(incoming: Incoming, call: keyof typeof outcomes): boolean {
     this.checkFresh(incoming);
     if (this.unacknowledged.delete(incoming)) return true;
-    if (incoming.verdict === verdicts[call]) return false;
+    if (incoming.outcome === outcomes[call]) return false;
     const fate =
-      incoming.verdict === 'accepted' ? 'acknowledged' : incoming.verdict === 'rejected' ? 'rejected' : 'given back';
+      incoming.outcome === 'accepted' ? 'acknowledged' : incoming.outcome === 'rejected' ? 'rejected' : 'given back';
     throw new IllegalStateError(`message.${call}() comes too late: the message has been ${fate}.`);
   }
 }

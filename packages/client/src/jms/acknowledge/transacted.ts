@@ -2,9 +2,9 @@ import { acceptedIn } from '../../amqp/outcomes';
 import type { Deadline } from '../../async/deadline';
 import type { Failover } from '../../failover/failover';
 import type { SessionKeeper } from '../../failover/session-keeper';
-import { ConnectionError, IllegalStateError } from '../../message/errors';
-import type { Incoming } from '../receiving/incoming';
-import { Acknowledger, byFeed } from './acknowledger';
+import { ConnectionError, IllegalStateError, type JmsError } from '../../message/errors';
+import type { Incoming } from '../consume/ledger';
+import { Acknowledger, byOrigin } from './acknowledger';
 import { Transaction } from './transaction';
 import { type Declared, TransactionIds } from './transaction-ids';
 
@@ -34,6 +34,11 @@ export class TransactedAcknowledger extends Acknowledger {
   /** Takes a message out of the open transaction. Says whether it was in it. */
   withdraw(incoming: Incoming): boolean {
     return this.unacknowledged.delete(incoming);
+  }
+
+  /** Makes the open transaction rollback-only, and leaves its messages to the caller. */
+  abort(reason: JmsError): void {
+    if (this.takeAll().length > 0) this.transaction.abort(reason);
   }
 
   override recover(): void {
@@ -80,16 +85,17 @@ export class TransactedAcknowledger extends Acknowledger {
     }
     const declared = transaction.declared as Declared;
     const state = acceptedIn(declared.id);
-    for (const incoming of received) if (incoming.delivery.unsettled) incoming.feed.settler.accept(incoming, state);
+    for (const incoming of received)
+      if (incoming.delivery.unsettled) incoming.origin.settle(incoming, 'accepted', state);
     // What is left outlived its link and exists only here, so its fate waits for the broker's answer.
-    const onlyHere = byFeed(received.filter(({ verdict }) => verdict === undefined));
+    const onlyHere = byOrigin(received.filter(({ outcome }) => outcome === undefined));
     try {
       await this.#ids.commit(declared);
     } catch (error) {
-      for (const [feed, messages] of onlyHere) feed.settler.giveBack(messages, 'failed');
+      for (const [origin, messages] of onlyHere) origin.giveBack(messages, 'failed');
       throw error;
     }
-    for (const [feed, messages] of onlyHere) for (const incoming of messages) feed.settler.accept(incoming);
+    for (const [origin, messages] of onlyHere) for (const incoming of messages) origin.settle(incoming, 'accepted');
   }
 
   async #rollBack(transaction: Transaction, giveBack: () => Promise<void>): Promise<void> {
@@ -100,14 +106,7 @@ export class TransactedAcknowledger extends Acknowledger {
 
   /** Stops delivery now. The function that it gives sends back the seen messages, and behind them the unseen ones. */
   #prepareReturn(received: Incoming[]): () => Promise<void> {
-    const frozen = [...byFeed(received)].map(([feed, messages]) => ({ feed, messages, thaw: feed.freeze() }));
-    const giveBack = async ({ feed, messages, thaw }: (typeof frozen)[number]) => {
-      // An unanswered drain costs the order, and no message.
-      await feed.driver.quiet().catch(() => {});
-      feed.settler.giveBack(messages, 'failed');
-      feed.returnUnseen(() => true);
-      thaw();
-    };
-    return async () => void (await Promise.all(frozen.map(giveBack)));
+    const returns = [...byOrigin(received)].map(([origin, messages]) => origin.holdForReturn().bind(null, messages));
+    return async () => void (await Promise.all(returns.map((giveBack) => giveBack())));
   }
 }

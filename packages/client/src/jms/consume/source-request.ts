@@ -1,17 +1,10 @@
-import type { ReceivingLink } from '../../amqp/receiving-link';
-import type { AmqpSession } from '../../amqp/session';
-import type { Dialect, Resumption, SourcePlan, SourceRequest } from '../../dialect/dialect';
+import type { SourceRequest } from '../../dialect/dialect';
 import { type Destination, describeDestination } from '../../message/destination';
-import { ConfigurationError, InvalidDestinationError, InvalidSelectorError, type JmsError } from '../../message/errors';
+import { ConfigurationError, InvalidDestinationError } from '../../message/errors';
 import { checkDestination } from '../../options/destinations';
 import { compileSelector } from '../../selector';
 import type { Runtime } from '../runtime';
 import type { SubscriptionChoice } from '../subscriptions';
-
-const VANISHED_SOURCE_ATTEMPTS = 3;
-
-/** Refusals that came as the loss of a connection. They are thrown on the next one, where they count as final. */
-const lateRefusals = new WeakMap<SourceRequest, JmsError>();
 
 export interface SourceChoice {
   readonly destination: Destination;
@@ -60,30 +53,4 @@ export function claimSource(runtime: Runtime, choice: SourceChoice): SourceReque
 export function releaseSource(runtime: Runtime, { destination, subscription }: SourceRequest): void {
   runtime.temporaries.removeConsumer(destination);
   if (subscription) runtime.subscriptions.leave(subscription);
-}
-
-export async function attachSource(
-  dialect: Dialect,
-  session: AmqpSession,
-  request: SourceRequest,
-  resumption: Resumption | undefined,
-): Promise<{ link: ReceivingLink; plan: SourcePlan }> {
-  if (lateRefusals.has(request)) throw lateRefusals.get(request);
-  for (let attempt = 1; ; attempt++) {
-    const plan = await dialect.planSource(request, resumption);
-    let link: ReceivingLink | undefined;
-    try {
-      link = await session.attachReceiver(plan.link);
-      plan.confirm?.(link.reply);
-      return { link, plan };
-    } catch (error) {
-      void link?.detach();
-      const refusal = plan.refusalIn?.(error as JmsError);
-      if (refusal) lateRefusals.set(request, refusal);
-      const { condition, message } = error as JmsError;
-      if (request.selector && condition === 'amqp:invalid-field')
-        throw new InvalidSelectorError(message, { condition });
-      if (!(plan.mayVanish && condition === 'amqp:not-found' && attempt < VANISHED_SOURCE_ATTEMPTS)) throw error;
-    }
-  }
 }

@@ -2,13 +2,13 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { abortError, onAbort } from '../../async/abort';
 import { Deadline } from '../../async/deadline';
 import type { JmsError } from '../../message/errors';
-import type { Feed } from './feed';
-import type { Incoming } from './incoming';
+import type { Incoming } from './ledger';
+import type { Source } from './source';
 
 /** A poll that brings only messages that are turned away is repeated, but not for as long as they keep coming. */
 const MAX_POLLS = 16;
 /** The pauses before asking again, when an empty answer may belong to an earlier drain. */
-const DOUBT_PAUSES_MS = [1, 5, 25];
+const REPOLL_PAUSES_MS = [1, 5, 25];
 
 export interface ReceivesOwner {
   /** Runs as the message leaves the buffer, so that nothing can come between that and its bookkeeping. */
@@ -29,15 +29,15 @@ interface Waiter {
   finish(result: Incoming | null | JmsError): void;
 }
 
-/** The calls that wait for a feed's next message, served in order. */
+/** The calls that wait for a source's next message, served in order. */
 export class Receives {
-  readonly #feed: Feed;
+  readonly #source: Source;
   readonly #owner: ReceivesOwner;
   readonly #waiters = new Set<Waiter>();
   #serveDue = false;
 
-  constructor(feed: Feed, owner: ReceivesOwner) {
-    this.#feed = feed;
+  constructor(source: Source, owner: ReceivesOwner) {
+    this.#source = source;
     this.#owner = owner;
   }
 
@@ -53,7 +53,8 @@ export class Receives {
   /** `timeoutMs` may be Infinity. Before giving null, it asks the broker for what it has. */
   next(timeoutMs: number, signal: AbortSignal | undefined, loop?: Loop): Incoming | Promise<Incoming | null> {
     if (signal?.aborted) throw abortError(signal);
-    const ready = this.#waiters.size === 0 && !this.#feed.runtime.timeSlice.spent ? this.#feed.take() : undefined;
+    const ready =
+      this.#waiters.size === 0 && !this.#source.runtime.timeSlice.spent ? this.#source.deliveries.take() : undefined;
     if (ready === undefined) return this.#wait(timeoutMs, signal, loop);
     this.#owner.handOver(ready, loop !== undefined);
     return ready;
@@ -62,7 +63,7 @@ export class Receives {
   changed(): void {
     if (this.#serveDue || this.#waiters.size === 0) return;
     this.#serveDue = true;
-    if (this.#feed.runtime.timeSlice.spent) setImmediate(this.#serve);
+    if (this.#source.runtime.timeSlice.spent) setImmediate(this.#serve);
     else queueMicrotask(this.#serve);
   }
 
@@ -72,17 +73,15 @@ export class Receives {
     for (const waiter of this.#waiters) if (waiter.loop === loop) waiter.finish(null);
   }
 
-  /** Ends every wait, with null or with the error. Says whether there was one. */
-  endAll(error: JmsError | undefined): boolean {
-    const waiters = [...this.#waiters];
-    for (const waiter of waiters) waiter.finish(error ?? null);
-    return waiters.length > 0;
+  /** Ends every wait, with null or with the error. */
+  endAll(error: JmsError | undefined): void {
+    for (const waiter of [...this.#waiters]) waiter.finish(error ?? null);
   }
 
   readonly #serve = (): void => {
     this.#serveDue = false;
     for (const waiter of this.#waiters) {
-      const incoming = this.#feed.take();
+      const incoming = this.#source.deliveries.take();
       if (incoming === undefined) return;
       waiter.finish(incoming);
     }
@@ -110,36 +109,37 @@ export class Receives {
       const giveUp = () => this.#giveUp(waiter).catch(waiter.finish);
       if (timeoutMs === 0) void giveUp();
       else if (timeoutMs !== Number.POSITIVE_INFINITY) timer = setTimeout(giveUp, timeoutMs);
-      if (this.#feed.driver.peek() !== undefined) this.changed();
+      if (this.#source.deliveries.hasNext) this.changed();
     });
   }
 
   async #giveUp(waiter: Waiter): Promise<void> {
-    const feed = this.#feed;
-    const { driver } = feed;
+    const source = this.#source;
+    const { deliveries, link, runtime } = source;
+    const { totals } = deliveries.ledger;
     waiter.givingUp = true;
-    for (let polls = 0, doubts = 0; ; polls++) {
+    for (let polls = 0, repolls = 0; ; polls++) {
       // Messages that are on their way back are still there to be had.
-      while (feed.thawing) await feed.thawing;
-      if (!this.#waiters.has(waiter) || driver.held) break;
-      const { received } = feed;
-      if (driver.peek() === undefined) {
-        if (!feed.reachable) break;
+      while (source.returning) await source.returning;
+      if (!this.#waiters.has(waiter) || source.held) break;
+      const { received } = totals;
+      if (!deliveries.hasNext) {
+        if (!link.reachable) break;
         // The poll goes first, so that it drains the credit that this receive has and does not add to it.
-        const answered = driver.poll(1);
+        const answered = source.poll(1);
         this.#owner.waitingChanged(0);
         await answered;
-        if (feed.received === received && driver.peek() === undefined && !driver.held) {
-          const pauseMs = DOUBT_PAUSES_MS[doubts++];
-          driver.strayAnswerPossible &&= pauseMs !== undefined;
-          if (!driver.strayAnswerPossible) break;
+        if (totals.received === received && !deliveries.hasNext && !source.held) {
+          const pauseMs = REPOLL_PAUSES_MS[repolls++];
+          if (!source.mayHaveMissedAnswer(pauseMs === undefined)) break;
           await sleep(pauseMs);
         }
-      } else if (feed.runtime.timeSlice.spent) await new Promise(setImmediate);
+      } else if (runtime.timeSlice.spent) await new Promise(setImmediate);
       this.#serve();
-      if (feed.checking && !(await new Deadline(feed.runtime.settings.drainTimeoutMs).allow(feed.checking))) break;
+      const [check] = deliveries.checks;
+      if (check && !(await new Deadline(runtime.settings.drainTimeoutMs).allow(check))) break;
       this.#serve();
-      if (polls >= MAX_POLLS && !feed.request.browse) break;
+      if (polls >= MAX_POLLS && !link.request.browse) break;
     }
     waiter.finish(null);
   }

@@ -1,0 +1,187 @@
+import { Deadline } from '../../async/deadline';
+import { IllegalStateError, type JmsError } from '../../message/errors';
+import type { ConsumerSettings } from '../../options/settings';
+import { channels } from '../diagnostics';
+import { Message } from '../message';
+import { closedError, type Startable } from '../runtime';
+import type { SessionChild, SessionCore } from '../session-core';
+import type { ConsumerStats } from '../stats';
+import type { Dispatchable } from './dispatcher';
+import type { Incoming } from './ledger';
+import { Receives } from './receives';
+import { Runner, receiptOf } from './runner';
+import { Source } from './source';
+import type { SourceChoice } from './source-request';
+
+/** Takes a source's messages to a listener or to receives, and tells the source how many are wanted. */
+export class ConsumerCore implements SessionChild, Startable, Dispatchable {
+  readonly source: Source;
+  readonly session: SessionCore;
+  queued = false;
+  closed = false;
+  /** What closed it, if the application did not. */
+  error: JmsError | undefined;
+  readonly receives: Receives;
+  readonly #runner: Runner;
+  #listener: ((message: Message) => unknown) | undefined;
+  #handedOver = 0;
+  #surplusCheckDue = false;
+  #closing: Promise<void> | undefined;
+
+  constructor(session: SessionCore, choice: SourceChoice, settings: ConsumerSettings) {
+    const { runtime } = session;
+    this.session = session;
+    this.source = new Source(runtime, session.sessionKeeper, choice, settings, {
+      changed: () => this.#changed(),
+      freed: () => this.#updateDemand(),
+      ended: (error) => this.#sourceEnded(error),
+    });
+    this.#runner = new Runner(this.source);
+    this.receives = new Receives(this.source, {
+      handOver: (incoming, inLoop) => this.#handOver(incoming, inLoop),
+      waitingChanged: (by) => {
+        session.readers.receives += by;
+        this.#updateDemand();
+      },
+    });
+    runtime.startables.add(this);
+    if (!runtime.started) this.source.hold('stopped');
+    this.#updateDemand();
+  }
+
+  get withoutListener(): boolean {
+    return this.#listener === undefined;
+  }
+
+  checkOpen(): void {
+    if (this.closed) throw closedError('consumer', this.error);
+  }
+
+  cameToRest(): Promise<void> {
+    this.session.acknowledger.flush();
+    return this.source.quiet();
+  }
+
+  stats(): ConsumerStats {
+    return this.source.stats(this.#runner.running);
+  }
+
+  setListener(listener: ((message: Message) => unknown) | undefined): void {
+    const { readers, runtime } = this.session;
+    if (listener && readers.receives > 0) {
+      throw new IllegalStateError(
+        'A receive is waiting on this session, so it cannot have a listener. Use another session.',
+      );
+    }
+    readers.listeners += (listener ? 1 : 0) - (this.#listener ? 1 : 0);
+    this.#listener = listener;
+    if (listener) runtime.listenerWaits();
+    this.#updateDemand();
+    this.#changed();
+  }
+
+  checkCanReceive(): void {
+    this.checkOpen();
+    if (this.session.readers.listeners > 0) {
+      throw new IllegalStateError(
+        'This session has a message listener, so it cannot also receive. Use another session.',
+      );
+    }
+  }
+
+  received(incoming: Incoming): Message {
+    const message = new Message(incoming, this.session);
+    if (channels.receive.hasSubscribers) channels.receive.publish(receiptOf(this.source, message));
+    return message;
+  }
+
+  /** A `receive` has returned the message, or a loop has moved on from it or has ended early. */
+  finished(incoming: Incoming, succeeded: boolean): void {
+    const { acknowledger } = this.session;
+    this.#handedOver--;
+    if (succeeded) acknowledger.succeeded(incoming);
+    else if (acknowledger.failed(incoming)) return this.source.deliveries.retry.abandoned(incoming);
+    this.source.deliveries.done(incoming);
+  }
+
+  dispatch(resume: () => void): 'idle' | 'done' | 'running' {
+    const listener = this.#listener;
+    const incoming = listener && this.source.deliveries.take();
+    if (listener === undefined || incoming === undefined) return 'idle';
+    const { session } = this;
+    const call = { incoming, session, acknowledger: session.acknowledger, listener };
+    return this.#runner.run(call, resume) ? 'running' : 'done';
+  }
+
+  async pause(): Promise<void> {
+    this.source.hold('paused');
+    await this.session.runtime.listeners.ended(this.#runner.owns);
+    await this.cameToRest();
+  }
+
+  async close(): Promise<void> {
+    const { listeners, settings } = this.session.runtime;
+    this.source.hold('closing');
+    this.closeBegan();
+    await new Deadline(settings.closeTimeoutMs).allow(listeners.ended(this.#runner.owns));
+    this.session.acknowledger.flush();
+    this.#closing ??= this.source.close(new Deadline(settings.closeTimeoutMs));
+    await this.#closing;
+    this.session.runtime.startables.delete(this);
+  }
+
+  closeBegan(): void {
+    this.closed = true;
+    this.setListener(undefined);
+    this.receives.endAll(undefined);
+  }
+
+  end(error: JmsError | undefined): void {
+    if (!this.closed) this.error = error;
+    this.source.link.abandon();
+    this.receives.endAll(error);
+    this.closeBegan();
+  }
+
+  #sourceEnded(error: JmsError | undefined): void {
+    this.session.children.delete(this);
+    this.session.runtime.startables.delete(this);
+    if (error === undefined) return;
+    const callerKnows = this.receives.size > 0 || this.closed;
+    this.end(error);
+    if (!callerKnows) this.session.runtime.report(error);
+  }
+
+  #handOver(incoming: Incoming, inLoop: boolean): void {
+    this.session.acknowledger.handedOver(incoming);
+    incoming.inLoop = inLoop;
+    this.#handedOver++;
+    if (!inLoop) this.finished(incoming, true);
+  }
+
+  #updateDemand(): void {
+    const { prefetch } = this.source.settings;
+    const wanted = this.#handedOver + (this.#listener !== undefined || this.receives.wantCredit ? 1 : 0);
+    this.source.want(Math.max(prefetch, wanted), Math.floor(prefetch / 2));
+    if (prefetch === 0) this.#checkForSurplus();
+  }
+
+  #changed(): void {
+    if (this.#listener !== undefined) this.session.dispatcher.wake(this);
+    else if (this.receives.size > 0) this.receives.changed();
+    else if (this.source.settings.prefetch === 0) this.#checkForSurplus();
+  }
+
+  /** With prefetch 0, a message that came for a receive that has gone must not wait here for the next one. */
+  #checkForSurplus(): void {
+    const { deliveries, link } = this.source;
+    if (this.#surplusCheckDue || deliveries.ledger.buffered === 0) return;
+    this.#surplusCheckDue = true;
+    setImmediate(() => {
+      this.#surplusCheckDue = false;
+      const unwanted = this.#listener === undefined && this.receives.size === 0 && !this.source.held;
+      if (unwanted && link.plan.mayHaveCompetitors)
+        deliveries.returnUnseen(deliveries.unseen().filter(({ localFailures }) => localFailures === 0));
+    });
+  }
+}

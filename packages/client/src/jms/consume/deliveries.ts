@@ -1,0 +1,242 @@
+import { returnCouldDrop } from '@rhea-jms/flow';
+import { accepted, type DeliveryState, failed, rejected, released } from '../../amqp/outcomes';
+import type { Delivery } from '../../amqp/receiving-link';
+import type { Dialect, SourceRequest } from '../../dialect/dialect';
+import type { ConsumerSettings } from '../../options/settings';
+import type { Runtime } from '../runtime';
+import type { CreditControl } from './credit-control';
+import { Incoming, isUnseen, Ledger, type Settlement } from './ledger';
+import { Order } from './order';
+import { Recall } from './recall';
+import { Retry, type RetryPort } from './retry';
+import { decode, screen } from './screening';
+import { annotationOf, type SourceLink } from './source-link';
+
+const states = { accepted, failed, released, rejected: rejected(undefined) };
+const byPosition = (a: Incoming, b: Incoming) => a.position - b.position;
+
+/** What has just changed the ledger's counts. */
+export type LedgerEvent = 'arrived' | 'checked' | 'done' | 'settled' | 'requeued' | 'gaveBack';
+
+export interface DeliveriesOwner extends CreditControl {
+  readonly runtime: Runtime;
+  readonly settings: ConsumerSettings;
+  readonly link: SourceLink;
+  ledgerChanged(event: LedgerEvent, count?: number): void;
+}
+
+/** Moves a source's deliveries from their arrival, through the buffer and the application, to their outcome. */
+export class Deliveries implements RetryPort {
+  readonly control: DeliveriesOwner;
+  readonly request: SourceRequest;
+  readonly ledger = new Ledger();
+  readonly retry: Retry;
+  /** What asynchronous schemas are looking at. */
+  readonly checks = new Set<Promise<void>>();
+  readonly #order = new Order();
+  readonly #recall: Recall;
+  #lanes = 1;
+  #newestOfStream: Delivery | undefined;
+
+  constructor(owner: DeliveriesOwner) {
+    this.control = owner;
+    this.request = owner.link.request;
+    this.retry = new Retry(this, owner.runtime, owner.settings);
+    this.#recall = new Recall(this, this.#order);
+  }
+
+  get dialect(): Dialect {
+    return this.control.runtime.failover.dialect;
+  }
+
+  get searching(): boolean {
+    return this.#recall.searching;
+  }
+
+  get hasNext(): boolean {
+    return this.control.mayTake && this.#order.first() !== undefined;
+  }
+
+  /** For a pool: one lane keeps all messages in order, and more keep the order within each group. */
+  setLanes(lanes: number): void {
+    this.#lanes = lanes;
+    this.#order.scope = lanes === 1 ? 'all' : 'groups';
+  }
+
+  arrived(delivery: Delivery): void {
+    const order = this.#order;
+    const incoming = new Incoming(this, delivery, Date.now(), ++this.ledger.totals.received, 0);
+    if (delivery.bytes && this.control.link.plan.isStream) this.#newestOfStream = delivery;
+    if (order.scope !== 'arrival' || order.expectsAny) {
+      decode(incoming, this.control.runtime);
+      if (order.scope !== 'arrival') incoming.group = incoming.content?.groupId || undefined;
+      if (order.scope !== 'groups' || incoming.group !== undefined || this.searching) order.recognize(incoming);
+    }
+    this.ledger.enter(incoming);
+    order.add(incoming);
+    this.control.ledgerChanged('arrived');
+    this.#recall.arrived(incoming);
+  }
+
+  /** The next message that may reach the application, or `chosen`, which may pass other groups. Follow with `done`. */
+  take(chosen?: Incoming): Incoming | undefined {
+    const { control } = this;
+    const order = this.#order;
+    while (control.mayTake && !this.searching && this.checks.size < this.#lanes) {
+      const passes = chosen !== undefined && isUnseen(chosen);
+      const next = passes ? order.firstInLineWith(chosen) : order.first();
+      if (next?.stage !== 'buffered') break;
+      const missing = order.scope === 'arrival' ? undefined : order.missingBefore(next, passes || undefined);
+      if (missing && control.delivering) void this.#recall.search(missing);
+      if (missing) break;
+      const finding = screen(next, control.runtime, control.link.plan, control.settings);
+      // A schema is the application's code, and may have stopped the connection.
+      if (!control.mayTake || next.stage !== 'buffered') break;
+      order.taken(next);
+      this.ledger.update(next, finding instanceof Promise ? 'checking' : 'inUse');
+      if (finding === 'deliver') {
+        this.ledger.totals.delivered++;
+        return next;
+      }
+      if (finding instanceof Promise) this.#awaitCheck(next, finding);
+      else this.retry.turnAway(next, finding);
+    }
+    return undefined;
+  }
+
+  done(incoming: Incoming): void {
+    this.ledger.update(incoming, 'done');
+    this.#order.left(incoming);
+    this.control.ledgerChanged('done');
+  }
+
+  /** The messages that the application has not seen, in their order. */
+  unseen(): Incoming[] {
+    return [...this.ledger.open].filter(isUnseen).sort(byPosition);
+  }
+
+  isStale({ delivery }: Incoming): boolean {
+    const { plan } = this.control.link;
+    return plan.isStream ? !delivery.link.open : delivery.stale && plan.outlivesLink;
+  }
+
+  settle(incoming: Incoming, outcome: Settlement, state: DeliveryState = states[outcome]): void {
+    if (incoming.outcome !== undefined) return;
+    const unseen = isUnseen(incoming);
+    this.ledger.update(incoming, unseen ? 'done' : incoming.stage, this.isStale(incoming) ? 'stale' : outcome);
+    this.retry.settled(incoming, outcome);
+    if (incoming.delivery.settle(state)) {
+      this.ledger.totals[outcome]++;
+      if (outcome === 'failed' || outcome === 'released') this.#expect(incoming);
+    }
+    if (unseen) this.#order.left(incoming);
+    else this.control.ledgerChanged('settled');
+  }
+
+  giveBack(messages: readonly Incoming[], outcome: 'failed' | 'released'): void {
+    const onlyHere = messages.filter((incoming) => !this.isStale(incoming) && !this.#brokerRedelivers(incoming));
+    this.requeue(onlyHere, outcome === 'failed');
+    for (const incoming of messages) this.settle(incoming, outcome);
+  }
+
+  giveBackWithGroup(incoming: Incoming): void {
+    // A group goes back once, for another consumer to take whole. After that it stays, or each failure would move it all.
+    const moves = !incoming.cameBack && !this.control.inactive && this.#brokerRedelivers(incoming);
+    const followers = moves ? this.#order.followers(incoming).sort(byPosition) : [];
+    const resume = followers.length > 0 ? this.control.suspend() : undefined;
+    this.giveBack([incoming], 'failed');
+    this.returnUnseen(followers);
+    resume?.();
+  }
+
+  requeue(messages: readonly Incoming[], failed: boolean): void {
+    const { buffered } = this.ledger;
+    for (const incoming of messages) {
+      // A closing source hands nothing over again.
+      if (this.isStale(incoming) || this.control.closing) this.settle(incoming, failed ? 'failed' : 'released');
+      if (incoming.outcome !== undefined) continue;
+      this.ledger.update(incoming, incoming.stage, 'requeued');
+      if (!incoming.delivery.link.open) incoming.delivery.unsettled = false;
+      const again = incoming.again(failed);
+      this.ledger.enter(again);
+      this.#order.add(again);
+    }
+    if (this.ledger.buffered > buffered) this.control.ledgerChanged('requeued');
+  }
+
+  returnUnseen(messages: readonly Incoming[], closing = false): void {
+    const { buffered } = this.ledger;
+    for (const incoming of messages) {
+      if (!isUnseen(incoming) || !(closing || this.#canRelease(incoming))) continue;
+      // One that `recover` put in the buffer has failed, and the broker must hear so.
+      this.settle(incoming, incoming.localFailures > 0 ? 'failed' : 'released');
+    }
+    this.#order.dropDeparted();
+    if (this.ledger.buffered < buffered) this.control.ledgerChanged('gaveBack', buffered - this.ledger.buffered);
+  }
+
+  holdForReturn(unseen = () => this.unseen()): (seen: readonly Incoming[]) => Promise<void> {
+    const resume = this.control.suspend();
+    return async (seen) => {
+      // An unanswered drain costs the order, and no message.
+      await this.control.quiet().catch(() => {});
+      this.giveBack(seen, 'failed');
+      this.returnUnseen(unseen());
+      resume();
+    };
+  }
+
+  /** The broker has its messages again, unless the link was `lost` and the only copies are here. */
+  linkGone(lost: boolean): void {
+    const { ledger, control } = this;
+    const { plan } = control.link;
+    const unfinished = [...ledger.open].filter(({ outcome }) => outcome === undefined).sort(byPosition);
+    const oldest = unfinished.find(({ delivery }) => delivery.link === ledger.link && delivery.bytes)?.delivery;
+    if (this.#newestOfStream) control.link.resumeStream(oldest ?? this.#newestOfStream, oldest === undefined);
+    this.#newestOfStream = undefined;
+    const onlyCopies = lost && !plan.isStream && (this.request.presettled || !plan.outlivesLink);
+    for (const incoming of unfinished) {
+      if (lost && incoming.delivery.link === ledger.link && this.isStale(incoming)) this.#expect(incoming);
+      if (isUnseen(incoming) && onlyCopies) incoming.delivery.unsettled = false;
+      if (!isUnseen(incoming) || onlyCopies) continue;
+      ledger.update(incoming, 'done', 'stale');
+      this.#order.left(incoming);
+    }
+    this.#order.dropDeparted();
+    ledger.linkChanged(undefined);
+  }
+
+  #brokerRedelivers({ delivery }: Incoming): boolean {
+    return delivery.unsettled && delivery.link.open && !this.control.link.plan.isStream;
+  }
+
+  #canRelease(incoming: Incoming): boolean {
+    const annotation = (key: string) => annotationOf(incoming.delivery, key);
+    const { maxReturns } = this.control.settings;
+    return this.#brokerRedelivers(incoming) && !returnCouldDrop(this.dialect.traits, maxReturns, annotation);
+  }
+
+  #awaitCheck(incoming: Incoming, check: Promise<unknown>): void {
+    const checked = check.then(() => {
+      this.checks.delete(checked);
+      if (incoming.stage === 'checking') {
+        this.ledger.update(incoming, 'buffered');
+        this.#order.add(incoming);
+        this.#order.left(incoming);
+      }
+      this.control.ledgerChanged('checked');
+    });
+    this.checks.add(checked);
+  }
+
+  /** Keeps the place of a message that is to come again, where others could pass it. */
+  #expect(incoming: Incoming): void {
+    const { held, credit, closing, runtime } = this.control;
+    // A plain consumer has an order to keep only after a drain, and only where the broker does not keep it.
+    const drained = held && credit === 0 && incoming.delivery.link.open && this.dialect.traits.overtakesReturns;
+    if (closing || (this.#order.scope === 'arrival' && !drained)) return;
+    decode(incoming, runtime);
+    this.#order.expect(incoming, this.ledger.open.size);
+    this.#recall.returned();
+  }
+}
