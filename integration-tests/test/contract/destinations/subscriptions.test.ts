@@ -257,3 +257,34 @@ describe.each(withActiveMq(present(classic, artemisTarget)))('$name', (target) =
     await expect(session.send(topic(`${root}.*`, { wildcard: true }), 1)).rejects.toThrow(InvalidDestinationError);
   });
 });
+
+describe.each(eachBroker)('a closed durable consumer on $name', (target) => {
+  const endings = [
+    ['client', 'acknowledged'],
+    ['individual', 'released'],
+    ...(target.family === 'rabbitmq'
+      ? []
+      : [
+          ['transacted', 'committed'],
+          ['transacted', 'rolled back'],
+        ]),
+  ];
+
+  test.each(endings)('frees its name as soon as its %s message is %s', async (acknowledge, ending) => {
+    const [news, publisher] = [newTopic(), await open(target)];
+    const session = await open(target, { acknowledge, clientId: uniqueName() });
+    async function closeAndSettle() {
+      const consumer = await session.createDurableConsumer(news, 'audit');
+      await publisher.send(news, 'news');
+      const message = await next(consumer);
+      await consumer.close();
+      await expect(session.unsubscribe('audit')).rejects.toThrow(IllegalStateError);
+      if (acknowledge === 'transacted') await (ending === 'committed' ? session.commit() : session.rollback());
+      else await (ending === 'released' ? message.release() : message.acknowledge());
+    }
+    await closeAndSettle();
+    await closeAndSettle();
+    await session.unsubscribe('audit');
+    await expect(session.unsubscribe('audit')).rejects.toThrow(InvalidDestinationError);
+  });
+});

@@ -27,6 +27,7 @@ import { product } from './product';
 import { RheaEngine } from './rhea-internals';
 import { AmqpSession } from './session';
 import { addressOf, openTransport, transportError } from './transport';
+import { Trials } from './trials';
 import { Watchdog } from './watchdog';
 
 /** A close that names another host to use. */
@@ -52,6 +53,7 @@ export class AmqpConnection {
   error: JmsError | undefined;
   /** Called before the sessions hear of it, and not after `close`. */
   onLost: ((error: JmsError) => void) | undefined;
+  readonly trials: Trials;
   readonly #settings: ConnectionSettings;
   readonly #socket: Duplex;
   readonly #writer: FrameWriter;
@@ -105,6 +107,7 @@ export class AmqpConnection {
     this.endpoint = endpoint;
     this.address = addressOf(endpoint);
     this.#settings = settings;
+    this.trials = new Trials(() => this.begin(), settings.connectTimeoutMs);
     this.#socket = socket;
     this.#writer = new FrameWriter(socket, this.address, () => {
       for (const session of this.#byPeerChannel.values()) session.resumeSending();
@@ -132,7 +135,7 @@ export class AmqpConnection {
     }
     const { maxMessageBytes, connectTimeoutMs: answerTimeoutMs } = this.#settings;
     const limits = { maxFrameBytes: this.#maxFrameBytes, maxMessageBytes, answerTimeoutMs };
-    const session = new AmqpSession(this.#engine.begin(), this.#writer, limits);
+    const session = new AmqpSession(this.#engine.begin(), this.#writer, limits, this.trials);
     this.#unanswered.set(session.channel, session);
     try {
       await withDeadline(session.begun, answerTimeoutMs, () => 'The broker did not begin a session');

@@ -11,6 +11,16 @@ import type { AmqpSession } from './session';
 export interface LinkEnd {
   readonly scope: 'link' | 'session' | 'connection';
   readonly error: JmsError;
+  /** Searches for the attach or the message that caused it. Each says whether it found one, whose caller then knows. */
+  inquiries?: Promise<boolean>[];
+}
+
+export function addInquiry(end: LinkEnd, inquiry: Promise<boolean>): void {
+  end.inquiries = [...(end.inquiries ?? []), inquiry];
+}
+
+export async function isExplained({ inquiries = [] }: LinkEnd): Promise<boolean> {
+  return (await Promise.all(inquiries)).includes(true);
 }
 
 /** The link fields of a broker's flow; -1 stands for an absent one. */

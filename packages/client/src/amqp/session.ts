@@ -2,22 +2,30 @@ import { Timeout } from '@rhea-jms/flow';
 import { withDeadline } from '../async/deadline';
 import { deferred } from '../async/deferred';
 import type { LinkSpec } from '../dialect/link-spec';
-import { IllegalStateError, ResourceAllocationError } from '../message/errors';
+import { IllegalStateError, JmsError, ResourceAllocationError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import { conditionOf, errorFor } from './conditions';
 import type { FrameWriter } from './frame-writer';
-import type { Link, LinkEnd } from './link';
+import { addInquiry, type Link, type LinkEnd } from './link';
 import { acceptedOutcome, outcomeOf } from './outcomes';
 import { OutgoingTransfers } from './outgoing-transfers';
 import { type PerformativeReader, protocolError } from './performatives';
 import { ReceivingLink } from './receiving-link';
 import type { EngineSession } from './rhea-internals';
 import { SendingLink } from './sending-link';
+import type { Trials } from './trials';
 
 export interface SessionLimits {
   readonly maxFrameBytes: number;
   readonly maxMessageBytes: number;
   readonly answerTimeoutMs: number;
+}
+
+/** The broker ended the session under an attach that was not the cause, so another session may take it. */
+export class AttachInterrupted extends JmsError {
+  constructor(cause: JmsError) {
+    super(cause.message, { cause, retryable: true });
+  }
 }
 
 /** One AMQP session on one socket. It routes the broker's frames to its links. */
@@ -34,16 +42,20 @@ export class AmqpSession {
   /** Called before the links hear of it, and not after `close`. */
   onEnd: ((end: LinkEnd) => void) | undefined;
   readonly #limits: SessionLimits;
+  readonly #trials: Trials;
   readonly #begun = deferred();
   readonly #gone = deferred();
   readonly #unanswered: Link[] = [];
   readonly #byPeerHandle = new Map<number, Link>();
   #handleMax = 2 ** 32 - 1;
+  #attachCount = 0;
+  #peerClosedLink = false;
   #closing = false;
   /** Set while our end waits for the answers to so many attaches. */
   #delayedEnd: { answersDue: number; readonly timer: Timeout } | undefined;
 
-  constructor(engine: EngineSession, writer: FrameWriter, limits: SessionLimits) {
+  constructor(engine: EngineSession, writer: FrameWriter, limits: SessionLimits, trials: Trials) {
+    this.#trials = trials;
     this.engine = engine;
     this.writer = writer;
     this.channel = engine.channel;
@@ -98,10 +110,11 @@ export class AmqpSession {
 
   peerEnded(fields: readonly AmqpValue[]): void {
     this.engine.peerEnded();
-    this.ended({
-      scope: 'session',
-      error: errorFor('The broker ended the session', conditionOf(fields[0]), 'BROKER_ERROR'),
-    });
+    const error = errorFor('The broker ended the session', conditionOf(fields[0]), 'BROKER_ERROR');
+    const end: LinkEnd = { scope: 'session', error };
+    // RabbitMQ ends a session when a frame of ours crosses its detach, and that detach has said what is wrong.
+    if (error.condition === 'amqp:session:unattached-handle') addInquiry(end, Promise.resolve(this.#peerClosedLink));
+    this.ended(end);
   }
 
   ended(end: LinkEnd): void {
@@ -134,6 +147,7 @@ export class AmqpSession {
     if (!this.open) return;
     const link = this.#linkAt(Number(handle));
     this.#byPeerHandle.delete(Number(handle));
+    this.#peerClosedLink ||= link.open;
     link.peerDetached(closed === true, conditionOf(error));
     // The link may have been in the middle of a message, with others waiting behind it.
     if (!link.receiving) this.resumeSending();
@@ -189,6 +203,7 @@ export class AmqpSession {
   }
 
   async #attach<L extends Link>(create: () => L): Promise<L> {
+    if (this.end?.scope === 'session' && !this.#closing) throw new AttachInterrupted(this.end.error);
     if (!this.open) throw this.end?.error ?? new IllegalStateError('The session is closed.');
     if (this.engine.nextHandle() > this.#handleMax) {
       throw new ResourceAllocationError(
@@ -196,14 +211,24 @@ export class AmqpSession {
       );
     }
     const link = create();
+    this.#attachCount++;
     this.#unanswered.push(link);
     try {
       await withDeadline(link.opened, this.#limits.answerTimeoutMs, () => `The broker did not open ${link.spec.label}`);
     } catch (error) {
       void link.detach();
-      throw error;
+      const { end } = link;
+      if (end?.scope !== 'session' || this.#closing || this.#attachCount === 1) throw error;
+      throw await this.#judgeAttach(link, end);
     }
     return link;
+  }
+
+  /** A broker may refuse an attach by ending the session, and its end does not say which link it means. */
+  async #judgeAttach({ spec, receiving }: Link, end: LinkEnd): Promise<JmsError> {
+    const refusal = this.#trials.refusalOf(spec, receiving);
+    addInquiry(end, refusal.then(Boolean));
+    return (await refusal) ?? new AttachInterrupted(end.error);
   }
 
   readonly #endNow = (): void => {

@@ -130,6 +130,10 @@ export interface Dialect {
   /** Follows `work`, but resolves early if the broker takes no management requests, as during a memory alarm. */
   unlessBlocked(work: Promise<unknown>): Promise<void>;
   routeTo(destination: Destination): Route;
+  /** Set where a relayed message that the user may not send ends the session: what the permission is given for. */
+  permissionToSendTo?(destination: Destination): string;
+  /** What the `info` of a rejection means, where the broker gives one. */
+  explainRejection?(info: ReadonlyMap<AmqpValue, AmqpValue>): { readonly retryable: boolean } | undefined;
   destinationAt(address: string, kind: AddressKind | undefined, usual: Destination): Destination;
   /** Whether the broker has cancelled the message's expiry, though it could not take the time out of the message. */
   hasShedExpiry(content: MessageContent): boolean;

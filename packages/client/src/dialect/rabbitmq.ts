@@ -4,7 +4,7 @@ import { Field, type MessageParts } from '../codec/message-parts';
 import type { AddressKind, MessageContent } from '../message/content';
 import { type Destination, describeDestination, type StreamOffset } from '../message/destination';
 import { InvalidDestinationError, UnsupportedFeatureError } from '../message/errors';
-import { described, symbol, ulong } from '../message/typed';
+import { type AmqpValue, described, symbol, ulong } from '../message/typed';
 import { ORIGIN, rabbitMqDeathOf } from './broker-marks';
 import type { Dialect, DialectContext, Feature, Resumption, Route, SourcePlan, SourceRequest } from './dialect';
 import type { LinkSpec } from './link-spec';
@@ -73,6 +73,19 @@ export class RabbitMqDialect implements Dialect {
       mayReachNobody: toTopic,
       annotations: toTopic ? this.#origin : undefined,
     };
+  }
+
+  /** Permission to write is given by exchange, and queues are reached through the nameless one. */
+  permissionToSendTo(destination: Destination): string {
+    if (destination.kind === 'queue' || destination.kind === 'stream') return '';
+    return addressOf(destination).split('/', 3)[2] as string;
+  }
+
+  /** From 4.3 on, a queue's rejection names the queue and a reason. Other queues may have taken the message. */
+  explainRejection(info: ReadonlyMap<AmqpValue, AmqpValue>): { readonly retryable: boolean } | undefined {
+    if (!info.has('queue')) return undefined;
+    const reason = info.get('reason');
+    return { retryable: reason === 'maxlen' || reason === 'unavailable' };
   }
 
   destinationAt(address: string, kind: AddressKind | undefined): Destination {

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Link, LinkEnd } from '../amqp/link';
+import { isExplained, type Link, type LinkEnd } from '../amqp/link';
 import type { AmqpSession } from '../amqp/session';
 import { InvalidDestinationError, type JmsError, SecurityError } from '../message/errors';
 import { jitteredDelay } from './back-off';
@@ -12,13 +12,16 @@ export interface LinkOwner<L extends Link> {
   attached(link: L, epoch: Epoch): void;
   /** The link has gone, and comes back if the owner calls `restore`. */
   lost(end: LinkEnd): void;
-  /** The broker dropped the link, though not the connection. */
+  /** The broker dropped the link or its session, though not the connection. */
   troubled(error: JmsError): void;
   /** The link cannot come back. */
   failed(error: JmsError): void;
 }
 
-/** Keeps one logical link attached, across reconnects and the broker's detaches. */
+/** A session's end is reported once, however many links it took. */
+const reportedEnds = new WeakSet<LinkEnd>();
+
+/** Keeps one logical link attached, across reconnects and the broker's detaches and ends. */
 export class LinkKeeper<L extends Link> {
   /** Absent while there is no attachment. */
   link: L | undefined;
@@ -70,8 +73,8 @@ export class LinkKeeper<L extends Link> {
     this.link = undefined;
   }
 
-  async #attach(epoch: Epoch): Promise<L> {
-    return this.#owner.attach(epoch, await this.#sessionKeeper.in(epoch));
+  #attach(epoch: Epoch): Promise<L> {
+    return this.#sessionKeeper.attach(epoch, (session) => this.#owner.attach(epoch, session));
   }
 
   async #restore(attempted: () => void): Promise<void> {
@@ -115,17 +118,29 @@ export class LinkKeeper<L extends Link> {
     if (scope === 'link' && !reconnect.enabled) return this.#fail(error);
     // A link that is dropped as soon as it attaches must not come back at full speed.
     if (performance.now() - this.#attachedAt > reconnect.maxDelayMs) this.#failures = 0;
-    if (scope === 'link') this.#judging = this.#judgeDetach(error, epoch);
-    else if (scope === 'session') this.#backOff(error);
+    if (scope === 'link') this.#judging = this.#judgeDetach(end, epoch);
+    else if (scope === 'session') void this.#judgeSessionEnd(end, epoch);
     this.#owner.lost(end);
   }
 
-  async #judgeDetach(error: JmsError, { amqp }: Epoch): Promise<void> {
-    const aboutThisLink = await amqp.survives();
+  async #judgeDetach(end: LinkEnd, { amqp }: Epoch): Promise<void> {
+    const { error } = end;
+    const aboutThisLink = (await amqp.survives()) && !(await isExplained(end)) && amqp.error === undefined;
     this.#judging = undefined;
     if (!aboutThisLink || this.#closing.signal.aborted) return;
     if (error instanceof InvalidDestinationError || error instanceof SecurityError) this.#fail(error);
     else this.#noteTrouble(error);
+  }
+
+  /** The link comes back meanwhile. If it was at fault, the broker will refuse it. */
+  async #judgeSessionEnd(end: LinkEnd, { amqp }: Epoch): Promise<void> {
+    this.#backOff(end.error);
+    if (!(await amqp.survives())) return;
+    if (await isExplained(end)) this.#failures = 0;
+    else if (amqp.error === undefined && !this.#closing.signal.aborted && !reportedEnds.has(end)) {
+      reportedEnds.add(end);
+      this.#owner.troubled(end.error);
+    }
   }
 
   #fail(error: JmsError): void {

@@ -1,18 +1,14 @@
-import type { AmqpSession } from '../amqp/session';
-import { IllegalStateError, type JmsError } from '../message/errors';
+import { type AmqpSession, AttachInterrupted } from '../amqp/session';
+import { IllegalStateError } from '../message/errors';
 import type { Epoch } from './dialer';
 
-/** Keeps one logical session across reconnects, by beginning an AMQP session on each connection that needs it. */
+const MAX_ATTACH_ATTEMPTS = 10;
+
+/** Keeps one logical session, by beginning an AMQP session whenever it needs one: after a reconnect, or the broker's end. */
 export class SessionKeeper {
-  readonly #onEnded: ((error: JmsError) => void) | undefined;
   #epoch: Epoch | undefined;
   #session: Promise<AmqpSession> | undefined;
   #closed = false;
-
-  /** With `onEnded`, a session that the broker ends stays ended. Without, the next use begins another. */
-  constructor(onEnded?: (error: JmsError) => void) {
-    this.#onEnded = onEnded;
-  }
 
   in(epoch: Epoch): Promise<AmqpSession> {
     if (this.#closed) return Promise.reject(new IllegalStateError('The session is closed.'));
@@ -21,6 +17,17 @@ export class SessionKeeper {
       this.#session = this.#begin(epoch);
     }
     return this.#session;
+  }
+
+  /** Runs `attach`, and again on a new session if the broker ends this one for another link's fault. */
+  async attach<Result>(epoch: Epoch, attach: (session: AmqpSession) => Promise<Result>): Promise<Result> {
+    for (let attempt = 1; ; attempt++) {
+      try {
+        return await attach(await this.in(epoch));
+      } catch (error) {
+        if (!(error instanceof AttachInterrupted) || attempt === MAX_ATTACH_ATTEMPTS) throw error;
+      }
+    }
   }
 
   /** The caller sets the deadline. */
@@ -34,19 +41,13 @@ export class SessionKeeper {
     try {
       const session = await epoch.amqp.begin();
       if (session.end) throw session.end.error;
-      session.onEnd = ({ scope, error }) => {
-        this.#session = scope === 'session' && this.#onEnded ? this.#confirmEnd(epoch, error) : undefined;
-        this.#session?.catch(() => {});
+      session.onEnd = () => {
+        this.#session = undefined;
       };
       return session;
     } catch (error) {
       if (this.#epoch === epoch) this.#session = undefined;
       throw error;
     }
-  }
-
-  async #confirmEnd({ amqp }: Epoch, error: JmsError): Promise<never> {
-    if ((await amqp.survives()) && !this.#closed) this.#onEnded?.(error);
-    throw error;
   }
 }

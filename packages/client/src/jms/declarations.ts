@@ -1,3 +1,4 @@
+import type { Epoch } from '../failover/dialer';
 import type { Failover } from '../failover/failover';
 import type { Destination } from '../message/destination';
 
@@ -8,6 +9,7 @@ export class Declarations {
   readonly #failover: Failover;
   /** `undefined` once it is done. */
   readonly #known = new Map<string, Promise<void> | undefined>();
+  #epoch: Epoch | undefined;
 
   constructor(failover: Failover) {
     this.#failover = failover;
@@ -16,6 +18,10 @@ export class Declarations {
   /** Gives what to wait for, if anything. */
   ensure(destination: Destination): Promise<void> | undefined {
     if (!('declare' in destination) || destination.declare === undefined) return undefined;
+    const { epoch = this.#epoch } = this.#failover;
+    // The broker may have lost its queues, or be another.
+    if (epoch !== this.#epoch) this.#known.clear();
+    this.#epoch = epoch;
     const key = JSON.stringify([destination.kind, destination.name, destination.declare]);
     if (this.#known.has(key)) return this.#known.get(key);
     if (this.#known.size >= MAX_REMEMBERED) this.#known.clear();

@@ -10,6 +10,7 @@ import { type BrokerAddress, type ConnectionDiagnostic, channels } from './diagn
 import { ErrorReporter } from './error-reporter';
 import { FailureCounts } from './failure-counts';
 import { RunningListeners } from './running-listeners';
+import { SendPermissions } from './sending/send-permissions';
 import type { ConsumerStats, PoolStats } from './stats';
 import { Subscriptions } from './subscriptions';
 import { TemporaryDestinations } from './temporary';
@@ -51,6 +52,7 @@ export class Runtime {
   readonly subscriptions: Subscriptions;
   readonly temporaries: TemporaryDestinations;
   readonly declarations: Declarations;
+  readonly sendPermissions = new SendPermissions();
   readonly closables = new Set<Closable>();
   readonly startables = new Set<Startable>();
   readonly pendingSends = { count: 0, bytes: 0 };
@@ -66,13 +68,13 @@ export class Runtime {
     this.settings = settings;
     this.failover = new Failover(settings, {
       prepare: async (epoch) => {
-        await this.temporaries.remakeAll(epoch, (error) => this.report(error));
+        await this.temporaries.remakeAll(epoch);
         this.#noteBroker(epoch);
       },
       ...hooks,
     });
     this.subscriptions = new Subscriptions(this.failover, this.abandonedAttaches);
-    this.temporaries = new TemporaryDestinations(this.failover);
+    this.temporaries = new TemporaryDestinations(this.failover, (error) => this.report(error));
     this.declarations = new Declarations(this.failover);
   }
 

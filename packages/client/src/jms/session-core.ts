@@ -33,7 +33,7 @@ const acknowledgers = {
 /** What a session's objects share, and the order in which they close. */
 export class SessionCore implements Closable {
   readonly runtime: Runtime;
-  readonly sessionKeeper: SessionKeeper;
+  readonly sessionKeeper = new SessionKeeper();
   readonly acknowledger: Acknowledger;
   readonly dispatcher: Dispatcher;
   readonly children = new Set<SessionChild>();
@@ -44,10 +44,8 @@ export class SessionCore implements Closable {
   #closing: Promise<void> | undefined;
   #error: JmsError | undefined;
 
-  /** A `hidden` session is begun again if the broker ends it, since the application could not replace it. */
-  constructor(runtime: Runtime, mode: AcknowledgeMode, hidden = false) {
+  constructor(runtime: Runtime, mode: AcknowledgeMode) {
     this.runtime = runtime;
-    this.sessionKeeper = new SessionKeeper(hidden ? undefined : (error) => this.#endedByBroker(error));
     this.acknowledger =
       mode === 'transacted'
         ? new TransactedAcknowledger(runtime.failover, this.sessionKeeper)
@@ -152,15 +150,5 @@ export class SessionCore implements Closable {
   #refuseCalls(): void {
     this.closed = true;
     this.acknowledger.abandon();
-  }
-
-  #endedByBroker(error: JmsError): void {
-    const { pendingSends } = this.runtime;
-    const { listeners, receives } = this.readers;
-    const inUse = this.children.size > 0 && !this.closed;
-    const sends = pendingSends.count;
-    this.end(error);
-    const callerKnows = receives > 0 || pendingSends.count < sends;
-    if (inUse && (listeners > 0 || !callerKnows)) this.runtime.report(error);
   }
 }

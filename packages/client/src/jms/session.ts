@@ -94,7 +94,11 @@ export class Session implements AsyncDisposable {
     try {
       return await this.send(replyTo, body, { ...options, correlationId });
     } catch (error) {
-      const { code, condition } = error as JmsError;
+      const { cause } = error as JmsError;
+      // A reply that was sent twice has an unknown outcome, and the second answer as its cause.
+      const { code, condition } = (
+        (error as JmsError).code === 'SEND_OUTCOME_UNKNOWN' && cause ? cause : error
+      ) as JmsError;
       const gone = code === 'SEND_RELEASED' || condition === 'amqp:not-found' || condition === 'amqp:resource-deleted';
       // A failed send has made its transaction rollback-only, which the caller must hear.
       if (gone && replyTo.temporary && this.acknowledgeMode !== 'transacted') return null;

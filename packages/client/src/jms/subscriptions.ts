@@ -24,6 +24,8 @@ export class Subscriptions {
   readonly #failover: Failover;
   readonly #abandoned: AbandonedAttaches;
   readonly #open = new Map<string, OpenSubscription>();
+  /** Consumers that have left, and whose links are still detaching. */
+  readonly #detaching = new Map<Subscription, Promise<void>>();
 
   constructor(failover: Failover, abandoned: AbandonedAttaches) {
     this.#failover = failover;
@@ -48,15 +50,23 @@ export class Subscriptions {
     return { ...choice, ordinal: ++open.lastOrdinal };
   }
 
+  /** Frees the name now, while the link is still on its way out. `leave` must follow. */
+  beginLeaving(subscription: Subscription, linkGone: Promise<void>): void {
+    this.leave(subscription);
+    this.#detaching.set(subscription, linkGone);
+  }
+
   leave(subscription: Subscription): void {
+    if (this.#detaching.delete(subscription)) return;
     const open = this.#open.get(keyOf(subscription));
     if (open !== undefined && --open.consumers === 0) this.#open.delete(keyOf(subscription));
   }
 
-  /** Waits for the links of aborted calls to let go of the name. */
+  /** Waits for the links of closed consumers and aborted calls to let go of the name. */
   vacated(name: string): Promise<unknown> {
     const gone = this.#abandoned.gone(({ subscription }) => subscription === name);
-    return new Deadline(this.#failover.settings.connectTimeoutMs).allow(gone);
+    const detached = [...this.#detaching].flatMap(([leaver, linkGone]) => (leaver.name === name ? linkGone : []));
+    return new Deadline(this.#failover.settings.connectTimeoutMs).allow(Promise.all([gone, ...detached]));
   }
 
   async unsubscribe(name: string, signal: AbortSignal | undefined): Promise<void> {

@@ -29,11 +29,13 @@ type Named = { kind: 'queue' | 'topic'; name: string; temporary: true };
 /** A connection's temporary destinations. Their links have a session of their own, so they outlive the user's. */
 export class TemporaryDestinations {
   readonly #failover: Failover;
+  readonly #report: (error: JmsError) => void;
   readonly #sessionKeeper = new SessionKeeper();
   readonly #live = new Map<Destination, Holding>();
   readonly #deleted = new WeakSet<Destination>();
 
-  constructor(failover: Failover) {
+  constructor(failover: Failover, report: (error: JmsError) => void) {
+    this.#report = report;
     this.#failover = failover;
   }
 
@@ -51,18 +53,8 @@ export class TemporaryDestinations {
     return destination;
   }
 
-  async remakeAll(epoch: Epoch, report: (error: JmsError) => void): Promise<void> {
-    const remake = async ([destination, holding]: [Destination, Holding]) => {
-      try {
-        holding.link = await this.#make(destination as Named, epoch);
-        if (!this.#live.has(destination)) void holding.link?.detach();
-      } catch (error) {
-        if (epoch.amqp.error) throw error;
-        this.#forget(destination);
-        report(error as JmsError);
-      }
-    };
-    await Promise.all([...this.#live].map(remake));
+  async remakeAll(epoch: Epoch): Promise<void> {
+    await Promise.all([...this.#live.keys()].map((destination) => this.#remake(destination, epoch)));
   }
 
   checkNotDeleted(destination: Destination): void {
@@ -89,6 +81,19 @@ export class TemporaryDestinations {
     if (holding) holding.consumers--;
   }
 
+  async #remake(destination: Destination, epoch: Epoch): Promise<void> {
+    const holding = this.#live.get(destination);
+    if (holding === undefined) return;
+    try {
+      holding.link = await this.#make(destination as Named, epoch);
+      if (!this.#live.has(destination)) void holding.link?.detach();
+    } catch (error) {
+      if (epoch.amqp.error) throw error;
+      this.#forget(destination);
+      this.#report(error as JmsError);
+    }
+  }
+
   async #make(destination: Named, epoch: Epoch): Promise<SendingLink | undefined> {
     const { kind } = destination;
     const plan = epoch.dialect.temporary(kind, `rhea-jms:temp-${kind}-creator:${this.#failover.nextId()}`);
@@ -96,13 +101,15 @@ export class TemporaryDestinations {
       destination.name = plan;
       return undefined;
     }
-    const link = await (await this.#sessionKeeper.in(epoch)).attachSender(plan);
+    const link = await this.#sessionKeeper.attach(epoch, (session) => session.attachSender(plan));
     const { address } = link.reply;
     if (!address) {
       void link.detach();
       throw protocolError('it gave a temporary destination no address');
     }
     destination.name = epoch.dialect.destinationAt(address, `temporary-${kind}`, destination).name;
+    // The destination ends with its link, and so with the session. If the connection goes too, the next one makes it.
+    link.watch(({ scope }) => scope === 'session' && void this.#remake(destination, epoch).catch(() => {}));
     return link;
   }
 

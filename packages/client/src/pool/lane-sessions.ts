@@ -42,7 +42,7 @@ export class LaneSessions {
       if (!session.core.closed) return session;
       this.#all.delete(session);
     }
-    const core = new SessionCore(this.#runtime, this.#transacted ? 'transacted' : 'auto', true);
+    const core = new SessionCore(this.#runtime, this.#transacted ? 'transacted' : 'auto');
     const transacted = core.acknowledger instanceof TransactedAcknowledger ? core.acknowledger : undefined;
     const session = {
       core,

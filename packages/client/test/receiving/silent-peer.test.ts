@@ -1,4 +1,4 @@
-import { IllegalStateError, queue, TimeoutError } from 'rhea-jms';
+import { TimeoutError } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
 import { failure } from '../failover/watched';
 import { consuming } from './scripted';
@@ -84,42 +84,4 @@ describe('close ends, and drops the socket', () => {
     await connection.close();
     expect([client.exceptions, peer.connections.length]).toEqual([[], 1]);
   });
-});
-
-test.each([true, false])(
-  'a session that the peer ends fails its work, and the connection lives (exception listener: %s)',
-  async (listening) => {
-    const { peer, client, connection, session, consumer, link } = await consuming();
-    if (!listening) connection.setExceptionListener(null);
-    const other = await connection.createSession();
-    const producer = await session.createProducer(queue('out'));
-    const answerLate = peer.withhold('transfer');
-    const failures = Promise.all([failure(consumer.receive()), failure(producer.send('pending'))]);
-    await peer.received.waitFor('transfer');
-    const error = { condition: 'amqp:not-allowed', description: 'Enough' };
-    peer.connections[0].endSession(link.wire.channel, error);
-
-    for (const { message } of await failures) expect(message).toContain('Enough');
-    for (const call of [() => consumer.receive(), () => producer.send('late'), () => session.createProducer()])
-      await expect(call()).rejects.toThrow(IllegalStateError);
-    answerLate();
-    await other.send(queue('out'), 'fine');
-    expect(client.interruptions).toEqual([]);
-    expect(client.exceptions).toEqual([]);
-  },
-);
-
-test('a send that the end of its session fails is not reported again', async () => {
-  const { peer, client, session, link, roundTrip } = await consuming();
-  peer.on('transfer', ({ connection }) => connection.endSession(link.wire.channel, { condition: 'amqp:not-allowed' }));
-  expect((await failure(session.send(queue('out'), 'pending'))).message).toContain('amqp:not-allowed');
-  await roundTrip();
-  expect(client.exceptions).toEqual([]);
-});
-
-test('with no caller to fail, the end of a session goes to the exception listener', async () => {
-  const { peer, client, consumer, link } = await consuming();
-  consumer.setMessageListener(() => {});
-  peer.connections[0].endSession(link.wire.channel, { condition: 'amqp:not-allowed' });
-  await expect.poll(() => client.exceptions).toMatchObject([{ condition: 'amqp:not-allowed' }]);
 });

@@ -109,8 +109,9 @@ export class TransactionIds {
   async #attach(epoch: Epoch): Promise<Coordinator> {
     const { dialect } = epoch;
     dialect.require('transactions');
-    const session = await this.#sessionKeeper.in(epoch);
-    return Coordinator.attach(session, `rhea-jms:coordinator:${this.#failover.nextId()}`).catch((cause: JmsError) => {
+    const name = `rhea-jms:coordinator:${this.#failover.nextId()}`;
+    const attaching = this.#sessionKeeper.attach(epoch, (session) => Coordinator.attach(session, name));
+    return attaching.catch((cause: JmsError) => {
       if (cause.condition !== 'amqp:not-implemented' && cause.condition !== 'amqp:not-found') throw cause;
       throw new UnsupportedFeatureError('transactions', dialect.broker, "Use acknowledge: 'individual'.", { cause });
     });

@@ -1,6 +1,7 @@
 import type { Delivery, DeliverySink, ReceivingLink } from '../../amqp/receiving-link';
 import type { AmqpSession } from '../../amqp/session';
 import { Deadline } from '../../async/deadline';
+import { deferred } from '../../async/deferred';
 import { peekDelivery } from '../../codec/decode-message';
 import type { SourcePlan, SourceRequest } from '../../dialect/dialect';
 import type { Epoch } from '../../failover/dialer';
@@ -38,6 +39,7 @@ export class SourceLink {
   readonly #runtime: Runtime;
   readonly #sessionKeeper: SessionKeeper;
   readonly #owner: SourceLinkOwner;
+  readonly #ended = deferred();
   #attaching: Promise<ReceivingLink> | undefined;
   #detaching: Promise<void> | undefined;
   #streamOffset: StreamOffset | undefined;
@@ -92,10 +94,14 @@ export class SourceLink {
     const abandoned = { sessionKeeper: this.#sessionKeeper, subscription: this.request.subscription?.name };
     if (this.#attaching) this.#runtime.abandonedAttaches.add(this.#attaching, abandoned);
     releaseSource(this.#runtime, this.request);
+    this.#ended.resolve();
     this.#owner.ended(error);
   }
 
   async #detach(): Promise<void> {
+    const { subscription } = this.request;
+    if (subscription && this.state !== 'ended')
+      this.#runtime.subscriptions.beginLeaving(subscription, this.#ended.promise);
     if (this.keeper.link && this.plan.leave) await new Deadline(LEAVE_MS).allow(this.plan.leave());
     await this.keeper.close();
     this.abandon();

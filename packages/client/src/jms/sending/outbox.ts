@@ -1,5 +1,5 @@
 import { Fifo, Timeout } from '@rhea-jms/flow';
-import type { LinkEnd } from '../../amqp/link';
+import { addInquiry, type Link, type LinkEnd } from '../../amqp/link';
 import type { SendingLink } from '../../amqp/sending-link';
 import type { Deadline } from '../../async/deadline';
 import { type Deferred, deferred } from '../../async/deferred';
@@ -8,10 +8,21 @@ import type { LinkSpec } from '../../dialect/link-spec';
 import type { Epoch } from '../../failover/dialer';
 import { LinkKeeper } from '../../failover/link-keeper';
 import type { SessionKeeper } from '../../failover/session-keeper';
-import { describeDestination } from '../../message/destination';
-import { ConnectionError, type JmsError, MessageFormatError, TimeoutError } from '../../message/errors';
+import { type Destination, describeDestination } from '../../message/destination';
+import {
+  InvalidDestinationError,
+  type JmsError,
+  MessageFormatError,
+  SecurityError,
+  TimeoutError,
+} from '../../message/errors';
 import type { Runtime } from '../runtime';
 import type { PendingSend } from './pending-send';
+import { mayBeAboutMessage, resendAlone } from './resend-alone';
+
+const MAX_REMEMBERED_DESTINATIONS = 1000;
+
+const isRelay = ({ spec: { node } }: Link) => typeof node === 'object' && node?.address === undefined;
 
 /** Makes ready what a link leads to, before each attach. */
 export type LinkTarget = (dialect: Dialect) => Promise<Pick<LinkSpec, 'label' | 'node'>>;
@@ -33,6 +44,11 @@ export class Outbox {
   #countedMs = 0;
   #emptied: Deferred<void> | undefined;
   #writing = false;
+  /** How many checks or trials must end before anything more is written. */
+  #waits = 0;
+  /** The names of the destinations that have taken a message. */
+  readonly #takers = new Set<string>();
+  readonly #onFailed: (error: JmsError, told: boolean) => void;
 
   /** `onFailed` says whether a send was told as well. */
   constructor(
@@ -43,6 +59,7 @@ export class Outbox {
   ) {
     this.runtime = runtime;
     this.#target = target;
+    this.#onFailed = onFailed;
     this.#keeper = new LinkKeeper<SendingLink>(runtime.failover, sessionKeeper, {
       attach: async (epoch, session) => session.attachSender(await this.#prepare(epoch)),
       attached: (link) => {
@@ -51,11 +68,7 @@ export class Outbox {
       },
       lost: (end) => this.#lost(end),
       troubled: (error) => runtime.report(error),
-      failed: (error) => {
-        const told = this.size > 0;
-        this.abandon(error);
-        onFailed(error, told);
-      },
+      failed: (error) => this.#fail(error),
     });
   }
 
@@ -84,6 +97,11 @@ export class Outbox {
     if (send.standsAside) this.#unwritten.push(send);
     send.gated = false;
     this.write();
+  }
+
+  stored({ name }: Destination): void {
+    if (this.#takers.size >= MAX_REMEMBERED_DESTINATIONS) this.#takers.clear();
+    this.#takers.add(name);
   }
 
   ended(bytes: number, failed: boolean): void {
@@ -129,16 +147,59 @@ export class Outbox {
   }
 
   failAll(error: JmsError): void {
-    // An error of the link itself explains the send. After any other, a written message may yet have arrived.
-    const unconfirmed = error instanceof ConnectionError || error.code === 'ILLEGAL_STATE';
-    const unknown = () =>
-      new ConnectionError(`The message was written and not confirmed, so its outcome is unknown. ${error.message}`, {
-        code: 'SEND_OUTCOME_UNKNOWN',
-        retryable: false,
-        cause: error,
-      });
-    for (const send of this.#all.toArray())
-      if (send.bytes) send.fail(send.everWritten && unconfirmed ? unknown() : error);
+    this.#stopAwaitingOutcomes();
+    for (const send of this.#all.toArray()) if (send.bytes) send.refuse(error);
+  }
+
+  #fail(error: JmsError): void {
+    const told = this.size > 0;
+    this.abandon(error);
+    this.#onFailed(error, told);
+  }
+
+  /** Gives the sends that were out on the link, and that the broker may have stored. */
+  #stopAwaitingOutcomes(): PendingSend[] {
+    const written = this.#all.toArray().filter(({ sentOn }) => sentOn !== undefined);
+    const link = written[0]?.sentOn;
+    if (link === undefined) return [];
+    const error = link.end?.scope === 'link' && !isRelay(link) ? link.end.error : undefined;
+    // A deleted queue holds nothing. A refusal may be of any one message, with those before it stored.
+    const noneStored =
+      error instanceof InvalidDestinationError || (error instanceof SecurityError && written.length === 1);
+    for (const send of written) {
+      link.session.outgoing.forget(send.deliveryId);
+      send.sentOn = undefined;
+      send.unansweredWrites++;
+      send.answeredBy = noneStored ? error : undefined;
+    }
+    return noneStored ? [] : written;
+  }
+
+  /** Does for a relayed message what an attach does for any other. Says whether it may go out now. */
+  #checkDestination(send: PendingSend, link: SendingLink): boolean {
+    const { declarations, sendPermissions, failover } = this.runtime;
+    const { epoch } = failover;
+    if (epoch === undefined) return false;
+    const { destination } = send.result;
+    const permitted = () => sendPermissions.ensure(epoch, destination, () => `rhea-jms:sender:${failover.nextId()}`);
+    const checking = declarations.ensure(destination)?.then(permitted) ?? permitted();
+    send.checkedFor = link;
+    if (checking === undefined) return true;
+    const refuse = (error: JmsError) => {
+      if (!link.open) return;
+      const alike = ({ result }: PendingSend) => result.destination === destination;
+      for (const each of this.#unwritten.toArray().filter(alike)) each.refuse(error);
+    };
+    this.#waitFor(checking.catch(refuse));
+    return false;
+  }
+
+  #waitFor(work: Promise<unknown>): void {
+    this.#waits++;
+    void work.then(() => {
+      this.#waits--;
+      this.write();
+    });
   }
 
   /** Says whether the send is out of the way. */
@@ -146,17 +207,17 @@ export class Outbox {
     const { transaction } = send;
     const { link } = this.#keeper;
     if (send.bytes === undefined) return true;
-    if (send.gated || link === undefined) return false;
-    const bytes = send.mark?.(send.bytes) ?? send.bytes;
+    if (send.gated || link === undefined || this.#waits > 0) return false;
+    if (send.checkedFor !== link && isRelay(link) && !this.#checkDestination(send, link)) return false;
+    const bytes = send.bytesToWrite();
     if (bytes.length > link.reply.maxMessageBytes) {
       const problem = `The message has ${bytes.length} bytes, and the broker takes at most ${link.reply.maxMessageBytes}.`;
-      send.fail(new MessageFormatError(problem, { code: 'MESSAGE_TOO_LARGE' }));
+      send.refuse(new MessageFormatError(problem, { code: 'MESSAGE_TOO_LARGE' }));
       return true;
     }
     if (link.obstacle !== undefined) return false;
     const state = transaction?.stateForSend(this.write);
     if (transaction !== undefined && state === undefined) return send.bytes === undefined;
-    send.everWritten = true;
     send.deliveryId = link.send(bytes, state, send);
     return true;
   }
@@ -166,13 +227,41 @@ export class Outbox {
     return { name: `rhea-jms:sender:${id}`, localAddress: id, ...(await this.#target(dialect)) };
   }
 
-  #lost({ error }: LinkEnd): void {
+  #lost(end: LinkEnd): void {
     const unfinished = this.#all.toArray();
-    for (const send of unfinished) send.sentOn = undefined;
-    for (const send of unfinished) if (send.bytes && send.everWritten) send.transaction?.abort(error);
+    const link = unfinished.find(({ sentOn }) => sentOn !== undefined)?.sentOn;
+    const transactions = unfinished.flatMap(({ sentOn, transaction }) => (sentOn && transaction) || []);
+    const suspects = this.#stopAwaitingOutcomes();
+    for (const transaction of transactions) transaction.abort(end.error);
     this.#unwritten.replace(unfinished.filter((send) => !send.standsAside));
+    if (link && suspects.some(({ bytes }) => bytes) && mayBeAboutMessage(end)) {
+      const inquiry = this.#findRefused(link, suspects);
+      addInquiry(end, inquiry);
+      this.#waitFor(inquiry);
+    }
     if (this.runtime.failover.epoch === undefined) this.#emptied?.resolve();
     this.#keeper.restore();
+  }
+
+  /** Says whether one of the messages was why the broker ended the link. */
+  async #findRefused(link: Link, suspects: readonly PendingSend[]): Promise<boolean> {
+    const { failover, settings } = this.runtime;
+    if (failover.epoch === undefined) return false;
+    const takers = new Set(this.#takers);
+    const refused = await resendAlone(failover.epoch.amqp, link.spec, suspects, settings.sendTimeoutMs);
+    for (const [send, error] of refused) {
+      // If a destination that took messages now refuses several, it may have changed its mind after storing some.
+      const refusedAllAlong = refused.size === 1 || !takers.has(send.result.destination.name);
+      if (refusedAllAlong) send.answeredBy = error;
+      send.refuse(error);
+    }
+    const forbidden = isRelay(link) ? undefined : [...refused.values()].find((error) => error instanceof SecurityError);
+    if (forbidden) {
+      void this.#keeper.close();
+      this.abandon(forbidden);
+      this.#onFailed(forbidden, true);
+    }
+    return refused.size > 0;
   }
 
   /** The clock of `expiresAt`, which all but stands still while the event loop is blocked. */
@@ -189,17 +278,18 @@ export class Outbox {
     this.#timer = oldest && new Timeout(oldest.expiresAt - now, this.#expire).unref();
   };
 
-  #timeoutError({ everWritten, gated, result }: PendingSend): JmsError {
+  #timeoutError({ mayBeStored, gated, result }: PendingSend): JmsError {
     const { failover, settings } = this.runtime;
     const { link, trouble } = this.#keeper;
     const cause = link ? undefined : (failover.lastError ?? trouble);
     const obstacle = link?.obstacle;
     let why = obstacle ? ` ${failover.dialect.explainStall(obstacle)}` : '';
     if (link === undefined) why = ` There is no link to the broker.${cause ? ` ${cause.message}` : ''}`;
-    else if (gated) why = ' Its queue was not yet declared, or its schema had not answered.';
+    else if (gated || (this.#waits > 0 && !mayBeStored && !obstacle))
+      why = ' Its queue was not yet declared, or its schema had not answered.';
     const subject = `The message for ${describeDestination(result.destination)}`;
     const within = `within ${settings.sendTimeoutMs} ms`;
-    if (!everWritten) return new TimeoutError(`${subject} could not be sent ${within}.${why}`, { cause });
+    if (!mayBeStored) return new TimeoutError(`${subject} could not be sent ${within}.${why}`, { cause });
     return new TimeoutError(`${subject} was not confirmed ${within}, so its outcome is unknown.${why}`, {
       code: 'SEND_OUTCOME_UNKNOWN',
       retryable: false,

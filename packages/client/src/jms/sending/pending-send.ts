@@ -1,10 +1,10 @@
-import { errorFor } from '../../amqp/conditions';
+import { type Condition, errorFor, explain } from '../../amqp/conditions';
 import type { Link } from '../../amqp/link';
 import type { Outcome } from '../../amqp/outcomes';
 import type { OutcomeListener } from '../../amqp/outgoing-transfers';
 import { abortError, onAbort } from '../../async/abort';
 import { describeDestination } from '../../message/destination';
-import { JmsError } from '../../message/errors';
+import { ConnectionError, JmsError, ResourceAllocationError } from '../../message/errors';
 import type { Transaction } from '../acknowledge/transaction';
 import type { Outbox } from './outbox';
 import type { SendResult } from './send-options';
@@ -21,8 +21,12 @@ export class PendingSend implements OutcomeListener {
   mark: ((bytes: Buffer) => Buffer) | undefined = undefined;
   sentOn: Link | undefined = undefined;
   deliveryId = 0;
-  /** Whether a broker may have it, also from an earlier link. */
-  everWritten = false;
+  /** How often it was written on a link that ended before its outcome came. The broker may have stored any of those. */
+  unansweredWrites = 0;
+  /** The error that answers the latest of those writes, if it proves final. A broker that is going down says many things. */
+  answeredBy: JmsError | undefined = undefined;
+  /** The relay for which its destination has been checked. */
+  checkedFor: Link | undefined = undefined;
   expiresAt = 0;
   readonly #outbox: Outbox;
   readonly #mayReachNobody: boolean;
@@ -54,40 +58,73 @@ export class PendingSend implements OutcomeListener {
     return this.gated && this.mark !== undefined;
   }
 
+  get mayBeStored(): boolean {
+    return this.sentOn !== undefined || this.unansweredWrites > 0;
+  }
+
+  bytesToWrite(): Buffer {
+    const bytes = this.bytes as Buffer;
+    return this.mark?.(bytes) ?? bytes;
+  }
+
   abortOn(signal: AbortSignal): void {
     this.#unwatch = onAbort(signal, () => this.fail(abortError(signal)));
   }
 
   settled(outcome: Outcome): void {
     this.sentOn = undefined;
-    if (outcome.kind === 'accepted' || (outcome.kind === 'released' && this.#mayReachNobody))
-      return this.#end(undefined);
+    if (outcome.kind === 'accepted' || (outcome.kind === 'released' && this.#mayReachNobody)) return this.#stored();
     const subject = `the message for ${describeDestination(this.result.destination)}`;
-    if (outcome.kind === 'rejected') {
-      const queue = this.#mayReachNobody
-        ? "a subscriber's queue may be full, or have just ended"
-        : 'the queue may be full';
-      const guess = outcome.condition ? '' : `; ${queue}`;
-      return this.#end(errorFor(`The broker rejected ${subject}${guess}`, outcome.condition, 'SEND_REJECTED'));
-    }
+    if (outcome.kind === 'rejected') return this.refuse(this.#rejection(subject, outcome.condition));
     if (outcome.kind === 'released') {
       this.#outbox.runtime.declarations.forget();
-      return this.#end(
+      return this.refuse(
         new JmsError(`The broker released ${subject}: it is unroutable, and no queue took it.`, {
           code: 'SEND_RELEASED',
         }),
       );
     }
-    this.#end(
+    this.refuse(
       outcome.kind === 'modified'
         ? new JmsError(`The broker could not take ${subject} for now.`, { code: 'SEND_REJECTED', retryable: true })
         : new JmsError(`The broker settled ${subject} with no outcome.`, { code: 'SEND_OUTCOME_UNKNOWN' }),
     );
   }
 
+  /** Fails with an error which says that the message is not stored, unless the broker may have it after all. */
+  refuse(cause: JmsError): void {
+    if (cause === this.answeredBy) this.unansweredWrites--;
+    if (!this.mayBeStored) return this.fail(cause);
+    const message = `The message was written and not confirmed, so its outcome is unknown. ${cause.message}`;
+    this.fail(new ConnectionError(message, { code: 'SEND_OUTCOME_UNKNOWN', retryable: false, cause }));
+  }
+
   fail(error: JmsError): void {
     this.sentOn?.session.outgoing.forget(this.deliveryId);
     this.#end(error);
+  }
+
+  #stored(): void {
+    this.#outbox.stored(this.result.destination);
+    this.#end(undefined);
+  }
+
+  #rejection(subject: string, condition: Condition | undefined): JmsError {
+    const happened = `The broker rejected ${subject}`;
+    if (condition === undefined) {
+      const guess = this.#mayReachNobody
+        ? "a subscriber's queue may be full, or have just ended"
+        : 'the queue may be full';
+      return new JmsError(`${happened}; ${guess}.`, { code: 'SEND_REJECTED' });
+    }
+    const byQueue = this.#outbox.runtime.failover.dialect.explainRejection?.(condition.info);
+    if (byQueue === undefined) return errorFor(happened, condition, 'SEND_REJECTED');
+    const ErrorType = condition.name === 'amqp:resource-limit-exceeded' ? ResourceAllocationError : JmsError;
+    return new ErrorType(explain(happened, condition), {
+      ...byQueue,
+      code: 'SEND_REJECTED',
+      condition: condition.name,
+    });
   }
 
   #end(error: JmsError | undefined): void {

@@ -1,0 +1,37 @@
+import { Deadline } from '../async/deadline';
+import type { LinkSpec } from '../dialect/link-spec';
+import type { JmsError } from '../message/errors';
+import type { AmqpSession } from './session';
+
+/** Tries what may make a broker end a session on a session of its own, where no other link can suffer or be blamed. */
+export class Trials {
+  readonly #begin: () => Promise<AmqpSession>;
+  readonly #timeoutMs: number;
+  #turn: Promise<unknown> = Promise.resolve();
+
+  constructor(begin: () => Promise<AmqpSession>, timeoutMs: number) {
+    this.#begin = begin;
+    this.#timeoutMs = timeoutMs;
+  }
+
+  async run<Result>(trial: (session: AmqpSession) => Promise<Result>): Promise<Result> {
+    const session = await this.#begin();
+    try {
+      return await trial(session);
+    } finally {
+      await new Deadline(this.#timeoutMs).allow(session.close());
+    }
+  }
+
+  /** Attaches such a link, and gives the broker's refusal if there is one. They take turns, since sessions are few. */
+  refusalOf(spec: LinkSpec, receiving: boolean): Promise<JmsError | undefined> {
+    const attach = (session: AmqpSession) =>
+      (receiving ? session.attachReceiver(spec) : session.attachSender(spec)).then(
+        () => undefined,
+        (error: JmsError) => (error.code === 'TIMEOUT' || session.end?.scope === 'connection' ? undefined : error),
+      );
+    const refusal = this.#turn.then(() => this.run(attach)).catch(() => undefined);
+    this.#turn = refusal;
+    return refusal;
+  }
+}
