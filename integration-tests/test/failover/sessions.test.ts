@@ -7,6 +7,7 @@ import {
   bodiesIn,
   bounce,
   classic,
+  connect,
   fill,
   listen,
   next,
@@ -112,6 +113,64 @@ describe.each(present(classic, quorum, artemisTarget))('$name', (target) => {
     expect(await codesOf(sends)).toEqual(onlyTheEleventh);
     expect(await bodiesIn(target, results)).toEqual(range(21).filter((n) => n !== 10));
     await held.acknowledge();
+  });
+});
+
+describe.each(present(classic, artemisTarget))('$name', (target) => {
+  test('sends succeed whose confirmations came while the event loop was blocked past their time limit', async () => {
+    const results = await backlog(target, 0);
+    const producer = await (await open(target, { sendTimeoutMs: 2000 })).createProducer(results);
+    const sends = codesOf(range(20).map((n) => producer.send(n)));
+    await new Promise(setImmediate);
+    Atomics.wait(new Int32Array(new SharedArrayBuffer(4)), 0, 0, 2100);
+    expect(await sends).toEqual(Array(20).fill('sent'));
+  });
+});
+
+describe.each(present(classic))("RabbitMQ's limit of sessions", (target) => {
+  test('fails the creation of a pool, and every pool that was made can forward a message', async () => {
+    const [news, results] = [topic(uniqueName()), target.queue()];
+    const source = queue((await backlog(target, 0)).name);
+    const client = await watchConnection(target.url);
+    const forwarded = new Set();
+    const create = (n) =>
+      client.connection.createListenerPool(source, {
+        maxSession: 1,
+        async onMessage(message, { session, signal }) {
+          // The queue is declared by this send, which needs the management links' session.
+          await Promise.all([session.send(results, message), session.send(news, message)]);
+          forwarded.add(n);
+          await expect.poll(() => signal.aborted || forwarded.size === 63).toBe(true);
+        },
+      });
+    for (const n of range(63)) await create(n);
+    await expect(create(63)).rejects.toMatchObject({ code: 'RESOURCE_ALLOCATION' });
+    await fill(target, source, 63);
+    await client.connection.start();
+    await expect.poll(() => forwarded.size).toBe(63);
+    expect([await target.admin.depth(results.name), client.exceptions]).toEqual([63, []]);
+  });
+
+  test("a pool goes on when its listeners' session is closed, and that session's links are gone", async () => {
+    const [source, results] = [await backlog(target, 1), await backlog(target, 0)];
+    const proxy = await proxyTo(target);
+    const connection = await connect(proxy);
+    const sessions = [];
+    await connection.createListenerPool(queue(source.name), {
+      async onMessage(message, { session }) {
+        await session.send(queue(results.name), message);
+        sessions.push(session);
+      },
+    });
+    await connection.start();
+    await expect.poll(() => sessions.length).toBe(1);
+    await sessions[0].close();
+    await fill(target, source, 1, { from: 1 });
+    await expect.poll(() => sessions.length).toBe(2);
+    expect(await bodiesIn(target, results)).toEqual([{ n: 0 }, { n: 1 }]);
+    const { channel } = proxy.toBroker.ofType('attach')[0];
+    const countOf = (type) => proxy.toBroker.ofType(type).filter((frame) => frame.channel === channel).length;
+    expect(['attach', 'detach', 'end'].map(countOf)).toEqual([3, 1, 0]);
   });
 });
 

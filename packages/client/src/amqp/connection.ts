@@ -54,6 +54,8 @@ export class AmqpConnection {
   /** Called before the sessions hear of it, and not after `close`. */
   onLost: ((error: JmsError) => void) | undefined;
   readonly trials: Trials;
+  /** Keeps the last channel for management requests, so that the broker's limit cannot fail a later declaration. */
+  keepsLastChannel = false;
   readonly #settings: ConnectionSettings;
   readonly #socket: Duplex;
   readonly #writer: FrameWriter;
@@ -128,7 +130,7 @@ export class AmqpConnection {
 
   async begin(): Promise<AmqpSession> {
     if (this.error) throw this.error;
-    if (this.#engine.nextChannel() > this.#channelMax) {
+    if (this.#engine.nextChannel() > this.#channelMax - Number(this.keepsLastChannel)) {
       throw new ResourceAllocationError(
         `The broker allows ${this.#channelMax + 1} sessions on a connection. Close some, or use another connection.`,
       );

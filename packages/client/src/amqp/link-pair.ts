@@ -26,6 +26,7 @@ export class AmqpLinkPair implements LinkPair {
     this.#spec = spec;
     this.#connection = connection;
     this.#timeoutMs = timeoutMs;
+    connection.keepsLastChannel = true;
   }
 
   request(message: Buffer): Promise<Buffer> {
@@ -34,6 +35,7 @@ export class AmqpLinkPair implements LinkPair {
       // A late reply must not be taken for the next request's.
       void this.#session?.close();
       this.#links = undefined;
+      this.#connection.keepsLastChannel = true;
     });
     return reply;
   }
@@ -70,6 +72,7 @@ export class AmqpLinkPair implements LinkPair {
 
   async #open(): Promise<{ requests: RequestLink; replies: ReceivingLink }> {
     void this.#session?.close();
+    this.#connection.keepsLastChannel = false;
     const session = await this.#connection.begin();
     this.#session = session;
     const [requests, replies] = await Promise.all([

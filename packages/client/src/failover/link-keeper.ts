@@ -67,9 +67,10 @@ export class LinkKeeper<L extends Link> {
     return this.detach();
   }
 
-  /** For when the session is about to end, which takes the link with it. */
+  /** For when the session is about to end, which takes the link with it. A borrowed session goes on. */
   abandon(): void {
     this.#closing.abort();
+    if (this.#sessionKeeper.borrows) void this.link?.detach();
     this.link = undefined;
   }
 

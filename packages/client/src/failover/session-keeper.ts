@@ -6,12 +6,23 @@ const MAX_ATTACH_ATTEMPTS = 10;
 
 /** Keeps one logical session, by beginning an AMQP session whenever it needs one: after a reconnect, or the broker's end. */
 export class SessionKeeper {
+  readonly #lender: SessionKeeper | undefined;
   #epoch: Epoch | undefined;
   #session: Promise<AmqpSession> | undefined;
   #closed = false;
 
+  /** With a `lender` it uses that one's AMQP session, which its own close leaves open. */
+  constructor(lender?: SessionKeeper) {
+    this.#lender = lender;
+  }
+
+  get borrows(): boolean {
+    return this.#lender !== undefined;
+  }
+
   in(epoch: Epoch): Promise<AmqpSession> {
     if (this.#closed) return Promise.reject(new IllegalStateError('The session is closed.'));
+    if (this.#lender) return this.#lender.in(epoch);
     if (this.#epoch !== epoch || this.#session === undefined) {
       this.#epoch = epoch;
       this.#session = this.#begin(epoch);

@@ -33,7 +33,7 @@ const acknowledgers = {
 /** What a session's objects share, and the order in which they close. */
 export class SessionCore implements Closable {
   readonly runtime: Runtime;
-  readonly sessionKeeper = new SessionKeeper();
+  readonly sessionKeeper: SessionKeeper;
   readonly acknowledger: Acknowledger;
   readonly dispatcher: Dispatcher;
   readonly children = new Set<SessionChild>();
@@ -44,8 +44,10 @@ export class SessionCore implements Closable {
   #closing: Promise<void> | undefined;
   #error: JmsError | undefined;
 
-  constructor(runtime: Runtime, mode: AcknowledgeMode) {
+  /** With a `lender`, its links are on that one's AMQP session. */
+  constructor(runtime: Runtime, mode: AcknowledgeMode, lender?: SessionKeeper) {
     this.runtime = runtime;
+    this.sessionKeeper = new SessionKeeper(lender);
     this.acknowledger =
       mode === 'transacted'
         ? new TransactedAcknowledger(runtime.failover, this.sessionKeeper)

@@ -1,4 +1,5 @@
 import { setMaxListeners } from 'node:events';
+import type { SessionKeeper } from '../failover/session-keeper';
 import { TransactedAcknowledger } from '../jms/acknowledge/transacted';
 import type { Incoming } from '../jms/consume/ledger';
 import type { Runtime } from '../jms/runtime';
@@ -14,15 +15,20 @@ export interface LaneSession {
   readonly transacted: TransactedAcknowledger | undefined;
 }
 
-/** The sessions that listeners get: one for all, or with transactions one a lane. None is begun until it is used. */
+/**
+ * The sessions that listeners get. With transactions there is one a lane, begun when it is first used. Otherwise there
+ * is one for all, on the consumer's AMQP session, so that a broker's limit on sessions cannot fail a send.
+ */
 export class LaneSessions {
   readonly #runtime: Runtime;
   readonly #transacted: boolean;
+  readonly #consumerSession: SessionKeeper;
   readonly #abort = new AbortController();
   readonly #all = new Set<LaneSession>();
   readonly #idle: LaneSession[] = [];
 
-  constructor(runtime: Runtime, transacted: boolean) {
+  constructor(runtime: Runtime, transacted: boolean, consumerSession: SessionKeeper) {
+    this.#consumerSession = consumerSession;
     this.#runtime = runtime;
     this.#transacted = transacted;
     setMaxListeners(0, this.#abort.signal);
@@ -42,7 +48,9 @@ export class LaneSessions {
       if (!session.core.closed) return session;
       this.#all.delete(session);
     }
-    const core = new SessionCore(this.#runtime, this.#transacted ? 'transacted' : 'auto');
+    const core = this.#transacted
+      ? new SessionCore(this.#runtime, 'transacted')
+      : new SessionCore(this.#runtime, 'auto', this.#consumerSession);
     const transacted = core.acknowledger instanceof TransactedAcknowledger ? core.acknowledger : undefined;
     const session = {
       core,

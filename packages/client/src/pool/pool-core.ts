@@ -64,7 +64,7 @@ export class PoolCore implements Startable, Closable {
       freed: this.#schedulePump,
       ended: (error) => error && this.#sourceFailed(error),
     });
-    this.#sessions = new LaneSessions(runtime, options.transacted ?? false);
+    this.#sessions = new LaneSessions(runtime, options.transacted ?? false, this.#sessionKeeper);
     this.#breaker = new Breaker(options.maxSequentialMessageFailure, options.resumeAfterMs, () => this.#beginProbe());
     this.#runner = new Runner(this.source);
     this.#onMessage = options.onMessage;
