@@ -103,6 +103,47 @@ describe.runIf(rabbitmq)('a delay on RabbitMQ', () => {
     await long;
   });
 
+  test('has these queues, with these arguments', async () => {
+    await (await open(rabbitmq)).send(classic.queue(), 'a', { deliveryDelayMs: 500, priority: 9 });
+    const level = (ttl, below) => ({
+      'x-queue-type': 'quorum',
+      'x-message-ttl': ttl,
+      'x-dead-letter-exchange': below,
+      'x-dead-letter-strategy': 'at-least-once',
+      'x-overflow': 'reject-publish',
+    });
+    await rabbitmq.admin.withChannel(async (channel) => {
+      for (const [name, settings] of [
+        ['rhea-jms.delay.00', level(125, 'rhea-jms.delay.due')],
+        ['rhea-jms.delay.02.high', level(500, 'rhea-jms.delay.01')],
+      ]) {
+        expect(await channel.checkQueue(name)).toMatchObject({ queue: name });
+        // RabbitMQ refuses this if an argument differs.
+        await channel.assertQueue(name, { arguments: settings });
+      }
+      for (const name of ['undeliverable', 'discard']) await channel.checkQueue(`rhea-jms.delay.${name}`);
+    });
+  });
+
+  test('to a full queue holds up no other', async () => {
+    const vhost = await newVhost();
+    const limit = { 'x-max-length': 1, 'x-overflow': 'reject-publish' };
+    const [full, orders] = [queue(uniqueName(), { declare: { arguments: limit } }), classic.queue()];
+    const session = await open(vhost);
+    await Promise.all(range(100).map((n) => session.send(full, n, soon)));
+    await session.send(orders, 'behind them', soon);
+    expect(await takeBodies(await session.createConsumer(orders), 1)).toEqual(['behind them']);
+    await expect.poll(() => vhost.admin.depth(full.name)).toBe(1);
+    expect(await vhost.admin.hasQueue(`rhea-jms.delay.for:${full.name}`)).toBe(true);
+
+    await vhost.admin.deleteQueue(full.name);
+    await expect(session.send(queue(full.name), 'gone', soon)).rejects.toThrow(InvalidDestinationError);
+    await vhost.admin.deleteQueue(`rhea-jms.delay.for:${full.name}`);
+    await vhost.admin.createQueue(full.name);
+    await session.send(queue(full.name), 'back', soon);
+    expect(await takeBodies(await session.createConsumer(queue(full.name)), 1)).toEqual(['back']);
+  });
+
   test('names the permissions that are missing, and leaves the session usable', async () => {
     const vhost = await newVhost('^test', '^(test|amq)', '^test');
     const [orders, session] = [classic.queue(), await open(vhost.limited)];

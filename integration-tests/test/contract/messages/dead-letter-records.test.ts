@@ -29,7 +29,9 @@ describe.each(targets)('$name', (target) => {
 
     const again = target.queue();
     await session.send(again, letter, { keepHeaders: true });
-    expect((await next(await session.createConsumer(again))).deadLetter).toBeUndefined();
+    expect((await next(await session.createConsumer(again))).deadLetter).toMatchObject({
+      source: { name: source.name },
+    });
   });
 });
 

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { accepted } from '@rhea-jms/client/amqp/outcomes';
 import { decodeMessage } from '@rhea-jms/client/codec/decode-message';
 import { encodeMessage } from '@rhea-jms/client/codec/encode-message';
@@ -16,10 +17,12 @@ import {
   classic,
   eachBroker,
   fullJmsBrokers,
+  memory,
   newTopic,
   next,
   open,
   present,
+  quorum,
   targets,
   uniqueName,
 } from '../../../src/kit';
@@ -216,6 +219,44 @@ describe.each(fullJmsBrokers)('$name', (target) => {
     await expect(prepareCopies(session, source, { delaysMs: [1] })).rejects.toThrow('retries with noLocal');
   });
 });
+
+test('observers of sends see the trace context of a copy, and can give one to a copy that has none', async () => {
+  const [orders, dead, client] = [memory.queue(), memory.queue(), await open(memory)];
+  const { session, take } = await sourceOn(memory, orders);
+  const { messageId } = await client.send(orders, 'a', { properties: { traceparent: 'of the sender' } });
+  await client.send(orders, 'b');
+  const originals = [await take(), await take()];
+  const seen = [];
+  const observer = (event) => {
+    seen.push(event.messageId);
+    event.properties.traceparent ??= 'new';
+  };
+  subscribe('rhea-jms:send:start', observer);
+  onTestFinished(() => void unsubscribe('rhea-jms:send:start', observer));
+  for (const original of originals) await sendRetry(session, original, 0);
+  for (const _ of originals) await sendDeadLetter(session, await take(), dead, { reason: 'attempts' });
+  const consumer = await client.createConsumer(dead);
+  expect((await next(consumer)).properties.traceparent).toBe('of the sender');
+  expect((await next(consumer)).properties.traceparent).toBe('new');
+  expect(seen[0]).toBe(messageId);
+});
+
+test.runIf(classic)(
+  'the ladder does not make a message look returned, and a quorum queue shows a real return',
+  async () => {
+    for (const target of [classic, quorum]) {
+      const [orders, client] = [target.queue(), await open(target, { acknowledge: 'individual' })];
+      for (const body of ['returned', 'fresh']) await client.send(orders, body, { deliveryDelayMs: 1 });
+      await expect.poll(() => target.admin.depth(orders.name)).toBe(2);
+      const consumer = await client.createConsumer(orders, { prefetch: 0 });
+      await (await next(consumer)).release();
+      await consumer.close();
+      const { take, dialect } = await sourceOn(target, orders);
+      const wasReturned = async () => dialect.wasReturned(decodeMessage((await take()).bytes));
+      expect([await wasReturned(), await wasReturned()]).toEqual([target === quorum, false]);
+    }
+  },
+);
 
 test.runIf(artemisTarget)('Artemis does not take copies for duplicates', async () => {
   const [orders, dead, factory] = [artemisTarget.queue(), artemisTarget.queue(), { duplicateDetection: true }];

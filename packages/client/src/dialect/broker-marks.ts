@@ -9,7 +9,7 @@ export type Annotated = Pick<MessageContent, 'annotation'>;
 /** Names the connection that published to a topic on RabbitMQ, for `noLocal`. */
 export const ORIGIN = 'x-opt-rhea-jms-origin';
 
-/** The in-memory broker's record of a dead letter: a map with the keys of `DeadLetter`, and `sourceKind`. */
+/** The in-memory broker's record of a dead letter: a map with the keys of `DeadLetter`, `sourceKind` and `subscriptionQueue`. */
 export const TEST_BROKER_DEATH = 'x-opt-rhea-jms-test-broker-death';
 
 const RABBITMQ_DEATHS = 'x-opt-deaths';
@@ -49,6 +49,15 @@ export function isAboutJourney(key: string): boolean {
 /** What a broker recorded when it last dead-lettered the message itself. */
 export function brokerDeathOf(message: Annotated): DeadLetter | undefined {
   return rabbitMqDeathOf(message) ?? artemisDeathOf(message) ?? testBrokerDeathOf(message);
+}
+
+/** The queue of the subscription that a broker dead-lettered the message from. RabbitMQ gives that as the source. */
+export function deadSubscriptionQueueOf(message: Annotated): string | undefined {
+  const death = brokerDeathOf(message);
+  if (death?.source.kind !== 'topic') return undefined;
+  const record = message.annotation(TEST_BROKER_DEATH);
+  const queue = record instanceof Map ? record.get('subscriptionQueue') : message.annotation('x-opt-ORIG-QUEUE');
+  return typeof queue === 'string' ? `${death.source.name}::${queue}` : undefined;
 }
 
 /** The latest death comes first. Those in the delay ladder are only how a message waits. */

@@ -1,4 +1,5 @@
 /** The names of the delay ladder. They are a stored format: waiting messages and other releases depend on them. */
+import { createHash } from 'node:crypto';
 import type { AmqpValue } from '../message/typed';
 
 export const ENTRANCE = 'rhea-jms.delay';
@@ -16,6 +17,8 @@ export const EXCHANGE_MARK = `${MARK_PREFIX}exchange`;
 /** On a message that may rightly find no queue when it is due. */
 export const OPTIONAL_MARK = `${MARK_PREFIX}optional`;
 export const SKIP = 'skip';
+
+const MAX_QUOTED_NAME_BYTES = 200;
 
 /** The wait of level 0. Each level waits twice as long as the one below. */
 export const TICK_MS = 125;
@@ -37,6 +40,12 @@ export function levelExchange(level: number): string {
 
 export function levelQueue(level: number, band: Band): string {
   return `${levelExchange(level)}${band === 'high' ? '.high' : ''}`;
+}
+
+/** Where due messages wait for room in a queue that refuses them when it is full. */
+export function overflowQueue(queue: string): string {
+  const fits = Buffer.byteLength(queue) <= MAX_QUOTED_NAME_BYTES;
+  return `${ENTRANCE}.for:${fits ? queue : createHash('sha256').update(queue).digest('hex')}`;
 }
 
 export function levelMark(level: number): string {

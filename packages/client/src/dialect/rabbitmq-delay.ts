@@ -16,6 +16,7 @@ import {
   levelQueue,
   MAX_DELAY_MS,
   OPTIONAL_MARK,
+  overflowQueue,
   QUEUE_MARK,
   SKIP,
   TICK_MS,
@@ -144,12 +145,7 @@ export class RabbitMqDelayLadder implements DelayLadder {
       ];
       await this.#unlessBound(bindings, async () => {
         await this.#putExchange(source, { type: 'headers', internal: true });
-        await this.#putQueue(name, {
-          'x-message-ttl': long(TICK_MS * 2 ** level),
-          'x-dead-letter-exchange': below,
-          'x-dead-letter-strategy': 'at-least-once',
-          'x-overflow': 'reject-publish',
-        });
+        await this.#putQueue(name, passingOn(TICK_MS * 2 ** level, below));
       });
     });
   }
@@ -168,6 +164,7 @@ export class RabbitMqDelayLadder implements DelayLadder {
       if (this.#permitted.has(key) && (await this.#isBound(exit))) return;
       // The binding may have gone with the whole ladder.
       if (this.#permitted.delete(key)) await this.#declareEnds();
+      if (exit.kind === 'queue' && (await this.#leadsThroughOverflowQueue(exit))) return;
       await this.#bindExit(exit);
       if (this.#permitted.size >= MAX_REMEMBERED) this.#permitted.clear();
       this.#permitted.add(key);
@@ -175,6 +172,23 @@ export class RabbitMqDelayLadder implements DelayLadder {
     this.#dueChecks.set(key, check);
     this.#lastCheck = check.catch(() => {});
     return check;
+  }
+
+  /**
+   * A level keeps what a full queue refuses, and stops for everyone when it has 32 such messages. So a queue that is seen
+   * to refuse gets a last step of its own. That stays if the queue is made anew, or each message would come by both ways.
+   */
+  async #leadsThroughOverflowQueue(exit: Binding): Promise<boolean> {
+    const { status, body } = await this.#management.request('GET', queuePath(exit.name), null);
+    if (status !== 200 || !(body instanceof Map) || body.get('exclusive')) return false;
+    const step = { ...exit, name: overflowQueue(exit.name) };
+    if (await this.#isBound(step)) return true;
+    const limits: ReadonlyMap<string, unknown> = body.get('arguments') ?? new Map();
+    const limited = limits.has('x-max-length') || limits.has('x-max-length-bytes');
+    if (!limited || !String(limits.get('x-overflow')).startsWith('reject-publish')) return false;
+    await this.#putQueue(step.name, { ...passingOn(0, ''), 'x-dead-letter-routing-key': exit.name });
+    await this.#bind(step);
+    return true;
   }
 
   async #bindExit(exit: Binding): Promise<void> {
@@ -224,6 +238,16 @@ export class RabbitMqDelayLadder implements DelayLadder {
     const { status, body } = await this.#management.request(verb, path, request);
     return checked(status, body, purpose);
   }
+}
+
+/** The arguments of a queue that keeps each message for `waitMs`, and then until `exchange` has confirmed it. */
+function passingOn(waitMs: number, exchange: string): Arguments {
+  return {
+    'x-message-ttl': long(waitMs),
+    'x-dead-letter-exchange': exchange,
+    'x-dead-letter-strategy': 'at-least-once',
+    'x-overflow': 'reject-publish',
+  };
 }
 
 function exitFor({ address }: Route): Required<Binding> {

@@ -11,6 +11,7 @@ export const deadLetterProperties = {
   source: 'deadLetterSource',
   sourceKind: 'deadLetterSourceKind',
   subscription: 'deadLetterSubscription',
+  subscriptionQueue: 'deadLetterSubscriptionQueue',
   attempts: 'deadLetterAttempts',
   time: 'deadLetterTime',
 } as const;
@@ -32,14 +33,22 @@ export function earlierAttempts(message: Annotated): number {
   return isCount && brokerDeathOf(message) === undefined ? attempts : 0;
 }
 
+/** The subscription that a dead letter was taken from. */
+export interface DeadSubscription {
+  readonly name?: string | undefined;
+  /** What `queue()` takes to reach that subscription alone. */
+  readonly queue: string | undefined;
+}
+
 /** Replaces the record of any earlier death. */
-export function writeDeadLetter({ properties }: MessageParts, death: DeadLetter, subscription?: string): void {
+export function writeDeadLetter({ properties }: MessageParts, death: DeadLetter, subscription: DeadSubscription): void {
   const names = deadLetterProperties;
   properties.write(names.reason, death.reason);
   properties.write(names.error, death.error);
   properties.write(names.source, death.source.name);
   properties.write(names.sourceKind, death.source.kind);
-  properties.write(names.subscription, subscription);
+  properties.write(names.subscription, subscription.name);
+  properties.write(names.subscriptionQueue, subscription.queue);
   properties.write(names.attempts, death.attempts === undefined ? undefined : attemptCount(death.attempts));
   properties.write(names.time, death.time === undefined ? undefined : long(death.time));
 }

@@ -8,6 +8,7 @@ export interface Death {
   readonly reason: 'rejected' | 'expired';
   readonly error?: string | undefined;
   readonly attempts: number;
+  readonly subscriptionQueue?: string | undefined;
 }
 
 export type Bury = (message: StoredMessage, death: Death) => void;
@@ -22,7 +23,8 @@ export function deadLetterFrom(
   const parts = new MessageParts(message.encode(0));
   if (parts.wrapped) return message.withoutExpiry();
   for (const key of parts.annotations.keys()) if (isAboutJourney(key)) parts.annotations.delete(key);
-  const record = { ...death, error: death.error ?? null, source, sourceKind, time: Date.now() };
+  const { error = null, subscriptionQueue = null } = death;
+  const record = { ...death, error, source, sourceKind, subscriptionQueue, time: Date.now() };
   parts.annotations.write(TEST_BROKER_DEATH, new Map<AmqpValue, AmqpValue>(Object.entries(record)));
   parts.header.delete(HeaderField.TimeToLive);
   parts.fields.delete(Field.AbsoluteExpiryTime);

@@ -20,7 +20,9 @@ export class Topic extends Destination {
 
   /** The subscription lasts until its queue is deleted. */
   subscribe(wants: (message: StoredMessage) => boolean, name?: string): Queue {
-    const queue = new Queue(this.name, this.#deadLetter);
+    const queue = new Queue(this.name, (message, death) =>
+      this.#deadLetter(message, { ...death, subscriptionQueue: name }),
+    );
     this.#subscriptions.set(queue, wants);
     queue.dependents.add({ close: () => this.#subscriptions.delete(queue) });
     if (name === undefined) return queue;

@@ -8,7 +8,12 @@ import { SessionKeeper } from '../../failover/session-keeper';
 import type { MessageContent } from '../../message/content';
 import type { DeadLetterReason } from '../../message/dead-letter';
 import { type Destination, describeDestination } from '../../message/destination';
-import { InvalidDestinationError, MessageFormatError, StaleDeliveryError } from '../../message/errors';
+import {
+  InvalidDestinationError,
+  MessageFormatError,
+  StaleDeliveryError,
+  UnsupportedFeatureError,
+} from '../../message/errors';
 import { long } from '../../message/typed';
 import { attemptCount, EARLIER_ATTEMPTS, errorText, writeDeadLetter } from '../dead-letters';
 import type { Runtime } from '../runtime';
@@ -81,7 +86,7 @@ export async function sendDeadLetter(
   const parts = partsToResend(original.bytes, runtime.failover.dialect);
   const { destination: source, subscription } = original.source.request;
   const death = { reason, error: errorText(error), source, attempts: original.attempts, time: Date.now() };
-  writeDeadLetter(parts, death, subscription?.name);
+  writeDeadLetter(parts, death, { name: subscription?.name, queue: subscriptionQueueOf(runtime, original.source) });
   setExpiration(parts, 0);
   await sendCopy(session, original, parts, way, 0);
 }
@@ -150,6 +155,21 @@ function wayBack(runtime: Runtime, source: CopySource): Way {
     return { label, node: { address: route.address, capabilities: route.capabilities } };
   };
   return { destination, route, target };
+}
+
+/** Nothing where the subscription has no queue that can be named. */
+function subscriptionQueueOf(
+  { failover }: Runtime,
+  { request: { destination }, plan }: CopySource,
+): string | undefined {
+  if (destination.kind !== 'topic') return undefined;
+  try {
+    const { address, kind } = plan.retryRoute();
+    return failover.dialect.destinationAt(address, kind, destination).name;
+  } catch (error) {
+    if (error instanceof UnsupportedFeatureError) return undefined;
+    throw error;
+  }
 }
 
 function wayToDeadLetters(runtime: Runtime, destination: Destination): Way {

@@ -6,6 +6,7 @@ import { ORIGIN } from '../../dialect/broker-marks';
 import type { Dialect } from '../../dialect/dialect';
 import { contentOf, type MessageContent } from '../../message/content';
 import { ConfigurationError } from '../../message/errors';
+import { deadLetterProperties } from '../dead-letters';
 import { DEFAULT_PRIORITY, isForwarded } from './compose';
 import { expirationOf, partsToResend, setExpiration } from './resending';
 import type { MessageOptions, SendResult } from './send-options';
@@ -58,6 +59,9 @@ export class KeptHeaders {
     const ofThisSend = [TO_KIND, ORIGIN, ...(options.replyTo === undefined ? [] : [REPLY_TO_KIND])];
     for (const [key, item] of kept.annotations)
       if (!parts.annotations.has(key) && !ofThisSend.includes(key)) parts.annotations.set(key, item);
+    // A broker's record of a death is left behind with the rest of the journey, and these say the same.
+    for (const name of Object.values(deadLetterProperties))
+      if (!Object.hasOwn(options.properties ?? {}, name)) parts.properties.takeFrom(kept.properties, name);
     return parts.encode();
   }
 }

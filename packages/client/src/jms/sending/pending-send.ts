@@ -9,6 +9,8 @@ import type { Transaction } from '../acknowledge/transaction';
 import type { Outbox } from './outbox';
 import type { SendResult } from './send-options';
 
+const LEADERLESS_PAUSE_MS = 250;
+
 /** One send, from the call until its promise settles. */
 export class PendingSend implements OutcomeListener {
   /** Absent once it has ended. */
@@ -75,6 +77,9 @@ export class PendingSend implements OutcomeListener {
     this.sentOn = undefined;
     if (outcome.kind === 'accepted' || (outcome.kind === 'released' && this.#mayReachNobody)) return this.#stored();
     const subject = `the message for ${describeDestination(this.result.destination)}`;
+    // A level of the ladder is never full. It refuses only while it has no leader, as just after a restart.
+    if (outcome.kind === 'rejected' && this.mark && outcome.condition?.name !== 'amqp:resource-limit-exceeded')
+      return this.#sendAgainSoon();
     if (outcome.kind === 'rejected') return this.refuse(this.#rejection(subject, outcome.condition));
     if (outcome.kind === 'released') {
       this.#outbox.runtime.declarations.forget();
@@ -102,6 +107,11 @@ export class PendingSend implements OutcomeListener {
   fail(error: JmsError): void {
     this.sentOn?.session.outgoing.forget(this.deliveryId);
     this.#end(error);
+  }
+
+  #sendAgainSoon(): void {
+    this.gated = true;
+    setTimeout(() => this.#outbox.ungate(this), LEADERLESS_PAUSE_MS).unref();
   }
 
   #stored(): void {

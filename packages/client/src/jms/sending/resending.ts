@@ -1,6 +1,6 @@
 /** What every way of sending a received message again has in common. */
 import { Field, HeaderField, MessageParts } from '../../codec/message-parts';
-import { brokerDeathOf, isAboutJourney, rabbitMqDeathOf } from '../../dialect/broker-marks';
+import { brokerDeathOf, deadSubscriptionQueueOf, isAboutJourney, rabbitMqDeathOf } from '../../dialect/broker-marks';
 import type { Dialect } from '../../dialect/dialect';
 import { timestamp, uint } from '../../message/typed';
 import { EARLIER_ATTEMPTS, writeDeadLetter } from '../dead-letters';
@@ -12,7 +12,7 @@ export function partsToResend(bytes: Buffer, dialect: Dialect): MessageParts {
   const parts = new MessageParts(bytes);
   const { header, annotations, properties } = parts;
   const death = brokerDeathOf(parts);
-  if (death !== undefined) writeDeadLetter(parts, death);
+  if (death !== undefined) writeDeadLetter(parts, death, { queue: deadSubscriptionQueueOf(parts) });
   // RabbitMQ cancels the expiry of what it dead-letters, but cannot take the time out.
   if (rabbitMqDeathOf(parts) !== undefined) setExpiration(parts, 0);
   for (const key of annotations.keys()) if (key === EARLIER_ATTEMPTS || isAboutJourney(key)) annotations.delete(key);
