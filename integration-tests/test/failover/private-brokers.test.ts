@@ -75,11 +75,13 @@ describe.each(kinds)('$name', { timeout }, ({ name, launch, declare }) => {
 
     const error = await failure(producer.send('blocked'));
     expect(error).toMatchObject({ code: 'TIMEOUT', message: expect.stringContaining('memory or disk alarm') });
+    expect(connection.health()).toEqual({ live: true, ready: false, reasons: [expect.stringContaining('alarm')] });
     const { bodies } = await listenForBodies(connection, orders);
     await connection.start();
     await expect.poll(() => bodies.length).toBe(3);
     await broker.admin.clearMemoryAlarm();
     await producer.send('after');
+    await expect.poll(() => connection.health().ready).toBe(true);
     await expect.poll(() => bodies.slice(3)).toEqual(['after']);
     expect(interruptions).toEqual([]);
   });

@@ -1,6 +1,7 @@
 import { abortable } from './async/abort';
 import type { ConnectionCore, ConnectionEvents } from './jms/connection-core';
 import { checkFunction, Emitter } from './jms/events';
+import type { Health } from './jms/health';
 import { Session, type SessionOptions, sessionAdvice, sessionRules } from './jms/session';
 import { SessionCore } from './jms/session-core';
 import type { ConnectionStats } from './jms/stats';
@@ -76,6 +77,11 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
   /** The credit, buffer, holds and counters of each consumer and pool. */
   stats(): ConnectionStats {
     return this.#core.stats();
+  }
+
+  /** For liveness and readiness probes. It costs no round trip. */
+  health(): Health {
+    return this.#core.health();
   }
 
   /** Waits for running listeners, and then for unfinished sends and the broker; each for at most `closeTimeoutMs`. */

@@ -12,6 +12,7 @@ export type {
   ReceiveDiagnostic,
   SendDiagnostic,
 } from './jms/diagnostics';
+export type { Health } from './jms/health';
 export type { Message } from './jms/message';
 export type { Producer } from './jms/producer';
 export type { RequestOptions, Requestor } from './jms/requestor';

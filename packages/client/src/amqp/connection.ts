@@ -128,6 +128,11 @@ export class AmqpConnection {
     );
   }
 
+  /** Whether the broker takes no messages for now, as during a memory alarm. */
+  get blocked(): boolean {
+    return [...this.#byPeerChannel.values()].some(({ outgoing }) => outgoing.blocked);
+  }
+
   async begin(): Promise<AmqpSession> {
     if (this.error) throw this.error;
     if (this.#engine.nextChannel() > this.#channelMax - Number(this.keepsLastChannel)) {

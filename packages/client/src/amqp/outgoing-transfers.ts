@@ -19,6 +19,8 @@ interface Unfinished {
 /** A session's sends: their ids, the broker's window, frames, and who waits for which outcome. */
 export class OutgoingTransfers {
   nextTransferId = 0;
+  /** The broker has shut the window. One that our own sends have filled opens again by itself. */
+  blocked = false;
   readonly #writer: FrameWriter;
   readonly #channel: number;
   readonly #maxFrameBytes: number;
@@ -60,6 +62,7 @@ export class OutgoingTransfers {
   /** Says whether the window was shut before. */
   windowMoved(nextIncomingId: number, incomingWindow: number): boolean {
     const wasShut = this.#window <= 0;
+    this.blocked = incomingWindow === 0;
     this.#window = incomingWindow - Math.max(0, (this.nextTransferId - nextIncomingId) | 0);
     this.#continue();
     return wasShut;

@@ -1,6 +1,7 @@
 import { Deadline } from '../async/deadline';
 import { IllegalStateError, type JmsError } from '../message/errors';
 import type { ConnectionSettings } from '../options/settings';
+import { type Health, healthOf } from './health';
 import { closedError, Runtime } from './runtime';
 import type { ConnectionStats, PoolStats } from './stats';
 
@@ -23,6 +24,7 @@ export class ConnectionCore {
   #closing: Promise<unknown> | undefined;
   /** Set once listeners have ended, when no call is allowed any more. */
   #closed = false;
+  #gaveUp: JmsError | undefined;
 
   static async open(settings: ConnectionSettings, signal: AbortSignal | undefined): Promise<ConnectionCore> {
     const core = new ConnectionCore(settings);
@@ -103,6 +105,10 @@ export class ConnectionCore {
     };
   }
 
+  health(): Health {
+    return healthOf(this.stats(), this.runtime.failover, this.runtime.lostReaders, this.#gaveUp);
+  }
+
   async #close(): Promise<void> {
     const { runtime } = this;
     const { listeners, closables, failover } = runtime;
@@ -134,6 +140,7 @@ export class ConnectionCore {
     runtime.closing = this.#closed = true;
     for (const closable of [...runtime.closables]) closable.end(error);
     if (asked) return;
+    this.#gaveUp = error;
     runtime.publish('failed', error);
     runtime.report(error);
   }

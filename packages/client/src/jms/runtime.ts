@@ -9,6 +9,7 @@ import { Declarations } from './declarations';
 import { type BrokerAddress, type ConnectionDiagnostic, channels } from './diagnostics';
 import { ErrorReporter } from './error-reporter';
 import { FailureCounts } from './failure-counts';
+import { LostReaders } from './health';
 import { RunningListeners } from './running-listeners';
 import { SendPermissions } from './sending/send-permissions';
 import type { ConsumerStats, PoolStats } from './stats';
@@ -55,6 +56,7 @@ export class Runtime {
   readonly sendPermissions = new SendPermissions();
   readonly closables = new Set<Closable>();
   readonly startables = new Set<Startable>();
+  readonly lostReaders = new LostReaders();
   readonly pendingSends = { count: 0, bytes: 0 };
   /** The latest broker. */
   broker!: BrokerAddress;

@@ -81,6 +81,7 @@ export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> impl
   /** Lets running listeners finish. Past the timeout it aborts their `signal`, and their messages come again. */
   async close(options?: PoolCloseOptions): Promise<void> {
     checkOptions('close()', options, { timeoutMs: milliseconds });
+    this.#core.source.runtime.lostReaders.delete(this.#core);
     await this.#core.close(options?.timeoutMs ?? this.#core.source.runtime.settings.closeTimeoutMs);
   }
 

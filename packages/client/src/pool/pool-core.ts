@@ -183,6 +183,7 @@ export class PoolCore implements Startable, Closable {
   #sourceFailed(error: JmsError): void {
     if (this.#closed) return;
     this.#error = error;
+    this.#runtime.lostReaders.add(this, error);
     void callOutsideListeners(() => this.close(this.#runtime.settings.closeTimeoutMs));
     this.#runtime.report(error);
   }

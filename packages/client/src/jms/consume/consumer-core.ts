@@ -120,7 +120,8 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
   }
 
   async close(): Promise<void> {
-    const { listeners, settings } = this.session.runtime;
+    const { listeners, settings, lostReaders } = this.session.runtime;
+    lostReaders.delete(this);
     this.source.hold('closing');
     this.closeBegan();
     await new Deadline(settings.closeTimeoutMs).allow(listeners.ended(this.#runner.owns));
@@ -147,6 +148,7 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     this.session.children.delete(this);
     this.session.runtime.startables.delete(this);
     if (error === undefined) return;
+    if (this.#listener) this.session.runtime.lostReaders.add(this, error);
     const callerKnows = this.receives.size > 0 || this.closed;
     this.end(error);
     if (!callerKnows) this.session.runtime.report(error);
