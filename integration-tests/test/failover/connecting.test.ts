@@ -167,10 +167,8 @@ describe.each(present(rabbitmq, artemis))('$kind', (broker) => {
     });
 
     test('Qpid options with no meaning here are named', async () => {
-      const { message } = await failure(
-        watchConnection(`failover:(${broker.url})?jms.forceAsyncAcks=true&jms.nonsense=1`),
-      );
-      expect(message).toMatch(/jms\.forceAsyncAcks.*jms\.nonsense|jms\.nonsense.*jms\.forceAsyncAcks/s);
+      const { message } = await failure(watchConnection(`failover:(${broker.url})?jms.rubbish=true&jms.nonsense=1`));
+      expect(message).toMatch(/jms\.rubbish.*jms\.nonsense/s);
     });
 
     test.for(ipv6Loopback)('an IPv6 address works', async () => {

@@ -1,5 +1,6 @@
 import { abortable } from './async/abort';
 import type { ConnectionCore, ConnectionEvents } from './jms/connection-core';
+import type { BrokerAddress } from './jms/diagnostics';
 import { checkFunction, Emitter } from './jms/events';
 import type { Health } from './jms/health';
 import { Session, type SessionOptions, sessionAdvice, sessionRules } from './jms/session';
@@ -31,6 +32,11 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
   /** As given to the factory. */
   get clientId(): string | undefined {
     return this.#core.runtime.settings.clientId;
+  }
+
+  /** The broker that it has reached. During an interruption, and after a close, the one that it reached last. */
+  get broker(): BrokerAddress {
+    return { ...this.#core.runtime.broker };
   }
 
   /** Gives every consumer that is not paused its credit. Consumers that are made later get theirs at once. */

@@ -1,3 +1,4 @@
+import { encodeValue } from '../codec/value';
 import type { AttachReply, LinkSpec, Terminus } from '../dialect/link-spec';
 import { type AmqpValue, amqpArray, described, symbol, uint } from '../message/typed';
 import { compositeOf, mapOf, symbolsOf, Type, textOf } from './performatives';
@@ -10,6 +11,8 @@ const outcomes = amqpArray(
 const failedByDefault = described(Type.modified, [true]);
 const deleteOnClose = new Map([[symbol('lifetime-policy'), described(Type['delete-on-close'], [])]]);
 const UNSETTLED_STATE = 2;
+/** Enough for the frame's header, its other fields, and the wide form in which rhea writes lists and maps. */
+const FIXED_ATTACH_BYTES = 56;
 
 export function attachFieldsOf(spec: LinkSpec, receiving: boolean): AttachFields {
   const own: Terminus = { address: spec.localAddress };
@@ -21,6 +24,12 @@ export function attachFieldsOf(spec: LinkSpec, receiving: boolean): AttachFields
     desiredCapabilities: spec.desiredCapabilities,
     properties: spec.properties,
   };
+}
+
+/** No less than the size of the attach's frame. */
+export function attachBytesOf({ name, source, target, desiredCapabilities, properties = {} }: AttachFields): number {
+  const variable = [name, source, target, symbols(desiredCapabilities), new Map(Object.entries(properties))];
+  return encodeValue(variable).length + FIXED_ATTACH_BYTES;
 }
 
 /** `undefined` is a refusal, whose reason comes in the detach that follows. */

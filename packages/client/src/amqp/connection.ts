@@ -3,7 +3,7 @@ import { abortable } from '../async/abort';
 import { type Deadline, withDeadline } from '../async/deadline';
 import { deferred } from '../async/deferred';
 import { decodeValue } from '../codec/value';
-import { hostnameFor } from '../dialect/detect';
+import { hostnameFor, mayWantBareVhost } from '../dialect/detect';
 import type { PeerInfo } from '../dialect/link-spec';
 import { ConnectionError, type JmsError, ResourceAllocationError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
@@ -12,7 +12,8 @@ import { closeErrorFor, conditionOf, explain } from './conditions';
 import { FrameSplitter } from './frame-splitter';
 import { traceFrames, tracing } from './frame-trace';
 import { FrameWriter } from './frame-writer';
-import { expectAmqpHeader, frameOf, logIn, passwordOf } from './login';
+import { type Attempt, loggedInSocket } from './logged-in-socket';
+import { expectAmqpHeader, frameOf, passwordOf } from './login';
 import {
   compositeOf,
   MAX_FRAME_BYTES,
@@ -26,7 +27,8 @@ import {
 import { product } from './product';
 import { RheaEngine } from './rhea-internals';
 import { AmqpSession } from './session';
-import { addressOf, openTransport, transportError } from './transport';
+import { type TokenTimes, tokenTimesOf } from './token';
+import { addressOf, transportError } from './transport';
 import { Trials } from './trials';
 import { Watchdog } from './watchdog';
 
@@ -49,6 +51,8 @@ export class AmqpConnection {
   readonly address: string;
   /** Set once the connection has opened. */
   peer!: PeerInfo;
+  /** Set if a password function gave a token for the login. */
+  token: TokenTimes | undefined;
   /** Why it ended. */
   error: JmsError | undefined;
   /** Called before the sessions hear of it, and not after `close`. */
@@ -77,30 +81,26 @@ export class AmqpConnection {
     containerId: string,
     signal: AbortSignal,
   ): Promise<AmqpConnection> {
-    const address = addressOf(endpoint);
-    const attempt = new AbortController();
-    let unfinished = 'The password function did not answer';
-    const connect = async () => {
-      const password = await passwordOf(endpoint);
-      attempt.signal.throwIfAborted();
-      unfinished = `No connection to ${address} could be made`;
-      const socket = await openTransport(endpoint, settings.tls, attempt.signal, () => {
-        unfinished = `${address} may be a port without TLS, which needs amqp://. It did not finish the TLS handshake`;
-      });
-      const guess = endpoint.secure || endpoint.webSocketPath ? '' : ' (a TLS port needs amqps://)';
-      unfinished = `${address} took the connection, but did not answer as an AMQP 1.0 broker${guess}`;
-      const hasCertificate =
-        endpoint.secure && (settings.tls?.cert ?? settings.tls?.pfx ?? settings.tls?.secureContext) !== undefined;
-      await logIn(socket, endpoint, { username: endpoint.username, password, hasCertificate });
-      unfinished = `The broker at ${address} did not open the connection`;
-      const connection = new AmqpConnection(socket, endpoint, settings, containerId);
-      await connection.#open();
-      return connection;
+    const abandoned = new AbortController();
+    const attempt: Attempt = { signal: abandoned.signal, unfinished: 'The password function did not answer' };
+    const openAs = async (named: Endpoint, password: string | undefined): Promise<AmqpConnection> => {
+      const socket = await loggedInSocket(named, password, settings.tls, attempt);
+      attempt.unfinished = `The broker at ${addressOf(named)} did not open the connection`;
+      const connection = new AmqpConnection(socket, named, settings, containerId);
+      if (typeof named.password === 'function') connection.token = tokenTimesOf(password);
+      try {
+        await connection.#open();
+        return connection;
+      } catch (error) {
+        if (!mayWantBareVhost(connection.peer, named, settings.dialect)) throw error;
+        return openAs({ ...named, bareVhost: true }, password);
+      }
     };
+    const connect = async () => openAs(endpoint, await passwordOf(endpoint));
     try {
-      return await withDeadline(abortable(connect(), signal), settings.connectTimeoutMs, () => unfinished);
+      return await withDeadline(abortable(connect(), signal), settings.connectTimeoutMs, () => attempt.unfinished);
     } catch (error) {
-      attempt.abort();
+      abandoned.abort();
       throw transportError(endpoint, error);
     }
   }
@@ -114,14 +114,16 @@ export class AmqpConnection {
     this.#writer = new FrameWriter(socket, this.address, () => {
       for (const session of this.#byPeerChannel.values()) session.resumeSending();
     });
+    const { connectionName } = settings;
     this.#engine = new RheaEngine(
       {
         container_id: containerId,
         hostname: hostnameFor(endpoint, settings.dialect),
-        max_frame_size: MAX_FRAME_BYTES,
+        max_frame_size: Math.min(endpoint.maxFrameBytes ?? MAX_FRAME_BYTES, MAX_FRAME_BYTES),
+        channel_max: endpoint.channelMax,
         idle_time_out: Math.min(Math.ceil(settings.idleTimeoutMs / 2), MAX_IDLE_TIME_OUT_MS) || undefined,
         desired_capabilities: ['sole-connection-for-container', 'DELAYED_DELIVERY', 'ANONYMOUS-RELAY', 'SHARED-SUBS'],
-        properties: product,
+        properties: connectionName === undefined ? product : { ...product, connection_name: connectionName },
       },
       (frame) => this.#writer.frame(frame),
       (cause) => this.destroy(protocolError('its frames came in an order that is not allowed', cause)),
@@ -133,14 +135,20 @@ export class AmqpConnection {
     return [...this.#byPeerChannel.values()].some(({ outgoing }) => outgoing.blocked);
   }
 
+  /** Resolves when the socket is gone. */
+  get gone(): Promise<void> {
+    return this.#gone.promise;
+  }
+
   async begin(): Promise<AmqpSession> {
     if (this.error) throw this.error;
     if (this.#engine.nextChannel() > this.#channelMax - Number(this.keepsLastChannel)) {
+      const limiter = this.#channelMax === this.endpoint.channelMax ? 'url' : 'broker';
       throw new ResourceAllocationError(
-        `The broker allows ${this.#channelMax + 1} sessions on a connection. Close some, or use another connection.`,
+        `The ${limiter} allows ${this.#channelMax + 1} sessions on a connection. Close some, or use another connection.`,
       );
     }
-    const { maxMessageBytes, connectTimeoutMs: answerTimeoutMs } = this.#settings;
+    const { maxMessageBytes, connectTimeoutMs, requestTimeoutMs: answerTimeoutMs = connectTimeoutMs } = this.#settings;
     const limits = { maxFrameBytes: this.#maxFrameBytes, maxMessageBytes, answerTimeoutMs };
     const session = new AmqpSession(this.#engine.begin(), this.#writer, limits, this.trials);
     this.#unanswered.set(session.channel, session);
@@ -198,7 +206,7 @@ export class AmqpConnection {
     const { idleTimeoutMs } = this.#settings;
     this.#engine.open();
     try {
-      await expectAmqpHeader(socket, this.address);
+      await expectAmqpHeader(socket, this.endpoint);
     } catch (error) {
       this.destroy(transportError(this.endpoint, error));
       throw this.error;
@@ -278,9 +286,10 @@ export class AmqpConnection {
   #peerOpened(fields: readonly AmqpValue[]): void {
     if (this.peer !== undefined) throw protocolError('it opened twice');
     const numberAt = (at: number, absent: number) => (typeof fields[at] === 'number' ? fields[at] >>> 0 : absent);
-    const largest = this.endpoint.webSocketPath === undefined ? MAX_FRAME_BYTES : MAX_WEB_SOCKET_FRAME_BYTES;
-    this.#maxFrameBytes = Math.max(MIN_FRAME_BYTES, Math.min(numberAt(2, largest), largest));
-    this.#channelMax = Math.min(numberAt(3, 0xffff), 0xffff);
+    const { webSocketPath, maxFrameBytes = MAX_FRAME_BYTES, channelMax = 0xffff } = this.endpoint;
+    const largest = webSocketPath === undefined ? MAX_FRAME_BYTES : MAX_WEB_SOCKET_FRAME_BYTES;
+    this.#maxFrameBytes = Math.max(MIN_FRAME_BYTES, Math.min(numberAt(2, largest), largest, maxFrameBytes));
+    this.#channelMax = Math.min(numberAt(3, channelMax), channelMax);
     const properties = mapOf(fields[9]);
     this.peer = { containerId: textOf(fields[0]) ?? '', offeredCapabilities: symbolsOf(fields[7]), properties };
     this.#engine.peerOpened(numberAt(4, 0));

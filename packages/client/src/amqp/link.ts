@@ -1,8 +1,8 @@
 import { deferred } from '../async/deferred';
 import type { AttachReply, LinkSpec } from '../dialect/link-spec';
-import type { JmsError } from '../message/errors';
+import { type JmsError, ResourceAllocationError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
-import { attachFieldsOf, attachReplyOf } from './attach-fields';
+import { attachBytesOf, attachFieldsOf, attachReplyOf } from './attach-fields';
 import { type Condition, errorFor } from './conditions';
 import type { EngineLink } from './rhea-internals';
 import type { AmqpSession } from './session';
@@ -54,7 +54,15 @@ export abstract class Link {
     this.session = session;
     this.spec = spec;
     this.receiving = receiving;
-    this.#engine = session.engine.attach(receiving, attachFieldsOf(spec, receiving));
+    const fields = attachFieldsOf(spec, receiving);
+    // Only a transfer can span frames, and a broker closes the connection over a frame that is too large.
+    if (attachBytesOf(fields) > session.maxFrameBytes) {
+      throw new ResourceAllocationError(
+        `The request for ${spec.label} does not fit in a frame, which on this connection has at most ${session.maxFrameBytes} bytes. Shorten its names or its selector, or raise the largest frame size.`,
+        { retryable: false },
+      );
+    }
+    this.#engine = session.engine.attach(receiving, fields);
     this.handle = this.#engine.handle;
   }
 

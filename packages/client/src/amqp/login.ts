@@ -2,8 +2,10 @@ import type { Duplex } from 'node:stream';
 import { decodeValue, encodeValue } from '../codec/value';
 import { ConfigurationError, ConnectionError, SecurityError } from '../message/errors';
 import { type AmqpValue, described, symbol } from '../message/typed';
-import type { Endpoint } from '../options/settings';
+import type { Endpoint, SaslMechanism } from '../options/settings';
 import { compositeOf, FRAME_HEADER_BYTES, protocolError, symbolsOf, Type } from './performatives';
+import { beginExchange, type Credentials, mechanismsFor } from './sasl-mechanisms';
+import { Scram } from './scram';
 import { addressOf } from './transport';
 
 const SASL_HEADER = Buffer.from('AMQP\x03\x01\x00\x00', 'latin1');
@@ -37,62 +39,60 @@ export async function passwordOf({ password }: Endpoint): Promise<string | undef
   return given;
 }
 
-export interface Credentials {
-  readonly username: string | undefined;
-  readonly password: string | undefined;
-  readonly hasCertificate: boolean;
-}
+/** The broker refused SCRAM and offers PLAIN too, which it may check against another list of users. */
+export class ScramRefused extends SecurityError {}
 
 /** Runs SASL and exchanges AMQP headers. It is done here because rhea would write the password to its debug log. */
 export async function logIn(socket: Duplex, endpoint: Endpoint, credentials: Credentials): Promise<void> {
+  if (!endpoint.withoutSasl) await runSasl(socket, endpoint, credentials);
+  socket.write(AMQP_HEADER);
+}
+
+async function runSasl(socket: Duplex, endpoint: Endpoint, credentials: Credentials): Promise<void> {
   const address = addressOf(endpoint);
   socket.write(SASL_HEADER);
   const header = await take(socket, SASL_HEADER.length);
   if (!header.equals(SASL_HEADER)) throw new ConnectionError(`${address} ${whatAnswered(header, endpoint)}`);
 
-  const [offered] = await takeFrame(socket, address, Type['sasl-mechanisms']);
-  const [mechanism, response] = choose(symbolsOf(offered), credentials, address);
-  socket.write(frameOf('sasl', 0, Type['sasl-init'], [symbol(mechanism), response, endpoint.host]));
+  const [offered] = (await takeFrame(socket, address, Type['sasl-mechanisms'])).fields;
+  const [mechanism, ...others] = mechanismsFor(symbolsOf(offered), credentials, address);
+  const exchange = beginExchange(mechanism, credentials);
+  socket.write(frameOf('sasl', 0, Type['sasl-init'], [symbol(mechanism), exchange.initialResponse, endpoint.host]));
+  const nextFrame = () => takeFrame(socket, address, Type['sasl-outcome'], exchange.respond && Type['sasl-challenge']);
+  let frame = await nextFrame();
+  while (exchange.respond && frame.type === Type['sasl-challenge']) {
+    socket.write(frameOf('sasl', 0, Type['sasl-response'], [await exchange.respond(bytesOf(frame.fields[0]))]));
+    frame = await nextFrame();
+  }
 
-  const [code] = await takeFrame(socket, address, Type['sasl-outcome']);
+  const [code, additionalData] = frame.fields;
+  if (code === SASL_OK) return exchange.confirm?.(bytesOf(additionalData));
   if (code === SASL_TEMPORARY_FAILURE)
     throw new ConnectionError(`The broker at ${address} cannot check logins for now.`);
-  if (code !== SASL_OK) {
-    const check = { PLAIN: 'Check the username and password.', EXTERNAL: 'Check the client certificate.' }[mechanism];
-    throw new SecurityError(
-      `The broker at ${address} refused the login (SASL ${mechanism}). ${check ?? 'Give a username and password.'}`,
-      { condition: LOGIN_REFUSED },
-    );
-  }
-  socket.write(AMQP_HEADER);
+  const Refusal = exchange instanceof Scram && others.includes('PLAIN') ? ScramRefused : SecurityError;
+  throw new Refusal(`The broker at ${address} refused the login (SASL ${mechanism}). ${adviceFor(mechanism)}`, {
+    condition: LOGIN_REFUSED,
+  });
+}
+
+function adviceFor(mechanism: SaslMechanism): string {
+  if (mechanism === 'ANONYMOUS') return 'Give a username and password.';
+  return mechanism === 'EXTERNAL' ? 'Check the client certificate.' : 'Check the username and password.';
+}
+
+function bytesOf(field: AmqpValue | undefined): Buffer {
+  return Buffer.from(field instanceof Uint8Array ? field : []);
 }
 
 /** The broker's AMQP header may wait for our open, so it is read after that has gone out. */
-export async function expectAmqpHeader(socket: Duplex, address: string): Promise<void> {
+export async function expectAmqpHeader(socket: Duplex, endpoint: Endpoint): Promise<void> {
+  const address = addressOf(endpoint);
   const header = await take(socket, AMQP_HEADER.length);
+  if (endpoint.withoutSasl && !header.equals(AMQP_HEADER))
+    throw new ConnectionError(`${address} ${whatAnswered(header, endpoint)}`);
   if (header.length < AMQP_HEADER.length)
     throw new ConnectionError(`The broker at ${address} hung up after the login.`);
   if (!header.equals(AMQP_HEADER)) throw protocolError('no AMQP 1.0 header followed the login');
-}
-
-function choose(
-  offered: string[],
-  { username, password, hasCertificate }: Credentials,
-  address: string,
-): [string, Buffer] {
-  const named = username !== undefined || password !== undefined;
-  const usable =
-    password !== undefined ? ['PLAIN'] : [...(hasCertificate ? ['EXTERNAL'] : []), named ? 'PLAIN' : 'ANONYMOUS'];
-  // A broker with security off may offer nothing else, and then has no use for a login.
-  if (offered.length === 1 && offered[0] === 'ANONYMOUS') usable.push('ANONYMOUS');
-  const mechanism = usable.find((name) => offered.includes(name));
-  if (mechanism === undefined) {
-    const wayOut = named ? '' : ' Give a username and password.';
-    throw new SecurityError(
-      `The broker at ${address} offers the SASL mechanisms ${JSON.stringify(offered.slice(0, 10))}, and not ${usable.join(' or ')}.${wayOut}`,
-    );
-  }
-  return [mechanism, Buffer.from(mechanism === 'PLAIN' ? `\0${username ?? ''}\0${password ?? ''}` : '')];
 }
 
 function whatAnswered(header: Buffer, { secure }: Endpoint): string {
@@ -100,15 +100,16 @@ function whatAnswered(header: Buffer, { secure }: Endpoint): string {
   if (text.startsWith('HTTP/')) return 'answered with HTTP. Use the AMQP port, or a ws:// URL for AMQP over WebSocket.';
   if (header[0] === 0x15 || header[0] === 0x16) return 'answered with TLS. Use amqps://, or the plain AMQP port.';
   if (text === 'AMQP\x00\x00\x09\x01')
-    return 'answered with AMQP 0-9-1, not 1.0. RabbitMQ speaks AMQP 1.0 from version 4.0.';
+    return 'answered with AMQP 0-9-1, not 1.0. If it is RabbitMQ 3, upgrade it: this client needs RabbitMQ 4.1 or later.';
   if (header.equals(AMQP_HEADER))
-    return 'answered with AMQP 1.0 without SASL. Turn SASL on there; ANONYMOUS is enough.';
+    return 'answered with AMQP 1.0 without SASL. Turn SASL on there, or add ?amqp.saslLayer=false to the url.';
+  if (header.equals(SASL_HEADER)) return 'answered that it needs SASL. Remove amqp.saslLayer=false from the url.';
   if (header.length > 0) return `answered with ${JSON.stringify(text)}, which is not AMQP 1.0.`;
   const guess = secure ? 'It may want a client certificate.' : 'It may be a TLS port, which needs amqps://.';
   return `hung up without answering. ${guess}`;
 }
 
-async function takeFrame(socket: Duplex, address: string, type: number): Promise<readonly AmqpValue[]> {
+async function takeFrame(socket: Duplex, address: string, ...types: (number | undefined)[]) {
   const header = await take(socket, FRAME_HEADER_BYTES);
   if (header.length < FRAME_HEADER_BYTES)
     throw new ConnectionError(`The broker at ${address} hung up during the login.`);
@@ -117,7 +118,7 @@ async function takeFrame(socket: Duplex, address: string, type: number): Promise
   const body = await take(socket, bodyBytes);
   try {
     const frame = compositeOf(decodeValue(body, Math.max(0, header.readUInt8(4) * 4 - FRAME_HEADER_BYTES)).value);
-    if (frame?.type === type) return frame.fields;
+    if (frame !== undefined && types.includes(frame.type)) return frame;
   } catch (cause) {
     throw protocolError('a SASL frame cannot be read', cause);
   }

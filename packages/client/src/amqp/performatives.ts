@@ -30,6 +30,7 @@ export const Type = {
   'sasl-mechanisms': 0x40,
   'sasl-init': 0x41,
   'sasl-challenge': 0x42,
+  'sasl-response': 0x43,
   'sasl-outcome': 0x44,
 } as const;
 

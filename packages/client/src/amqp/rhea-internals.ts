@@ -42,6 +42,7 @@ export interface OpenFields {
   readonly container_id: string;
   readonly hostname: string;
   readonly max_frame_size: number;
+  readonly channel_max: number | undefined;
   readonly idle_time_out: number | undefined;
   readonly desired_capabilities: string[];
   readonly properties: Record<string, string>;

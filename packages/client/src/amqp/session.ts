@@ -67,6 +67,10 @@ export class AmqpSession {
     return this.outgoing.nextTransferId;
   }
 
+  get maxFrameBytes(): number {
+    return this.#limits.maxFrameBytes;
+  }
+
   get begun(): Promise<void> {
     return this.#begun.promise;
   }

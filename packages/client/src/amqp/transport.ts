@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { connect as connectTcp, isIP, isIPv6 } from 'node:net';
+import { connect as connectTcp, isIP, isIPv6, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { type ConnectionOptions, connect as connectTls } from 'node:tls';
 import { ConfigurationError, ConnectionError, JmsError, SecurityError } from '../message/errors';
@@ -21,18 +21,23 @@ export async function openTransport(
   signal: AbortSignal,
   onHandshake: () => void,
 ): Promise<Duplex> {
-  const { host, port, secure } = endpoint;
+  const { host, port, secure, localAddress, localPort } = endpoint;
   const check = given?.checkServerIdentity;
   const tls = check ? { ...given, checkServerIdentity: guarded(check, endpoint) } : given;
   if (endpoint.webSocketPath !== undefined) return openWebSocket(endpoint, tls, signal);
+  const ends = { host, port, localAddress, localPort };
   const socket = secure
-    ? connectTls({ ...(isIP(host) ? {} : { servername: host }), ...tls, host, port })
-    : connectTcp({ host, port });
-  socket.setNoDelay(true).on('error', ignore);
+    ? connectTls({ ...(isIP(host) ? {} : { servername: host }), ...tls, ...ends })
+    : connectTcp(ends);
+  tune(socket, endpoint).on('error', ignore);
   if (secure) socket.once('connect', onHandshake);
   signal.addEventListener('abort', () => socket.destroy(), { once: true });
   await once(socket, secure ? 'secureConnect' : 'connect', { signal });
   return socket;
+}
+
+function tune(socket: Socket, { noDelay = true, keepAlive = false }: Endpoint): Socket {
+  return socket.setNoDelay(noDelay).setKeepAlive(keepAlive);
 }
 
 type IdentityCheck = NonNullable<ConnectionOptions['checkServerIdentity']>;
@@ -63,8 +68,15 @@ async function openWebSocket(
   });
   signal.throwIfAborted();
   const url = `${endpoint.secure ? 'wss' : 'ws'}://${addressOf(endpoint)}${endpoint.webSocketPath}`;
-  const options = { ...(tls as object), perMessageDeflate: false, maxPayload: 64 * MAX_FRAME_BYTES };
-  const webSocket = new WebSocket(url, ['amqp'], options);
+  const { httpHeaders: headers, localAddress, localPort } = endpoint;
+  const request = { ...(tls as object), headers, localAddress, localPort };
+  const webSocket = new WebSocket(url, ['amqp'], {
+    ...request,
+    perMessageDeflate: false,
+    maxPayload: 64 * MAX_FRAME_BYTES,
+  });
+  // ws sets options of its own on the socket, just before it opens.
+  webSocket.once('upgrade', ({ socket }) => webSocket.once('open', () => tune(socket, endpoint)));
   const stream = createWebSocketStream(webSocket).on('error', ignore);
   signal.addEventListener('abort', () => stream.destroy(), { once: true });
   await once(webSocket, 'open', { signal });

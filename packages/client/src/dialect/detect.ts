@@ -15,9 +15,19 @@ const dialects = {
 } satisfies Record<BrokerFamily, unknown>;
 
 /** The open's hostname, which is sent before the broker has said what it is. */
-export function hostnameFor({ host, vhost }: Endpoint, dialect: ConnectionSettings['dialect']): string {
+export function hostnameFor({ host, vhost, bareVhost }: Endpoint, dialect: ConnectionSettings['dialect']): string {
   if (vhost === undefined) return host;
-  return dialect === 'auto' || dialect === 'rabbitmq' ? `vhost:${vhost}` : vhost;
+  return (dialect === 'auto' && !bareVhost) || dialect === 'rabbitmq' ? `vhost:${vhost}` : vhost;
+}
+
+/** Whether a broker that has refused the open may have done so for RabbitMQ's way to name a virtual host. */
+export function mayWantBareVhost(
+  peer: PeerInfo | undefined,
+  { vhost, bareVhost }: Endpoint,
+  dialect: ConnectionSettings['dialect'],
+): boolean {
+  if (peer === undefined || vhost === undefined || bareVhost || dialect !== 'auto') return false;
+  return familyOf(peer.properties.get('product')) === 'generic';
 }
 
 export function dialectFor(
@@ -29,8 +39,10 @@ export function dialectFor(
 ): Dialect {
   const family = settings.dialect === 'auto' ? familyOf(peer.properties.get('product')) : settings.dialect;
   const traits = traitsOf(family, peer.properties.get('version'));
-  const dialect = new dialects[family]({ peer, traits, containerId, clientId: settings.clientId, linkPair });
-  if (endpoint.vhost !== undefined && settings.dialect !== 'generic') dialect.require('virtual hosts');
+  const prefixes = { queue: settings.queuePrefix, topic: settings.topicPrefix };
+  const dialect = new dialects[family]({ peer, traits, containerId, clientId: settings.clientId, prefixes, linkPair });
+  if (endpoint.vhost !== undefined && !endpoint.bareVhost && settings.dialect !== 'generic')
+    dialect.require('virtual hosts');
   if (settings.duplicateDetection) dialect.require('duplicate detection');
   return dialect;
 }

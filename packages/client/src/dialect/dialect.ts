@@ -20,6 +20,8 @@ export interface DialectContext {
   readonly traits: BrokerTraits;
   readonly containerId: string;
   readonly clientId: string | undefined;
+  /** What the URL says to put before names. */
+  readonly prefixes: Readonly<Record<'queue' | 'topic', string | undefined>>;
   /** The pair attaches at its first request. */
   linkPair(spec: LinkSpec): LinkPair;
 }
@@ -127,6 +129,8 @@ export interface Dialect {
   require(feature: Feature): void;
   /** Makes sure that no other connection has the client id. */
   claimClientId(): Promise<void>;
+  /** Replaces the token of the login, where the broker can. */
+  renewToken?(token: string): Promise<void>;
   /** Follows `work`, but resolves early if the broker takes no management requests, as during a memory alarm. */
   unlessBlocked(work: Promise<unknown>): Promise<void>;
   routeTo(destination: Destination): Route;

@@ -230,7 +230,7 @@ export class GenericDialect implements Dialect {
 
   #prefixOf(kind: 'queue' | 'topic'): string {
     const prefix = this.#context.peer.properties.get(`${kind}-prefix`);
-    return typeof prefix === 'string' ? prefix : '';
+    return typeof prefix === 'string' ? prefix : (this.#context.prefixes[kind] ?? '');
   }
 
   #offers(capability: string): boolean {

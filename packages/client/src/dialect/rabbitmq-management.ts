@@ -5,6 +5,7 @@ import { type AmqpValue, described } from '../message/typed';
 import type { DialectContext, LinkPair } from './dialect';
 
 const NODE = '/management';
+const NO_CONTENT = 204;
 const PROPERTIES_SECTION = 0x73;
 const VALUE_SECTION = 0x77;
 
@@ -29,6 +30,12 @@ export class RabbitMqManagement {
     const request = Buffer.concat([encodeValue(properties), encodeValue(described(VALUE_SECTION, body))]);
     const reply = decodeMessage(await this.#pair.request(request), 'auto');
     return { status: Number(reply.subject), body: reply.body };
+  }
+
+  /** RabbitMQ checks the token after it has answered, and closes the connection if it is no good. */
+  async renewToken(token: string): Promise<void> {
+    const { status } = await this.request('PUT', '/auth/tokens', Buffer.from(token));
+    if (status !== NO_CONTENT) throw new SecurityError(`RabbitMQ answered the new token with the status ${status}.`);
   }
 
   unlessBlocked(work: Promise<unknown>): Promise<void> {

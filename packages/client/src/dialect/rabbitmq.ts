@@ -13,6 +13,7 @@ import { RabbitMqDelayLadder } from './rabbitmq-delay';
 import { FIRST_LEVEL_MARK } from './rabbitmq-delay-format';
 import { RabbitMqManagement } from './rabbitmq-management';
 import { addressOf, destinationAt, queuePath } from './rabbitmq-names';
+import { checkRabbitMq } from './rabbitmq-support';
 import { RabbitMqTopology } from './rabbitmq-topology';
 
 /** Keeps the user-id of a message that is sent again. RabbitMQ has not checked it. */
@@ -44,6 +45,7 @@ export class RabbitMqDialect implements Dialect {
   constructor(context: DialectContext) {
     this.#context = context;
     this.broker = brokerName('RabbitMQ', context.peer);
+    checkRabbitMq(this.broker, context);
     this.traits = context.traits;
     this.#management = new RabbitMqManagement(context);
     this.#topology = new RabbitMqTopology(this.#management, context.clientId);
@@ -58,6 +60,10 @@ export class RabbitMqDialect implements Dialect {
   async claimClientId(): Promise<void> {
     const { clientId } = this.#context;
     if (clientId !== undefined) await this.#topology.claimClientId(clientId);
+  }
+
+  renewToken(token: string): Promise<void> {
+    return this.#management.renewToken(token);
   }
 
   unlessBlocked(work: Promise<unknown>): Promise<void> {

@@ -1,11 +1,12 @@
 export interface Delays {
   readonly initialDelayMs: number;
   readonly maxDelayMs: number;
+  readonly multiplier?: number | undefined;
 }
 
 /** The wait after this many failures in a row, from 1. */
-export function doublingDelay({ initialDelayMs, maxDelayMs }: Delays, failures: number): number {
-  return Math.min(maxDelayMs, initialDelayMs * 2 ** Math.min(failures - 1, 40));
+export function doublingDelay({ initialDelayMs, maxDelayMs, multiplier = 2 }: Delays, failures: number): number {
+  return Math.min(maxDelayMs, initialDelayMs * Math.min(multiplier ** (failures - 1), 2 ** 40));
 }
 
 /** Up to a quarter shorter, so that the clients of a restarted broker do not all return at once. */

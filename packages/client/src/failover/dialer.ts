@@ -35,10 +35,10 @@ export class Dialer {
   #waits = 0;
   #connectedAt = 0;
 
-  constructor(settings: ConnectionSettings, containerId: string) {
+  constructor(settings: ConnectionSettings, connectionId: string) {
     this.#settings = settings;
-    this.#containerId = containerId;
-    this.#hosts = new Hosts(settings.endpoints);
+    this.#containerId = containerIdOf(settings, connectionId);
+    this.#hosts = new Hosts(settings.endpoints, settings.reconnect);
   }
 
   /** Begins a new outage, after a connection that had all its links. */
@@ -58,8 +58,10 @@ export class Dialer {
     const passes = lost ? reconnect.maxAttempts : reconnect.startupAttempts;
     if (lost && this.#passes >= passes) throw lost.error;
     for (let first = true; ; first = false) {
-      if (lost || !first)
-        await sleep(jitteredDelay(reconnect, ++this.#waits), undefined, { signal }).catch(() => throwIfAborted(signal));
+      if (lost || !first) {
+        const waitMs = (first && reconnect.firstDelayMs) || jitteredDelay(reconnect, ++this.#waits);
+        await sleep(waitMs, undefined, { signal }).catch(() => throwIfAborted(signal));
+      }
       this.#passes++;
       const endpoints = this.#hosts.pass(lost?.endpoint);
       const redirected = first && lost && redirectOf(lost.error, lost.endpoint);
@@ -97,8 +99,9 @@ export class Dialer {
     try {
       const opened = await AmqpConnection.open(endpoint, settings, this.#containerId, signal);
       amqp = opened;
-      const linkPair = (spec: LinkSpec) => new AmqpLinkPair(opened, spec, settings.connectTimeoutMs);
-      const epoch = { amqp, dialect: dialectFor(amqp.peer, endpoint, settings, this.#containerId, linkPair) };
+      const linkPair = (spec: LinkSpec) =>
+        new AmqpLinkPair(opened, spec, settings.requestTimeoutMs ?? settings.connectTimeoutMs);
+      const epoch = { amqp, dialect: dialectFor(amqp.peer, amqp.endpoint, settings, this.#containerId, linkPair) };
       const reconnecting = this.#connectedAt > 0;
       await abortable(
         reconnecting ? epoch.dialect.unlessBlocked(reclaimClientId(epoch)) : epoch.dialect.claimClientId(),
@@ -118,6 +121,13 @@ export class Dialer {
       return this.#attempt(target, prepare, signal, redirects + 1);
     }
   }
+}
+
+/** Brokers list a connection by its container id, which must differ between the replicas of one service. */
+function containerIdOf({ clientId, connectionName }: ConnectionSettings, connectionId: string): string {
+  if (clientId !== undefined || connectionName === undefined) return clientId ?? connectionId;
+  // Brokers paste the id into selectors and the names of queues.
+  return `${connectionName.replace(/[^\w-]+/g, '-').slice(0, 64)}-${connectionId}`;
 }
 
 /** It may outlast its attempt, so a refusal ends the connection. */

@@ -38,7 +38,7 @@ export class Failover {
   constructor(settings: ConnectionSettings, observer: FailoverObserver) {
     this.settings = settings;
     this.#observer = observer;
-    this.#dialer = new Dialer(settings, settings.clientId ?? this.id);
+    this.#dialer = new Dialer(settings, this.id);
   }
 
   /** Why there is no broker just now. */

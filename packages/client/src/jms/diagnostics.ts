@@ -5,9 +5,9 @@ import type { Destination } from '../message/destination';
 import type { JmsError } from '../message/errors';
 import type { Message } from './message';
 
-/** The broker of a diagnostic event. */
+/** The broker of a connection or of a diagnostic event. */
 export interface BrokerAddress {
-  /** As in the URL. */
+  /** As in the URL, or as a broker advertised it. */
   readonly host: string;
   /** As in the URL, or the default of its scheme. */
   readonly port: number;

@@ -2,6 +2,7 @@ import createDebug from 'debug';
 import { TimeSlice } from '../async/time-slice';
 import type { Epoch } from '../failover/dialer';
 import { Failover } from '../failover/failover';
+import { keepTokenFresh } from '../failover/token-renewal';
 import { IllegalStateError, type JmsError } from '../message/errors';
 import type { ConnectionSettings } from '../options/settings';
 import { AbandonedAttaches } from './consume/abandoned-attaches';
@@ -72,6 +73,7 @@ export class Runtime {
       prepare: async (epoch) => {
         await this.temporaries.remakeAll(epoch);
         this.#noteBroker(epoch);
+        keepTokenFresh(epoch, settings.connectTimeoutMs, (error) => this.report(error));
       },
       ...hooks,
     });

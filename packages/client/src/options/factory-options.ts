@@ -22,10 +22,12 @@ import {
   deliveryRules,
   resolveConsumerSettings,
 } from './consumer-options';
-import { readQpidOptions, type UrlValues } from './qpid-options';
 import type { ConnectionSettings, DialectName, Endpoint, ReconnectSettings } from './settings';
 import { checkTlsOptions, type TlsOptions, tlsRules } from './tls-options';
 import { normalizeVhost, parseUrls } from './url';
+import { connectionNameRule, type UrlValues } from './url-option-kinds';
+import { readUrlOptions } from './url-options';
+import { tlsFromUrl } from './url-tls';
 
 /** When to try the hosts again. One attempt is one pass over all of them. */
 export interface ReconnectOptions {
@@ -49,12 +51,17 @@ export interface ConnectionFactoryOptions extends DeliveryOptions {
   readonly url: string | URL | readonly (string | URL)[] | undefined;
   /** The login for every host. Default: the one in each URL, or none. */
   readonly username?: string | undefined;
-  /** Not percent-encoded. A function is called for each connection attempt. Default: the one in each URL, or none. */
+  /**
+   * Not percent-encoded. A function is called for each connection attempt, and on RabbitMQ again before the token that
+   * it gave expires. Default: the one in each URL, or none.
+   */
   readonly password?: string | (() => string | Promise<string>) | undefined;
-  /** RabbitMQ's virtual host. Default: the path of each URL, or the broker's default. */
+  /** The virtual host, on RabbitMQ or Qpid Broker-J. Default: the path of each URL, or the broker's default. */
   readonly vhost?: string | undefined;
   /** Identifies this client, and owns its durable subscriptions. Default: none. */
   readonly clientId?: string | undefined;
+  /** What the broker's management tools show for the connection. Replicas may share it. Default: none. */
+  readonly connectionName?: string | undefined;
   /** Node's TLS options, for `amqps` and `wss` URLs. Default: the broker is verified against Node's CAs. */
   readonly tls?: TlsOptions | undefined;
   /** How a long is read: 'auto' gives a number where that is exact and a bigint otherwise. Default: 'auto'. */
@@ -95,6 +102,7 @@ const factoryRules: Rules<ConnectionFactoryOptions> = {
   password: either(text, callable),
   vhost: nonEmptyText,
   clientId: nonEmptyText,
+  connectionName: connectionNameRule,
   tls: { ...record, expected: "an object of Node's TLS options (an amqps:// url turns TLS on)" },
   ...deliveryRules,
   longs: oneOf('auto', 'bigint'),
@@ -128,6 +136,7 @@ const factoryAdvice: Advice = Object.fromEntries([
   ...meant("url: 'amqp://host:port'", ['host', 'hostname', 'hosts', 'port', 'connection_details']),
   ...meant('an amqps:// url, with certificates in tls: { ca, cert, key }', ['transport', 'ssl', 'tls_options']),
   ...meant('"clientId"', ['container_id', 'containerId']),
+  ...meant('"connectionName"', ['name', 'connection_name', 'clientProperties', 'clientIdPrefix', 'clientIDPrefix']),
   ...meant('"prefetch"', ['credit_window']),
   ...meant('"idleTimeoutMs"', ['heartbeat']),
   ...meant('"vhost"', ['virtualHost']),
@@ -145,11 +154,14 @@ export function resolveSettings(options: ConnectionFactoryOptions): ConnectionSe
       `The option "url" of ConnectionFactory is missing. Is an environment variable not set? Write url: 'amqp://host:5672'.`,
     );
   }
-  const { endpoints, values } = readQpidOptions(parseUrls([options.url].flat().map(String)));
+  const { endpoints, values } = readUrlOptions(parseUrls([options.url].flat().map(String)));
   const fromUrl = { prefetch: values.prefetch, redelivery: { maxAttempts: values.deliveryAttempts } };
   return {
     endpoints: endpoints.map((endpoint) => withLogin(endpoint, options)),
     clientId: options.clientId ?? values.clientId,
+    connectionName: options.connectionName ?? values.connectionName ?? values.connectionIdPrefix,
+    queuePrefix: values.queuePrefix,
+    topicPrefix: values.topicPrefix,
     tls: resolveTls(options.tls, values, endpoints),
     consumer: resolveConsumerSettings(resolveConsumerSettings(defaultConsumerSettings, fromUrl), options),
     longs: options.longs ?? 'auto',
@@ -158,7 +170,8 @@ export function resolveSettings(options: ConnectionFactoryOptions): ConnectionSe
     maxPendingSendBytes: options.maxPendingSendBytes ?? 256 * mebibyte,
     duplicateDetection: options.duplicateDetection ?? false,
     reconnect: resolveReconnect(options.reconnect, values),
-    connectTimeoutMs: options.connectTimeoutMs ?? values.connectTimeoutMs ?? defaultTimeoutMs,
+    connectTimeoutMs: options.connectTimeoutMs ?? values.connectTimeoutMs ?? values.socketTimeoutMs ?? defaultTimeoutMs,
+    requestTimeoutMs: options.connectTimeoutMs === undefined ? values.requestTimeoutMs : undefined,
     sendTimeoutMs: options.sendTimeoutMs ?? values.sendTimeoutMs ?? defaultTimeoutMs,
     drainTimeoutMs: options.drainTimeoutMs ?? values.drainTimeoutMs ?? defaultTimeoutMs,
     closeTimeoutMs: options.closeTimeoutMs ?? values.closeTimeoutMs ?? defaultTimeoutMs,
@@ -171,6 +184,11 @@ function withLogin(endpoint: Endpoint, options: ConnectionFactoryOptions): Endpo
   if (username === undefined && password !== undefined) {
     throw new ConfigurationError('A "password" is given with no "username". With a token, give any name.');
   }
+  if (endpoint.withoutSasl && username !== undefined) {
+    throw new ConfigurationError(
+      'The url has amqp.saslLayer=false, which leaves no way to log in. Remove one of them.',
+    );
+  }
   // SASL PLAIN separates its fields with NUL.
   if ([username, password].some((part) => typeof part === 'string' && part.includes('\0'))) {
     throw new ConfigurationError('The "username" and "password" cannot hold a NUL character.');
@@ -180,28 +198,37 @@ function withLogin(endpoint: Endpoint, options: ConnectionFactoryOptions): Endpo
 }
 
 function resolveTls(given: TlsOptions | undefined, values: UrlValues, endpoints: Endpoint[]): TlsOptions | undefined {
-  checkTlsOptions(given);
-  const fromUrl: TlsOptions = {};
-  if (values.trustAll) fromUrl.rejectUnauthorized = false;
-  if (values.verifyHost === false) fromUrl.checkServerIdentity = () => undefined;
-  if (given === undefined && Object.keys(fromUrl).length === 0) return undefined;
-  if (!endpoints.some(({ secure }) => secure)) {
-    const source = given === undefined ? 'transport.trustAll or transport.verifyHost' : '"tls"';
-    throw new ConfigurationError(`The option ${source} is given, but no url uses TLS. Write amqps:// or wss://.`);
-  }
   // Node lets a member that is undefined replace its own default.
-  const defined = Object.entries(given ?? {}).filter(([, value]) => value !== undefined);
-  return { ...fromUrl, ...Object.fromEntries(defined) };
+  const own: TlsOptions = Object.fromEntries(Object.entries(given ?? {}).filter(([, value]) => value !== undefined));
+  const fromUrl = tlsFromUrl(values, own);
+  if (given === undefined && Object.keys(fromUrl).length === 0) return undefined;
+  const tls = { ...fromUrl, ...own };
+  checkTlsOptions(tls);
+  if (endpoints.some(({ secure }) => secure)) return tls;
+  const source = given === undefined ? 'The url has an option for TLS' : 'The option "tls" is given';
+  throw new ConfigurationError(`${source}, but no url uses TLS. Write amqps:// or wss://.`);
 }
 
 function resolveReconnect(option: ConnectionFactoryOptions['reconnect'], values: UrlValues): ReconnectSettings {
   const given = typeof option === 'object' ? option : {};
   checkOptions('reconnect', given, reconnectRules);
-  const fromUrl = resolveDelays('the failover url', { initialDelayMs: 50, maxDelayMs: 5000 }, values);
+  const fromUrl = resolveDelays(
+    'the failover url',
+    { initialDelayMs: 50, maxDelayMs: 5000 },
+    {
+      ...values,
+      initialDelayMs: values.initialDelayMs ?? values.firstDelayMs,
+    },
+  );
+  const firstDiffers = given.initialDelayMs === undefined && values.firstDelayMs !== fromUrl.initialDelayMs;
   return {
     enabled: option === undefined ? values.reconnectAttempts !== 0 : option !== false,
     ...resolveDelays('reconnect', fromUrl, given),
     maxAttempts: given.maxAttempts ?? (values.reconnectAttempts || Number.POSITIVE_INFINITY),
     startupAttempts: given.startupAttempts ?? values.startupAttempts ?? 1,
+    multiplier: values.backOff === false ? 1 : values.multiplier,
+    firstDelayMs: firstDiffers ? values.firstDelayMs : undefined,
+    randomize: values.randomize,
+    advertisedHosts: values.advertisedHosts,
   };
 }

@@ -1,6 +1,9 @@
 import type { ConnectionOptions as TlsConnectionOptions } from 'node:tls';
 import type { BrokerFamily } from '@rhea-jms/flow';
 
+export const saslMechanisms = ['SCRAM-SHA-512', 'SCRAM-SHA-256', 'PLAIN', 'EXTERNAL', 'ANONYMOUS'] as const;
+export type SaslMechanism = (typeof saslMechanisms)[number];
+
 /** One broker address, as read from a URL or advertised by a broker. */
 export interface Endpoint {
   readonly host: string;
@@ -10,8 +13,24 @@ export interface Endpoint {
   readonly webSocketPath?: string | undefined;
   /** Without RabbitMQ's `vhost:` prefix; absent for the default virtual host. */
   readonly vhost?: string | undefined;
+  /** The open names the virtual host as the standard has it, and not as RabbitMQ does. */
+  readonly bareVhost?: boolean | undefined;
   readonly username?: string | undefined;
   readonly password?: string | (() => string | Promise<string>) | undefined;
+  /** The only ones that may be used. */
+  readonly saslMechanisms?: readonly SaslMechanism[] | undefined;
+  readonly withoutSasl?: boolean | undefined;
+  /** For the request that opens a WebSocket. */
+  readonly httpHeaders?: Readonly<Record<string, string>> | undefined;
+  /** A redirect or an advertised server may be one without TLS. */
+  readonly mayLeaveTls?: boolean | undefined;
+  readonly keepAlive?: boolean | undefined;
+  readonly noDelay?: boolean | undefined;
+  readonly localAddress?: string | undefined;
+  readonly localPort?: number | undefined;
+  /** The largest frame, either way. */
+  readonly maxFrameBytes?: number | undefined;
+  readonly channelMax?: number | undefined;
 }
 
 export interface RedeliverySettings {
@@ -40,6 +59,14 @@ export interface ReconnectSettings {
   readonly maxAttempts: number;
   /** Passes over the hosts for the first connection. */
   readonly startupAttempts: number;
+  /** What each wait is multiplied by; 2 if absent. */
+  readonly multiplier?: number | undefined;
+  /** The wait just after a loss, if it is not `initialDelayMs`. */
+  readonly firstDelayMs?: number | undefined;
+  /** Each connection tries the hosts in an order of its own. */
+  readonly randomize?: boolean | undefined;
+  /** What becomes of the servers that a broker advertises; 'add' if absent. */
+  readonly advertisedHosts?: 'add' | 'replace' | 'ignore' | undefined;
 }
 
 export type DialectName = BrokerFamily;
@@ -49,6 +76,10 @@ export interface ConnectionSettings {
   /** Each carries the login and virtual host to use with it. */
   readonly endpoints: readonly Endpoint[];
   readonly clientId: string | undefined;
+  readonly connectionName: string | undefined;
+  /** Put before the names of queues and topics, unless the broker names prefixes of its own. */
+  readonly queuePrefix: string | undefined;
+  readonly topicPrefix: string | undefined;
   readonly tls: TlsConnectionOptions | undefined;
   readonly consumer: ConsumerSettings;
   readonly longs: 'auto' | 'bigint';
@@ -58,6 +89,8 @@ export interface ConnectionSettings {
   readonly duplicateDetection: boolean;
   readonly reconnect: ReconnectSettings;
   readonly connectTimeoutMs: number;
+  /** For the answer to a begin, an attach or a management request, if that is not `connectTimeoutMs`. */
+  readonly requestTimeoutMs: number | undefined;
   readonly sendTimeoutMs: number;
   readonly drainTimeoutMs: number;
   readonly closeTimeoutMs: number;

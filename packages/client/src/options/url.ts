@@ -1,5 +1,6 @@
 import { domainToASCII } from 'node:url';
 import { ConfigurationError } from '../message/errors';
+import { refuseForeignUrl } from './foreign-url';
 import type { Endpoint } from './settings';
 
 // A mistyped URL can have its password anywhere, so no error here quotes more of it than a well-known scheme.
@@ -7,20 +8,29 @@ import type { Endpoint } from './settings';
 const maxUrlLength = 16_384;
 const maxHosts = 100;
 
+const plain = { port: 5672, secure: false, webSocket: false };
+const secure = { port: 5671, secure: true, webSocket: false };
+
 const schemes = new Map([
-  ['amqp', { port: 5672, secure: false, webSocket: false }],
-  ['amqps', { port: 5671, secure: true, webSocket: false }],
-  ['amqpws', { port: 5672, secure: false, webSocket: true }],
-  ['amqpwss', { port: 5671, secure: true, webSocket: true }],
+  ['amqp', plain],
+  ['amqps', secure],
+  ['amqpws', { ...plain, webSocket: true }],
+  ['amqpwss', { ...secure, webSocket: true }],
   ['ws', { port: 80, secure: false, webSocket: true }],
   ['wss', { port: 443, secure: true, webSocket: true }],
+  // ActiveMQ Classic names its connectors so, and Amazon MQ gives those names as endpoints.
+  ...['amqp+tcp', 'amqp+nio'].map((name) => [name, plain] as const),
+  ...['amqp+ssl', 'amqp+tls', 'amqp+nio+ssl'].map((name) => [name, secure] as const),
 ]);
 
-const foreignScheme = /^(tcp|ssl|tls|nio|https?|mqtts?|stomp|sb|amqp10|amqp\+(ssl|tls|nio)|rabbitmq|activemq)$/i;
+const foreignScheme = /^(tcp|ssl|tls|nio|https?|(mqtts?|stomp)(\+ssl)?|amqp10|rabbitmq(-stream)?|activemq)$/i;
 
 /** How every option name of Qpid JMS begins. */
 export const qpidPrefix = /^(jms|amqp|transport|failover|provider)\./;
 
+const enclosedList = /^(?:failover:(?:\/\/)?)?\((.*?)\)\/?(\?.*)?$/is;
+
+const bareFailoverOption = /^(randomize|(initial|max)ReconnectDelay|(max|startupMax)ReconnectAttempts)$/;
 const runOnOption = /(jms|amqp|transport|failover)\.[\w.]{1,60}=/;
 
 const encodeAdvice = 'Write @ as %40, / as %2F, ? as %3F, # as %23 and % as %25, or use the password option.';
@@ -30,6 +40,8 @@ export type Parameter = readonly [name: string, value: string];
 /** One host of the `url` option. */
 export interface BrokerUrl {
   readonly endpoint: Endpoint;
+  /** Whether the port is written in it. */
+  readonly hasPort: boolean;
   /** Those of an enclosing `failover:(…)` first, then its own. */
   readonly parameters: readonly Parameter[];
 }
@@ -39,8 +51,8 @@ export function parseUrls(texts: readonly string[]): BrokerUrl[] {
   const members = texts.flatMap(splitList);
   if (members.length > maxHosts) throw invalid('The url', `lists ${members.length} hosts. The limit is ${maxHosts}.`);
   return members.map(({ text, shared }, index) => {
-    const { endpoint, parameters } = parseUrl(members.length === 1 ? 'The url' : `Host ${index + 1} of the url`, text);
-    return { endpoint, parameters: [...shared, ...parameters] };
+    const url = parseUrl(members.length === 1 ? 'The url' : `Host ${index + 1} of the url`, text);
+    return { ...url, parameters: [...shared, ...url.parameters] };
   });
 }
 
@@ -59,13 +71,18 @@ function splitList(given: string): { text: string; shared: Parameter[] }[] {
   // A URI that is copied from an XML file has &amp; between its options.
   let list = given.trim().replace(/&amp;(?=(jms|amqp|transport|failover|provider)\.)/g, '&');
   list = /^(["'`])(.*)\1$/s.exec(list)?.[2]?.trim() ?? list;
+  refuseForeignUrl(list);
   let shared: Parameter[] = [];
-  if (/^failover:/i.test(list)) {
-    const [, inner, query = ''] = /^failover:(?:\/\/)?\((.*?)\)\/?(\?.*)?$/is.exec(list) ?? [];
+  if (/^(failover:|\()/i.test(list)) {
+    const [, inner, query = ''] = enclosedList.exec(list) ?? [];
     if (inner === undefined) throw invalid('The url', 'must have the form failover:(amqp://a,amqp://b)?options.');
     checkTail('The url', query);
     list = inner;
-    shared = [...new URLSearchParams(query)];
+    // ActiveMQ's own clients write the same options without the prefix.
+    shared = [...new URLSearchParams(query)].map(([name, value]) => [
+      name.replace(bareFailoverOption, 'failover.$&'),
+      value,
+    ]);
   }
   // Only a comma before a scheme separates, since a password may hold one.
   return list.split(/,(?=\s*[a-z][a-z0-9+.-]*:\/\/)/i).map((text) => ({ text: text.trim(), shared }));
@@ -105,10 +122,15 @@ function parseUrl(label: string, text: string): BrokerUrl {
   const url = parseAddress(label, rest);
   const password = url.password === '' ? undefined : decode(label, 'password', url.password);
   const username = url.username === '' ? undefined : decode(label, 'user name', url.username);
-  const port = url.port === '' ? scheme.port : Number(url.port);
+  const hasPort = url.port !== '';
+  const port = hasPort ? Number(url.port) : scheme.port;
   const address = { host: hostOf(label, url), port, secure: scheme.secure, username, password };
   if (!scheme.webSocket) {
-    return { endpoint: { ...address, vhost: vhostOf(label, url.pathname) }, parameters: [...url.searchParams] };
+    return {
+      endpoint: { ...address, vhost: vhostOf(label, url.pathname) },
+      hasPort,
+      parameters: [...url.searchParams],
+    };
   }
   // The rest of a WebSocket query is for the server, byte for byte.
   const pairs = url.search.slice(1).split('&');
@@ -117,6 +139,7 @@ function parseUrl(label: string, text: string): BrokerUrl {
   const afterSecret = parameters.findIndex(([name]) => name === 'jms.password');
   return {
     endpoint: { ...address, webSocketPath: `${url.pathname || '/'}${query && `?${query}`}` },
+    hasPort,
     parameters: parameters.filter(
       ([name], index) => qpidPrefix.test(name) || (afterSecret >= 0 && index > afterSecret),
     ),

@@ -55,7 +55,7 @@ export class PeerConnection {
   constructor(socket: Socket, defaults: PeerDefaults, listener: PeerListener) {
     this.#defaults = defaults;
     this.closed = new Promise((resolve) => socket.on('close', () => resolve()));
-    this.#socket = new FrameSocket(socket, Infinity, {
+    this.#socket = new FrameSocket(socket, defaults.open?.maxFrameSize ?? Infinity, {
       frame: (frame) => listener.exchange(this.#track(frame)),
       failed: (error) => {
         this.destroy();

@@ -1,0 +1,38 @@
+import type { Duplex } from 'node:stream';
+import type { ConnectionSettings, Endpoint } from '../options/settings';
+import { logIn, ScramRefused } from './login';
+import { addressOf, openTransport } from './transport';
+
+/** One attempt to connect. */
+export interface Attempt {
+  readonly signal: AbortSignal;
+  /** What a timeout would say just now. */
+  unfinished: string;
+}
+
+/** Opens a socket and logs in on it. A broker hangs up after a refusal, so trying PLAIN after SCRAM takes another. */
+export async function loggedInSocket(
+  endpoint: Endpoint,
+  password: string | undefined,
+  tls: ConnectionSettings['tls'],
+  attempt: Attempt,
+): Promise<Duplex> {
+  const address = addressOf(endpoint);
+  attempt.signal.throwIfAborted();
+  attempt.unfinished = `No connection to ${address} could be made`;
+  const socket = await openTransport(endpoint, tls, attempt.signal, () => {
+    attempt.unfinished = `${address} may be a port without TLS, which needs amqp://. It did not finish the TLS handshake`;
+  });
+  const guess = endpoint.secure || endpoint.webSocketPath ? '' : ' (a TLS port needs amqps://)';
+  attempt.unfinished = `${address} took the connection, but did not answer as an AMQP 1.0 broker${guess}`;
+  const hasCertificate = endpoint.secure && (tls?.cert ?? tls?.pfx ?? tls?.secureContext) !== undefined;
+  try {
+    const { username, saslMechanisms: allowed } = endpoint;
+    await logIn(socket, endpoint, { username, password, hasCertificate, allowed });
+    return socket;
+  } catch (error) {
+    socket.destroy();
+    if (!(error instanceof ScramRefused)) throw error;
+    return loggedInSocket({ ...endpoint, saslMechanisms: ['PLAIN'] }, password, tls, attempt);
+  }
+}

@@ -1,0 +1,17 @@
+/** The times of a JSON Web Token, in milliseconds since 1970 by its issuer's clock. */
+export interface TokenTimes {
+  readonly expiresAt: number;
+  readonly issuedAt: number | undefined;
+}
+
+/** Reads them from a password that is such a token and expires. Its signature is the broker's to check. */
+export function tokenTimesOf(password: string | undefined): TokenTimes | undefined {
+  const [, claims = ''] = /^[\w-]+\.([\w-]+)\.[\w-]*$/.exec(password ?? '') ?? [];
+  try {
+    const { exp, iat } = JSON.parse(Buffer.from(claims, 'base64url').toString());
+    if (!Number.isFinite(exp)) return undefined;
+    return { expiresAt: exp * 1000, issuedAt: iat < exp ? iat * 1000 : undefined };
+  } catch {
+    return undefined;
+  }
+}
