@@ -30,7 +30,7 @@ export function planFor(broker: Lifecycle, each: number, signals: number): Plan 
   ];
 }
 
-function shuffled(plan: Plan, below: Random): Plan {
+export function shuffled<Entry>(plan: readonly Entry[], below: Random): Entry[] {
   const left = [...plan];
   return plan.flatMap(() => left.splice(below(left.length), 1));
 }

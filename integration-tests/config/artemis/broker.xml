@@ -69,6 +69,10 @@
       <address-setting match="unlimited.#">
         <max-delivery-attempts>-1</max-delivery-attempts>
       </address-setting>
+      <address-setting match="no-dlq.#">
+        <dead-letter-address/>
+        <auto-create-dead-letter-resources>false</auto-create-dead-letter-resources>
+      </address-setting>
       <address-setting match="full.#">
         <max-size-bytes>102400</max-size-bytes>
         <page-size-bytes>10240</page-size-bytes>
