@@ -2,6 +2,7 @@ import { exchange, queue, topic } from 'rhea-jms';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import {
   accounts,
+  artemis,
   artemisTarget,
   backlog,
   bodiesIn,
@@ -171,6 +172,35 @@ describe.each(present(classic))("RabbitMQ's limit of sessions", (target) => {
     const { channel } = proxy.toBroker.ofType('attach')[0];
     const countOf = (type) => proxy.toBroker.ofType(type).filter((frame) => frame.channel === channel).length;
     expect(['attach', 'detach', 'end'].map(countOf)).toEqual([3, 1, 0]);
+  });
+});
+
+describe.each(present(artemis))('Artemis', ({ url, admin: { manage } }) => {
+  test('a session that an operator ends rolls its transaction back, and goes on with its links', async () => {
+    const [source, results] = [await backlog(artemisTarget, 1), await backlog(artemisTarget, 0)];
+    const clientId = uniqueName();
+    const client = await watchConnection(url, { clientId });
+    const session = await client.connection.createSession({ acknowledge: 'transacted' });
+    const [consumer, producer] = [await session.createConsumer(source), await session.createProducer(results)];
+    await client.connection.start();
+    await next(consumer);
+    await producer.send('rolled back');
+
+    const filter = JSON.stringify({ field: 'clientID', operation: 'EQUALS', value: clientId });
+    const [{ connectionID }] = JSON.parse(await manage('broker', 'listConnections', filter, 1, 1)).data;
+    const [{ sessionID }] = JSON.parse(await manage('broker', 'listSessionsAsJSON', connectionID));
+    await manage('broker', 'closeSessionWithID', connectionID, sessionID);
+    await expect.poll(() => client.exceptions).toMatchObject([{ code: 'BROKER_ERROR' }]);
+    await expect(session.commit()).rejects.toMatchObject({ code: 'TRANSACTION_ROLLED_BACK' });
+
+    expect(await next(consumer)).toMatchObject({ body: { n: 0 }, redelivered: true });
+    await producer.send('committed');
+    await session.commit();
+    expect([await bodiesIn(artemisTarget, source), await bodiesIn(artemisTarget, results)]).toEqual([
+      [],
+      ['committed'],
+    ]);
+    expect([client.exceptions.length, client.interruptions]).toEqual([1, []]);
   });
 });
 
