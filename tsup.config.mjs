@@ -2,13 +2,22 @@ import { readFileSync } from 'node:fs';
 
 const { paths } = JSON.parse(readFileSync(new URL('tsconfig.base.json', import.meta.url), 'utf8')).compilerOptions;
 
-export default {
-  entry: {
-    index: paths['rhea-jms'][0],
-    gate: paths['rhea-jms/gate'][0],
-    testing: paths['rhea-jms/testing'][0],
-    opentelemetry: paths['rhea-jms/opentelemetry'][0],
+const entryPoints = Object.entries(paths).filter(([name]) => /^rhea-jms(\/|$)/.test(name));
+
+/** An entry point that imports `rhea-jms` gets the file beside it, so that an application has one copy of the client. */
+const oneClient = {
+  name: 'one-client',
+  setup(build) {
+    const path = `./index${build.initialOptions.outExtension['.js']}`;
+    build.onResolve({ filter: /^rhea-jms$/ }, () => ({ path, external: true }));
   },
+};
+
+export default {
+  entry: Object.fromEntries(entryPoints.map(([name, [source]]) => [name.split('/')[1] ?? 'index', source])),
+  esbuildPlugins: [oneClient],
+  // For the types, which likewise import the client's.
+  external: [/^rhea-jms$/],
   format: ['esm', 'cjs'],
   platform: 'node',
   target: 'node20',

@@ -13,7 +13,7 @@ export function checkApi(root, { update = false } = {}) {
     const path = join(root, conditions.import.types);
     if (!existsSync(path)) return `${conditions.import.types} is missing. Run: npm run build`;
     const types = ts.createSourceFile(path, readFileSync(path, 'utf8'), ts.ScriptTarget.Latest, true);
-    const faults = [...undocumented(types), ...usesOfAny(types), ...foreignImports(types, peerDependencies)];
+    const faults = [...undocumented(types), ...usesOfAny(types), ...foreignImports(types, name, peerDependencies)];
     const problems = faults.map((fault) => `${entry}: ${fault}`);
 
     const file = `api/${basename(path, '.d.ts')}.api.md`;
@@ -72,12 +72,14 @@ function usesOfAny(types) {
     .map((declaration) => `${nameOf(declaration)} uses any`);
 }
 
-/** An entry point may name Node's types, and those of the peer that it is named after. */
-function foreignImports(types, peers) {
+/** An entry point may name Node's types, the client's, and those of the peer that it is named after. */
+function foreignImports(types, client, peers) {
   const isOwnPeer = (name) => name in peers && name.startsWith(`@${basename(types.fileName, '.d.ts')}/`);
   return ts
     .preProcessFile(types.text)
-    .importedFiles.filter(({ fileName }) => !fileName.startsWith('node:') && !isOwnPeer(fileName))
+    .importedFiles.filter(
+      ({ fileName }) => !fileName.startsWith('node:') && fileName !== client && !isOwnPeer(fileName),
+    )
     .map(({ fileName }) => `its types import ${fileName}`);
 }
 

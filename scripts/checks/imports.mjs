@@ -16,8 +16,18 @@ const LAYERS = [
   ['message'],
 ];
 
+/** The client's public API, as opposed to its files. The build leaves an import by this name out of the bundle. */
+const PUBLIC_API = 'rhea-jms';
+
 /** The other workspace packages that each may import. */
-const PACKAGES = { flow: [], gate: ['flow'], client: ['flow'], testing: ['client', 'flow'] };
+const PACKAGES = {
+  flow: [],
+  gate: ['flow'],
+  client: ['flow'],
+  testing: ['client', 'flow'],
+  postgres: [PUBLIC_API],
+  nestjs: [PUBLIC_API],
+};
 
 /** Libraries that only one layer of the client may import. */
 const CONFINED = { rhea: 'amqp', 'rhea-promise': 'amqp', '@opentelemetry/api': 'opentelemetry' };
@@ -33,7 +43,7 @@ export function checkImports(root) {
   const { dependencies, peerDependencies } = JSON.parse(read('package.json'));
   const { paths } = JSON.parse(read('tsconfig.base.json')).compilerOptions;
   const libraries = new Set(Object.keys({ ...dependencies, ...peerDependencies }));
-  const sources = Object.keys(PACKAGES).flatMap((name) =>
+  const sources = readdirSync(join(root, 'packages')).flatMap((name) =>
     readdirSync(join(root, 'packages', name, 'src'), { recursive: true })
       .filter((file) => file.endsWith('.ts'))
       .map((file) => `packages/${name}/src/${file}`),
@@ -50,13 +60,14 @@ export function checkImports(root) {
   const graph = new Map(sources.map((file) => [file, []]));
   const faults = sources.flatMap((file) => {
     const from = placeOf(file);
+    if (!(from.name in PACKAGES)) return `${file} is in no package of scripts/checks/imports.mjs`;
     if (from.layer && rankOf(from.layer) < 0) return `${file} is in no layer of scripts/checks/imports.mjs`;
     return ts.preProcessFile(read(file)).importedFiles.flatMap(({ fileName: specifier }) => {
       if (specifier.startsWith('node:')) return [];
       const target = targetOf(file, specifier);
       if (target === 'package.json') return [];
       if (target) graph.get(file).push(target.replace(/(\.ts)?$/, '.ts'));
-      const fault = target ? sourceFault(from, placeOf(target)) : libraryFault(from, specifier, libraries);
+      const fault = target ? sourceFault(from, placeOf(target), specifier) : libraryFault(from, specifier, libraries);
       return fault ? `${file} imports ${specifier}: ${fault}` : [];
     });
   });
@@ -81,13 +92,19 @@ function placeOf(path) {
   return { name, layer: name === 'client' ? folder : undefined };
 }
 
-function sourceFault(from, to) {
+function sourceFault(from, to, specifier) {
   if (to.name === undefined) return 'that is not source of a package';
-  if (from.name !== to.name)
-    return PACKAGES[from.name].includes(to.name) ? undefined : `${from.name} may not import ${to.name}`;
+  if (from.name !== to.name) return packageFault(from.name, to.name, specifier);
   if (from.layer === to.layer || rankOf(from.layer) < rankOf(to.layer)) return undefined;
   const named = (layer) => (layer === '.' ? 'the root files' : layer);
   return `${named(from.layer)} may not import ${named(to.layer)}`;
+}
+
+function packageFault(from, to, specifier) {
+  const allowed = PACKAGES[from];
+  if (allowed.includes(to)) return undefined;
+  if (to !== 'client' || !allowed.includes(PUBLIC_API)) return `${from} may not import ${to}`;
+  return specifier === PUBLIC_API ? undefined : `${from} may import only the client's public API, as '${PUBLIC_API}'`;
 }
 
 function libraryFault(from, specifier, libraries) {

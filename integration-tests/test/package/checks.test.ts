@@ -52,6 +52,9 @@ describe('the direction of imports', () => {
     ['client/src/jms/a.ts', "import 'rhea-jms/testing';", 'client may not import testing'],
     ['client/src/jms/a.ts', "import '../../test/helper';", 'not source of a package'],
     ['client/src/extras/a.ts', '', 'is in no layer'],
+    ['extras/src/a.ts', '', 'is in no package'],
+    ['postgres/src/a.ts', "import '@rhea-jms/client/connection';", "only the client's public API"],
+    ['postgres/src/a.ts', "import '../../client/src/index';", "only the client's public API"],
     ['flow/src/a.ts', "import 'rhea-jms';", 'flow may not import client'],
     ['flow/src/a.ts', "import '../../client/src/message/errors';", 'flow may not import client'],
   ])('%s: %s is refused', async (file, code, reason) => {

@@ -1,5 +1,5 @@
 import { cp, readdir, readFile } from 'node:fs/promises';
-import { join } from 'node:path';
+import { basename, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import manifest from '../../../package.json';
 import testManifest from '../../package.json';
@@ -7,7 +7,8 @@ import { bareClone, demoTable, folderWith, outputOf, root, run } from './outside
 
 const install = ['npm', 'install', '--no-audit', '--no-fund', '--prefer-offline'];
 const tool = (name) => join(root, 'integration-tests/node_modules/.bin', name);
-const builtFiles = ['gate', 'index', 'opentelemetry', 'testing'].flatMap((entry) =>
+const entries = Object.values(manifest.exports).flatMap(({ import: esm }) => (esm ? basename(esm.default, '.js') : []));
+const builtFiles = entries.flatMap((entry) =>
   ['cjs', 'd.cts', 'd.ts', 'js'].map((extension) => `${entry}.${extension}`),
 );
 
