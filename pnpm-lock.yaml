@@ -124,6 +124,8 @@ importers:
 
   packages/gate: {}
 
+  packages/postgres: {}
+
   packages/testing: {}
 
 packages:

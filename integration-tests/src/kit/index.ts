@@ -8,6 +8,7 @@ export * from './names';
 export * from './numbers';
 export * from './plain-rhea';
 export * from './pools';
+export * from './postgres';
 export * from './proxies';
 export * from './queues';
 export * from './receiving';

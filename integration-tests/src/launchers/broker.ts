@@ -73,14 +73,19 @@ export async function launchInSandbox<T extends object>(
 /** A broker that lives as long as its sandbox: one node of a cluster. */
 export type NodeLifecycle = Pick<Lifecycle, 'kill' | 'restart' | 'log'>;
 
-/** Starts `runner` and waits until the broker at `endpoint` takes a login. */
-export async function bringUp(name: string, endpoint: Endpoint, runner: Runner): Promise<NodeLifecycle> {
+/** Starts `runner` and waits until the server at `endpoint` takes a login, by default one of AMQP. */
+export async function bringUp(
+  name: string,
+  endpoint: Endpoint,
+  runner: Runner,
+  logIn = () => withConnection(endpoint, async () => true),
+): Promise<NodeLifecycle> {
   const start = async () => {
     await runner.start();
     try {
       await waitUntil(`${name} takes a login`, async () => {
         if (!(await runner.isRunning())) throw new Error('it exited');
-        return withConnection(endpoint, async () => true).catch(() => false);
+        return logIn().catch(() => false);
       });
     } catch (error) {
       throw new Error(`${name} did not start (${error}). Its output ends:\n${await runner.log()}`);

@@ -40,8 +40,9 @@ export async function cached(
   name: string,
   installer: string,
   install: (directory: string) => Promise<unknown>,
+  defaultCache = join(homedir(), '.cache', 'rhea-jms'),
 ): Promise<string> {
-  const cache = resolve(process.env.RHEA_JMS_CACHE || join(homedir(), '.cache', 'rhea-jms'));
+  const cache = resolve(process.env.RHEA_JMS_CACHE || defaultCache);
   const published = join(cache, name);
   if (existsSync(published)) return realpath(published);
 

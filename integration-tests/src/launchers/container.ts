@@ -6,7 +6,7 @@ export interface ContainerPlan {
   readonly image: string;
   /** Published under the same numbers, so that they survive a restart. */
   readonly ports: readonly number[];
-  readonly configuration: { readonly source: string; readonly target: string };
+  readonly configuration?: { readonly source: string; readonly target: string };
   readonly env?: Record<string, string>;
 }
 
@@ -36,7 +36,7 @@ export async function startContainer(sandbox: Sandbox, plan: ContainerPlan): Pro
 
   const started = await new LoopbackContainer(plan.image)
     .withExposedPorts(...plan.ports.map((port) => ({ container: port, host: port })))
-    .withCopyDirectoriesToContainer([{ ...plan.configuration, mode: 0o755 }])
+    .withCopyDirectoriesToContainer(plan.configuration ? [{ ...plan.configuration, mode: 0o755 }] : [])
     .withEnvironment(plan.env ?? {})
     // The caller waits for a login, which says more than an open port.
     .withWaitStrategy(Wait.forAll([]))

@@ -8,5 +8,6 @@ export { type BrokerDescriptions, launchBrokerSet } from './broker-set';
 export { canLaunch } from './extras';
 export type { JavaDestination, JavaMessage, JavaValue, ReceivedJavaMessage } from './java-messages';
 export { type JavaConnection, type JavaConsumer, type JavaPeer, launchJavaPeer } from './java-peer';
+export { launchPostgres, type Postgres } from './postgres';
 export { MissingProgramError } from './programs';
 export { launchRabbitMq, launchRabbitMqCluster, type RabbitMq, viewRabbitMq } from './rabbitmq';

@@ -10,7 +10,7 @@ import type { Sandbox } from './sandbox';
 const SHUTDOWN_TIMEOUT_MS = 60_000;
 
 /** Runs `command` in the sandbox's directory `name`, where its output goes to output.log. */
-export function localProcess(sandbox: Sandbox, name: string, { program, args, env }: Command): Runner {
+export function localProcess(sandbox: Sandbox, name: string, { program, args, env, user }: Command): Runner {
   const cwd = sandbox.directory(name);
   const logFile = join(cwd, 'output.log');
   let child: ChildProcess | undefined;
@@ -24,6 +24,7 @@ export function localProcess(sandbox: Sandbox, name: string, { program, args, en
         try {
           return spawn(program, args, {
             cwd,
+            ...user,
             env: { ...process.env, ...env },
             detached: true,
             stdio: ['ignore', log, log],

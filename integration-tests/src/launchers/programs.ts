@@ -8,6 +8,8 @@ export interface Command {
   /** Added to this process's environment. */
   readonly env?: Readonly<Record<string, string>>;
   readonly cwd?: string;
+  /** The user and group to run as, in place of this process's. */
+  readonly user?: { readonly uid: number; readonly gid: number };
 }
 
 const SOURCES = {
@@ -32,8 +34,8 @@ export function requirePrograms(...programs: (keyof typeof SOURCES)[]): void {
 }
 
 /** Runs a command to its end and gives its output. A failure's message holds the output. */
-export function run({ program, args, env, cwd }: Command, timeoutMs = 60_000): Promise<string> {
-  const options = { cwd, env: { ...process.env, ...env }, timeout: timeoutMs, maxBuffer: 2 ** 26 };
+export function run({ program, args, env, cwd, user }: Command, timeoutMs = 60_000): Promise<string> {
+  const options = { cwd, ...user, env: { ...process.env, ...env }, timeout: timeoutMs, maxBuffer: 2 ** 26 };
   return new Promise((resolve, reject) => {
     execFile(program, args, options, (error, stdout) => {
       if (error) reject(new Error(`${error.message}\n${stdout.slice(-4000)}`));

@@ -8,7 +8,7 @@ import { SessionCore } from './jms/session-core';
 import type { ConnectionStats } from './jms/stats';
 import { signalOf, type WaitOptions } from './jms/wait-options';
 import type { Destination } from './message/destination';
-import type { JmsError } from './message/errors';
+import { ConfigurationError, JmsError } from './message/errors';
 import { checkOptions } from './options/check';
 import { ListenerPool } from './pool/listener-pool';
 import type { ListenerPoolOptions } from './pool/pool-options';
@@ -78,6 +78,12 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
     this.#core.checkOpen();
     if (listener !== null) checkFunction('exception listener', listener);
     this.#core.runtime.errors.listener = listener ?? undefined;
+  }
+
+  /** Gives an error to the exception listener, or warns of it. For code that works on the connection with no caller. */
+  reportError(error: JmsError): void {
+    if (!(error instanceof JmsError)) throw new ConfigurationError('reportError() takes a JmsError.');
+    this.#core.runtime.report(error);
   }
 
   /** The credit, buffer, holds and counters of each consumer and pool. */

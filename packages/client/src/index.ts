@@ -8,6 +8,7 @@ export type { Consumer, ConsumerOptions, MessageListener, ReceiveOptions } from 
 export type {
   BrokerAddress,
   ConnectionDiagnostic,
+  PrepareDiagnostic,
   ProcessDiagnostic,
   ReceiveDiagnostic,
   SendDiagnostic,
@@ -16,6 +17,7 @@ export type { Health } from './jms/health';
 export type { Message } from './jms/message';
 export type { Producer } from './jms/producer';
 export type { RequestOptions, Requestor } from './jms/requestor';
+export { type PreparedSend, prepareSend } from './jms/sending/prepared-send';
 export type { MessageOptions, ProducerOptions, SendOptions, SendResult } from './jms/sending/send-options';
 export type { Session, SessionOptions } from './jms/session';
 export type { ConnectionStats, ConsumerStats, PoolStats } from './jms/stats';

@@ -31,6 +31,14 @@ export interface SendDiagnostic {
   error?: unknown;
 }
 
+/** Published on `rhea-jms:prepare`, when a send is prepared for an outbox. The send itself comes later. */
+export interface PrepareDiagnostic {
+  /** Where the message will be sent. */
+  readonly destination: Destination;
+  /** What a subscriber puts here is sent with the message. */
+  readonly properties: Record<string, PropertyInput>;
+}
+
 /** Published on `rhea-jms:receive`, when `receive` or `messages` hands a message over. */
 export interface ReceiveDiagnostic {
   /** The broker that the connection reached last. */
@@ -66,6 +74,7 @@ export interface ConnectionDiagnostic {
 }
 
 export const channels = {
+  prepare: channel('rhea-jms:prepare'),
   sendStart: channel('rhea-jms:send:start'),
   sendEnd: channel('rhea-jms:send:end'),
   receive: channel('rhea-jms:receive'),

@@ -12,6 +12,7 @@ import type { Message } from './message';
 import { Producer } from './producer';
 import { Requestor } from './requestor';
 import { RequestorCore } from './requestor-core';
+import { readPrepared } from './sending/prepared-send';
 import { ProducerCore } from './sending/producer-core';
 import {
   type MessageOptions,
@@ -76,9 +77,15 @@ export class Session implements AsyncDisposable {
     checkOptions('send()', options, messageRules, sendAdvice);
     this.#core.checkOpen();
     checkDestination(destination);
-    this.#anonymous ??= new ProducerCore(this.#core, undefined, {});
-    this.#core.children.add(this.#anonymous);
-    return this.#anonymous.send(destination, body, options);
+    return this.#anonymousProducer().send(destination, body, options);
+  }
+
+  /** Makes the send whose `bytes` came from `prepareSend`. The message has the same id and timestamp each time. */
+  async sendPrepared(bytes: Uint8Array, options?: WaitOptions): Promise<SendResult> {
+    const signal = signalOf('sendPrepared()', options);
+    this.#core.checkOpen();
+    const call = readPrepared(bytes);
+    return this.#anonymousProducer().send(call.destination, call.body, { ...call.options, signal }, call);
   }
 
   /**
@@ -220,6 +227,12 @@ export class Session implements AsyncDisposable {
   #createTemporary(kind: 'queue' | 'topic', signal: AbortSignal | undefined): Promise<Destination> {
     this.#core.checkOpen();
     return this.#core.runtime.temporaries.create(kind, signal);
+  }
+
+  #anonymousProducer(): ProducerCore {
+    this.#anonymous ??= new ProducerCore(this.#core, undefined, {});
+    this.#core.children.add(this.#anonymous);
+    return this.#anonymous;
   }
 
   async #consume<Body>(

@@ -2,6 +2,7 @@
 export type JmsErrorCode =
   | 'BROKER_ERROR'
   | 'ABORTED'
+  | 'DATABASE'
   | 'LISTENER_FAILED'
   | 'HANDLER_FAILED'
   | 'ATTEMPTS_EXHAUSTED'

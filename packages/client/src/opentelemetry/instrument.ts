@@ -3,6 +3,7 @@ import { diag } from '@opentelemetry/api';
 import {
   type ConnectionDiagnostic,
   channels,
+  type PrepareDiagnostic,
   type ProcessDiagnostic,
   type ReceiveDiagnostic,
   type SendDiagnostic,
@@ -50,6 +51,7 @@ export function instrument(options: InstrumentationOptions = {}): Instrumentatio
 
   const recorder = new Recorder(options);
   const starts = [
+    subscribe<PrepareDiagnostic>(channels.prepare, (event) => recorder.prepared(event)),
     subscribe<SendDiagnostic>(channels.sendStart, (event) => recorder.sendStarted(event)),
     subscribe<ProcessDiagnostic>(channels.processStart, (event) => recorder.processStarted(event)),
     subscribe<ReceiveDiagnostic>(channels.receive, (event) => recorder.received(event)),

@@ -15,7 +15,13 @@ import {
   trace,
 } from '@opentelemetry/api';
 import { name as scope, version } from '../../../../package.json';
-import type { ConnectionDiagnostic, ProcessDiagnostic, ReceiveDiagnostic, SendDiagnostic } from '../jms/diagnostics';
+import type {
+  ConnectionDiagnostic,
+  PrepareDiagnostic,
+  ProcessDiagnostic,
+  ReceiveDiagnostic,
+  SendDiagnostic,
+} from '../jms/diagnostics';
 import {
   brokerAttributes,
   errorType,
@@ -63,6 +69,12 @@ export class Recorder {
   /** Whether every send and listener that it saw start has ended. */
   get idle(): boolean {
     return this.#open.size === 0;
+  }
+
+  /** The relay that sends it later knows nothing of the caller's trace. */
+  prepared({ properties }: PrepareDiagnostic): void {
+    if (linksTo(extract(this.#propagator, properties)).length === 0)
+      inject(this.#propagator, context.active(), properties);
   }
 
   sendStarted(event: SendDiagnostic): void {

@@ -89,6 +89,7 @@ export interface ConnectionFactoryOptions extends DeliveryOptions {
 }
 
 const mebibyte = 1024 * 1024;
+export const DEFAULT_MAX_MESSAGE_BYTES = 64 * mebibyte;
 const defaultTimeoutMs = 30_000;
 const deadline = millisecondsFrom(1);
 const isUrl = (value: unknown) => typeof value === 'string' || value instanceof URL;
@@ -166,7 +167,7 @@ export function resolveSettings(options: ConnectionFactoryOptions): ConnectionSe
     consumer: resolveConsumerSettings(resolveConsumerSettings(defaultConsumerSettings, fromUrl), options),
     longs: options.longs ?? 'auto',
     dialect: options.dialect ?? 'auto',
-    maxMessageBytes: options.maxMessageBytes ?? 64 * mebibyte,
+    maxMessageBytes: options.maxMessageBytes ?? DEFAULT_MAX_MESSAGE_BYTES,
     maxPendingSendBytes: options.maxPendingSendBytes ?? 256 * mebibyte,
     duplicateDetection: options.duplicateDetection ?? false,
     reconnect: resolveReconnect(options.reconnect, values),

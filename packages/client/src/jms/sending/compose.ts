@@ -2,21 +2,45 @@ import { encodeMessage } from '../../codec/encode-message';
 import type { Dialect, Route } from '../../dialect/dialect';
 import type { PropertyInput } from '../../message/body';
 import { contentOf, type MessageContent } from '../../message/content';
-import type { Destination } from '../../message/destination';
-import { MessageFormatError } from '../../message/errors';
+import { type Destination, describeDestination } from '../../message/destination';
+import { InvalidDestinationError, MessageFormatError } from '../../message/errors';
 import { checkDestination } from '../../options/destinations';
 import type { Runtime } from '../runtime';
+import { type Checked, checkBody } from '../schema';
 import type { DeliverySettings, MessageOptions, SendResult } from './send-options';
 
 export const DEFAULT_PRIORITY = 4;
+
+/** What composing needs of a connection. */
+export interface ComposeContext {
+  readonly failover: {
+    readonly dialect: Pick<Dialect, 'routeTo' | 'require' | 'fitForResending' | 'delayLadder' | 'duplicateIdProperty'>;
+  };
+  readonly settings: Pick<Runtime['settings'], 'maxMessageBytes' | 'duplicateDetection'>;
+}
+
+export function checkSendable(destination: Destination): void {
+  if (destination.kind !== 'topic' || !destination.wildcard) return;
+  throw new InvalidDestinationError(
+    `The ${describeDestination(destination)} is a pattern, so it can only be subscribed to.`,
+  );
+}
+
+/** Throws what the destination's schema finds at once, and gives what an asynchronous one will say. */
+export function checkSchema(destination: Destination, body: unknown): Promise<Checked> | undefined {
+  const checked =
+    destination.schema && checkBody(destination.schema, isForwarded(body) ? body[contentOf].body : body, destination);
+  if (checked instanceof MessageFormatError) throw checked;
+  return checked instanceof Promise ? checked : undefined;
+}
 
 export function resultFor(
   destination: Destination,
   messageId: string,
   options: MessageOptions,
   defaults: DeliverySettings,
+  timestamp: number,
 ): SendResult {
-  const timestamp = Date.now();
   const timeToLiveMs = Math.ceil(options.timeToLiveMs ?? defaults.timeToLiveMs ?? 0);
   return {
     messageId: messageId.startsWith('ID:') ? messageId : `ID:AMQP_NO_PREFIX:${messageId}`,
@@ -32,14 +56,14 @@ export function priorityOf(options: MessageOptions, defaults: DeliverySettings):
 }
 
 /** Throws `UnsupportedFeatureError` unless the broker can honour the delay. */
-export function checkDelay(dialect: Dialect, delayMs: number, expires: boolean): void {
+export function checkDelay(dialect: Pick<Dialect, 'require' | 'delayLadder'>, delayMs: number, expires: boolean): void {
   dialect.require('delivery delay');
   dialect.delayLadder?.check(delayMs, expires);
 }
 
 /** Encodes the message during the call, so that the application may change its objects at once. */
 export function compose(
-  runtime: Runtime,
+  runtime: ComposeContext,
   route: Route,
   body: unknown,
   options: MessageOptions,
@@ -87,7 +111,7 @@ export function isForwarded(body: unknown): body is { readonly [contentOf]: Mess
 
 /** A forwarded message must lose its old id, or the broker would drop it as a duplicate. */
 function withDuplicateId(
-  runtime: Runtime,
+  runtime: ComposeContext,
   body: unknown,
   properties: MessageOptions['properties'],
   messageId: string,

@@ -3,12 +3,11 @@ import { type Forwarded, forwardedOf } from '../../codec/forwarded';
 import { REPLY_TO_KIND, TO_KIND } from '../../codec/jms-annotations';
 import { Field, HeaderField, MessageParts } from '../../codec/message-parts';
 import { ORIGIN } from '../../dialect/broker-marks';
-import type { Dialect } from '../../dialect/dialect';
 import { contentOf, type MessageContent } from '../../message/content';
 import { ConfigurationError } from '../../message/errors';
 import { deadLetterProperties } from '../dead-letters';
 import { DEFAULT_PRIORITY, isForwarded } from './compose';
-import { expirationOf, partsToResend, setExpiration } from './resending';
+import { expirationOf, partsToResend, type ResendingDialect, setExpiration } from './resending';
 import type { MessageOptions, SendResult } from './send-options';
 
 /** The fields that an option of the send replaces. */
@@ -30,7 +29,7 @@ export class KeptHeaders {
   readonly #options: MessageOptions;
 
   /** `fresh` is what the send would have without them. */
-  constructor(body: unknown, options: MessageOptions, fresh: SendResult, dialect: Dialect) {
+  constructor(body: unknown, options: MessageOptions, fresh: SendResult, dialect: ResendingDialect) {
     if (!isForwarded(body))
       throw new ConfigurationError('The option "keepHeaders" is only for a body that is a received message.');
     const content = body[contentOf] as MessageContent & { [forwardedOf]: Forwarded };

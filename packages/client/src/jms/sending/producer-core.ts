@@ -1,8 +1,7 @@
 import { throwIfAborted } from '../../async/abort';
 import { Deadline } from '../../async/deadline';
 import type { Delay, DelayLadder, Dialect, Route } from '../../dialect/dialect';
-import { contentOf } from '../../message/content';
-import { type Destination, describeDestination } from '../../message/destination';
+import type { Destination } from '../../message/destination';
 import {
   ConfigurationError,
   InvalidDestinationError,
@@ -13,15 +12,16 @@ import {
 } from '../../message/errors';
 import { checkDestination } from '../../options/destinations';
 import { closedError } from '../runtime';
-import { checkBody } from '../schema';
 import type { SessionChild, SessionCore } from '../session-core';
-import { checkDelay, compose, isForwarded, priorityOf, resultFor } from './compose';
+import { checkDelay, checkSchema, checkSendable, compose, priorityOf, resultFor } from './compose';
 import { KeptHeaders } from './kept-headers';
 import { delayedTarget, destinationTarget, relayTarget } from './link-targets';
 import { isObserved, observed } from './observed';
 import { type LinkTarget, Outbox } from './outbox';
 import { Outboxes } from './outboxes';
 import { PendingSend } from './pending-send';
+import type { SendOrigin } from './prepared-send';
+import { withLifetimeLeft } from './resending';
 import type { DeliverySettings, MessageOptions, SendResult } from './send-options';
 
 const RELAY = '';
@@ -89,16 +89,17 @@ export class ProducerCore implements SessionChild {
     return this.#idPrefix + ++this.#sendCount;
   }
 
-  /** Throws what is wrong with the call itself. `options` have been checked. */
-  send(to: Destination | undefined, body: unknown, options: MessageOptions): Promise<SendResult> {
+  /** Throws what is wrong with the call itself. `options` have been checked. `origin` is that of a prepared send. */
+  send(to: Destination | undefined, body: unknown, options: MessageOptions, origin?: SendOrigin): Promise<SendResult> {
     const destination = this.#destinationFor(to);
     throwIfAborted(options.signal);
-    const result = resultFor(destination, options.messageId ?? this.nextMessageId(), options, this.#defaults);
+    const messageId = options.messageId ?? origin?.freshId ?? this.nextMessageId();
+    const result = resultFor(destination, messageId, options, this.#defaults, origin?.calledAt ?? Date.now());
     const { runtime } = this.#session;
     const kept = options.keepHeaders ? new KeptHeaders(body, options, result, runtime.failover.dialect) : undefined;
-    if (!isObserved()) return this.#send(body, options, result, kept);
+    if (!isObserved()) return this.#send(body, options, result, kept, origin);
     return observed(runtime, kept?.result ?? result, options.correlationId, options.properties, (properties) =>
-      this.#send(body, { ...options, properties }, result, kept),
+      this.#send(body, { ...options, properties }, result, kept, origin),
     );
   }
 
@@ -154,14 +155,14 @@ export class ProducerCore implements SessionChild {
     options: MessageOptions,
     result: SendResult,
     kept: KeptHeaders | undefined,
+    origin: SendOrigin | undefined,
   ): Promise<SendResult> {
     const { runtime } = this.#session;
     const { destination } = result;
     const route = this.#routeTo(destination);
-    const checked =
-      destination.schema && checkBody(destination.schema, isForwarded(body) ? body[contentOf].body : body, destination);
-    if (checked instanceof MessageFormatError) throw checked;
-    const bytes = compose(runtime, route, body, options, this.#defaults, result, kept);
+    const checked = checkSchema(destination, body);
+    const composed = compose(runtime, route, body, options, this.#defaults, result, kept);
+    const bytes = origin && result.expiration > 0 ? withLifetimeLeft(composed, result.expiration) : composed;
     this.#checkRoomFor(bytes);
     return this.dispatch({
       bytes,
@@ -171,7 +172,7 @@ export class ProducerCore implements SessionChild {
       calledAt: result.timestamp,
       priority: kept?.priority ?? priorityOf(options, this.#defaults),
       signal: options.signal,
-      checked: checked instanceof Promise ? checked : undefined,
+      checked,
     });
   }
 
@@ -229,11 +230,7 @@ export class ProducerCore implements SessionChild {
     const known = this.#route;
     if (destination === this.destination && known?.dialect === dialect && known.name === destination.name)
       return known.route;
-    if (destination.kind === 'topic' && destination.wildcard) {
-      throw new InvalidDestinationError(
-        `The ${describeDestination(destination)} is a pattern, so it can only be subscribed to.`,
-      );
-    }
+    checkSendable(destination);
     this.#route = { dialect, name: destination.name, route: dialect.routeTo(destination) };
     return this.#route.route;
   }

@@ -5,10 +5,12 @@ import type { Dialect } from '../../dialect/dialect';
 import { timestamp, uint } from '../../message/typed';
 import { EARLIER_ATTEMPTS, writeDeadLetter } from '../dead-letters';
 
+export type ResendingDialect = Pick<Dialect, 'duplicateIdProperty' | 'fitForResending'>;
+
 const MAX_UINT = 2 ** 32 - 1;
 
 /** The parts of a received message, without what belongs to its last delivery or to the way that it came. */
-export function partsToResend(bytes: Buffer, dialect: Dialect): MessageParts {
+export function partsToResend(bytes: Buffer, dialect: ResendingDialect): MessageParts {
   const parts = new MessageParts(bytes);
   const { header, annotations, properties } = parts;
   const death = brokerDeathOf(parts);
@@ -30,6 +32,13 @@ export function expirationOf({ header, fields }: MessageParts, now: number): num
   const expiration = fields.readNumber(Field.AbsoluteExpiryTime) || (timeToLiveMs ? now + timeToLiveMs : 0);
   // Some senders say "never" with the largest time there is.
   return Number.isSafeInteger(expiration) && expiration > 0 ? expiration : 0;
+}
+
+/** For a message that is sent long after it was composed. */
+export function withLifetimeLeft(composed: Buffer, expiration: number): Buffer {
+  const parts = new MessageParts(composed, true);
+  setExpiration(parts, expiration);
+  return parts.encode();
 }
 
 /** The header's lifetime begins anew on each broker, so it becomes what is left. */

@@ -1,0 +1,56 @@
+import { chmod, chown } from 'node:fs/promises';
+import { join } from 'node:path';
+import { bringUp, type Endpoint, type Lifecycle, launchInSandbox, type Runner } from './broker';
+import { cached, INSTALL_TIMEOUT_MS } from './cache';
+import { startContainer, usesContainers } from './container';
+import { localProcess } from './local-process';
+import { LOOPBACK } from './ports';
+import { requirePrograms, run } from './programs';
+import type { Sandbox } from './sandbox';
+
+const VERSION = '18.6';
+const NOBODY = { uid: 65_534, gid: 65_534 };
+
+export type Postgres = Endpoint & Lifecycle;
+
+async function install(directory: string): Promise<void> {
+  requirePrograms('micromamba');
+  const from = ['--override-channels', '-c', 'conda-forge', `postgresql=${VERSION}`];
+  const args = ['create', '-y', '-q', '-p', join(directory, 'env'), ...from];
+  await run({ program: 'micromamba', args }, INSTALL_TIMEOUT_MS);
+  await chmod(directory, 0o755);
+}
+
+async function asProcess(sandbox: Sandbox, port: number): Promise<Runner> {
+  // PostgreSQL refuses to run as root, and another user cannot read what is installed in root's home.
+  const user = process.getuid?.() === 0 ? NOBODY : undefined;
+  const installed = await cached(`postgresql-${VERSION}`, 'micromamba', install, user && '/var/cache/rhea-jms');
+  const [prefix, home, data] = [join(installed, 'env'), sandbox.directory('.'), sandbox.directory('data')];
+  if (user) for (const directory of [home, data]) await chown(directory, user.uid, user.gid);
+  const command = (name: string, ...args: string[]) => {
+    return { program: join(prefix, 'bin', name), args: ['-D', data, ...args], cwd: home, user };
+  };
+  await run(command('initdb', '--username=test', '--auth=trust', '--encoding=UTF8', '--no-locale', '--no-sync'));
+  return localProcess(sandbox, 'postgres', command('postgres', '-h', LOOPBACK, '-p', String(port), '-k', ''));
+}
+
+function inContainer(sandbox: Sandbox, port: number): Promise<Runner> {
+  const env = { POSTGRES_USER: 'test', POSTGRES_PASSWORD: 'test', PGPORT: String(port) };
+  return startContainer(sandbox, { image: `postgres:${VERSION}`, ports: [port], env });
+}
+
+/** Starts one PostgreSQL with its default settings, in a container where Docker answers and otherwise as a process. */
+export function launchPostgres(): Promise<Postgres> {
+  return launchInSandbox('postgres', async (sandbox) => {
+    const port = await sandbox.port();
+    const endpoint = { url: `postgres://test:test@${LOOPBACK}:${port}/postgres`, host: LOOPBACK, port };
+    const runner = await ((await usesContainers()) ? inContainer : asProcess)(sandbox, port);
+    const logIn = async () => {
+      const client = new (await import('pg')).Client(endpoint.url);
+      await client.connect();
+      await client.end();
+      return true;
+    };
+    return { ...endpoint, ...(await bringUp('PostgreSQL', endpoint, runner, logIn)) };
+  });
+}

@@ -1,0 +1,91 @@
+import pg from 'pg';
+import { openInbox } from 'rhea-jms/postgres';
+import { describe, expect, test } from 'vitest';
+import { connect, errorsOf, latch, memory, newSchema, postgresForFile, range } from '../../src/kit';
+
+const postgres = await postgresForFile();
+
+async function billing(options?) {
+  const { pool } = await newSchema(postgres);
+  await pool.query('create table bills (n integer)');
+  const inbox = await openInbox(pool, 'billing', options);
+  const column = async (select) => (await pool.query({ text: select, rowMode: 'array' })).rows.flat();
+  return { pool, inbox, column, bills: () => column('select n from bills order by n') };
+}
+
+const bill = ({ body }, { client }) => client.query('insert into bills values ($1)', [body.n]);
+const call = (listener, n, signal = new AbortController().signal) =>
+  listener({ messageId: `ID:${n}`, body: { n } }, { signal });
+
+describe.runIf(postgres)('the inbox', () => {
+  test('gives repeats that run at once one effect, and acknowledges them all', async () => {
+    const { inbox, bills } = await billing();
+    const connection = await connect(memory);
+    const errors = errorsOf(connection);
+    const [orders, session] = [memory.queue(), await connection.createSession()];
+    await Promise.all(range(60).map((i) => session.send(orders, { n: i >> 2 }, { messageId: `order-${i >> 2}` })));
+    const pool = await connection.createListenerPool(orders, { onMessage: inbox.once(bill) });
+    await connection.start();
+    await expect.poll(() => pool.stats().acknowledged).toBe(60);
+    expect([await bills(), errors]).toEqual([range(15), []]);
+  });
+
+  test.each([
+    ['throws', () => Promise.reject(new Error('No stock.')), 'No stock.'],
+    ['swallows an error of SQL', (client) => client.query('select 1 / 0').catch(() => {}), 'transaction is aborted'],
+    ['loses its connection', (client) => client.query('select pg_terminate_backend(pg_backend_pid())'), 'terminating'],
+  ])('fails and keeps nothing of a handler that %s', async (_title, failure, reason) => {
+    const { inbox, bills } = await billing();
+    const failing = inbox.once((message, context) => bill(message, context).then(() => failure(context.client)));
+    await expect(call(failing, 1)).rejects.toThrow(reason);
+    expect(await bills()).toEqual([]);
+    await call(inbox.once(bill), 1);
+    expect(await bills()).toEqual([1]);
+  });
+
+  test('rolls back a handler whose signal aborts, which can then write no more', async () => {
+    const { inbox, bills } = await billing();
+    const [controller, stuck] = [new AbortController(), latch()];
+    let kept = null;
+    const hanging = inbox.once(async (message, context) => {
+      await bill(message, context);
+      kept = context;
+      controller.abort(new Error('Too slow.'));
+      await stuck.opened;
+    });
+    await expect(call(hanging, 1, controller.signal)).rejects.toThrow('Too slow.');
+    await call(inbox.once(bill), 1);
+    await expect(bill({ body: { n: 2 } }, kept)).rejects.toThrow();
+    expect(await bills()).toEqual([1]);
+  });
+
+  test('keeps consumers apart, and knows a message by any key', async () => {
+    const { pool, inbox, bills } = await billing();
+    await call(inbox.once(bill), 1);
+    await call((await openInbox(pool, 'shipping')).once(bill), 1);
+    const keyed = inbox.once(bill, { key: ({ body }) => `\0'${'long'.repeat(3000)}${body.n % 2}` });
+    for (const n of [2, 3, 4]) await call(keyed, n);
+    await expect(call(inbox.once(bill, { key: () => undefined }), 5)).rejects.toThrow('has no id');
+    expect(await bills()).toEqual([1, 1, 2, 3]);
+  });
+
+  test('removes its own old rows, however many', async () => {
+    const { pool, column } = await billing();
+    await pool.query(`insert into rhea_jms_inbox
+      select 'billing', n::text, now() - interval '15 days' from generate_series(1, 2500) n
+      union values ('billing', 'recent', now() - interval '13 days'), ('shipping', 'other', now() - interval '15 days')`);
+    const listener = (await openInbox(pool, 'billing')).once(bill);
+    for (const n of [1, 2]) await call(listener, n);
+    const ids = () => column('select message_id from rhea_jms_inbox order by 1');
+    expect(await ids()).toEqual(['ID:1', 'ID:2', 'other', 'recent']);
+    await openInbox(pool, 'billing', { retentionMs: 3_600_000 });
+    expect(await ids()).toEqual(['ID:1', 'ID:2', 'other']);
+  });
+
+  test('refuses what cannot begin transactions, and a missing name', async () => {
+    const { pool } = await billing();
+    await expect(openInbox(new pg.Client(postgres.url), 'a')).rejects.toThrow('needs a pg Pool or PGlite');
+    await expect(openInbox(pool)).rejects.toThrow('needs the name');
+    await expect(openInbox(pool, 'a', { retentionMs: '1d' })).rejects.toThrow('"retentionMs"');
+  });
+});

@@ -1,0 +1,294 @@
+import { PGlite } from '@electric-sql/pglite';
+import { CompiledQuery, Kysely, PostgresDialect } from 'kysely';
+import { queue } from 'rhea-jms';
+import { inboxSql, openInbox, openOutbox, outboxSql } from 'rhea-jms/postgres';
+import { describe, expect, onTestFinished, test } from 'vitest';
+import { z } from 'zod';
+import {
+  accounts,
+  artemisTarget,
+  byGroup,
+  classic,
+  connect,
+  eachBroker,
+  errorsOf,
+  inGroups,
+  inTransaction,
+  latch,
+  memory,
+  newSchema,
+  next,
+  numbersOf,
+  poolOn,
+  postgresForFile,
+  present,
+  proxyTo,
+  range,
+  remainder,
+  startedReader,
+  take,
+  uniqueName,
+  urlFor,
+} from '../../src/kit';
+
+const postgres = await postgresForFile();
+
+async function relayOf(outbox, broker, options?) {
+  const connection = await connect(broker, options);
+  const errors = errorsOf(connection);
+  const relay = await outbox.startRelay(connection);
+  onTestFinished(() => relay.close());
+  return { connection, errors, relay };
+}
+
+async function newOutbox() {
+  const database = await newSchema(postgres);
+  const outbox = await openOutbox(database.pool);
+  const write = (destination, numbers, optionsOf?) =>
+    inTransaction(database.pool, (client) =>
+      Promise.all(numbers.map((n) => outbox.send(client, destination, { n }, optionsOf?.(n)))),
+    );
+  const untilPending = (pending) => expect.poll(() => outbox.stats()).toMatchObject({ pending });
+  const leaseholder = async () => (await database.pool.query('select relay from rhea_jms_outbox_lease')).rows[0]?.relay;
+  return { ...database, outbox, write, untilPending, leaseholder };
+}
+
+describe.runIf(postgres)('the outbox', () => {
+  test.each(eachBroker)('sends to $name what was committed, in the order of each group, once', async (target) => {
+    const { pool, outbox, write, untilPending } = await newOutbox();
+    const orders = target.queue();
+    const relays = [await relayOf(outbox, target), await relayOf(outbox, target)];
+    await inTransaction(pool, (client) => outbox.send(client, orders, { n: -2 }), 'rollback');
+    const [first] = await write(orders, range(100), inGroups(5));
+    await write(orders, range(100, 100), inGroups(5));
+    await untilPending(0);
+    const messages = await remainder(target, orders, 200);
+    expect(byGroup(numbersOf(messages), 5)).toEqual(byGroup(range(200), 5));
+    expect(messages[0].toJSON()).toMatchObject({ messageId: first.messageId, timestamp: first.timestamp });
+    expect(relays.flatMap(({ errors }) => errors)).toEqual([]);
+  });
+
+  test('misses no transaction that commits after later ones', async () => {
+    const { pool, outbox, write } = await newOutbox();
+    const orders = memory.queue();
+    await relayOf(outbox, memory);
+    const { consumer } = await startedReader(memory, orders);
+    const [written, mayCommit] = [latch(), latch()];
+    const late = inTransaction(pool, async (client) => {
+      await outbox.send(client, orders, { n: 0 });
+      written.open();
+      await mayCommit.opened;
+    });
+    await written.opened;
+    await write(orders, [1, 2]);
+    expect(numbersOf(await take(consumer, 2))).toEqual([1, 2]);
+    mayCommit.open();
+    await late;
+    expect(numbersOf(await take(consumer, 1))).toEqual([0]);
+  });
+
+  test('wakes on a commit', async () => {
+    const { pool, outbox, write } = await newOutbox();
+    const orders = memory.queue();
+    await relayOf(outbox, memory);
+    const { consumer } = await startedReader(memory, orders);
+    const expiries = new Set();
+    for (const n of range(30)) {
+      await write(orders, [n]);
+      await next(consumer);
+      expiries.add((await pool.query('select expires_at::text from rhea_jms_outbox_lease')).rows[0].expires_at);
+    }
+    // A relay that waited for its tick would have renewed its lease for each.
+    expect(expiries.size).toBeLessThan(15);
+  });
+
+  test('fails the call for a bad message, and leaves the transaction usable and the order of calls kept', async () => {
+    const { pool, outbox } = await newOutbox();
+    const slowFirst = z.any().refine(({ n }) => new Promise((resolve) => setTimeout(resolve, n ? 0 : 20, true)));
+    const orders = memory.queue('orders', { schema: slowFirst });
+    await inTransaction(pool, async (client) => {
+      await expect(outbox.send(client, queue('q'), { n: 1n })).rejects.toMatchObject({ code: 'MESSAGE_FORMAT' });
+      await expect(outbox.send(client, orders, {}, { priority: 99 })).rejects.toThrow('"priority"');
+      await expect(outbox.send(orders, {})).rejects.toThrow('takes first the client');
+      const groupId = `'; drop table x; --\0${'long'.repeat(2000)}`;
+      await Promise.all([0, 1].map((n) => outbox.send(client, orders, { n }, { groupId })));
+    });
+    await relayOf(outbox, memory);
+    expect(numbersOf(await remainder(memory, queue(orders.name), 2))).toEqual([0, 1]);
+  });
+
+  test('moves more rows and bytes than a relay holds at once', async () => {
+    const { pool, outbox, untilPending } = await newOutbox();
+    const orders = memory.queue();
+    await outbox.send(pool, orders, 'small');
+    await outbox.send(pool, orders, Buffer.alloc(6 * 2 ** 20));
+    const copy = (id, count) =>
+      pool.query(`insert into rhea_jms_outbox (message_id, destination, send)
+        select message_id, destination, send from rhea_jms_outbox, generate_series(1, ${count}) where id = ${id}`);
+    await copy(2, 3);
+    await copy(1, 2500);
+    await relayOf(outbox, memory);
+    await untilPending(0);
+    expect(await memory.admin.depth(orders.name)).toBe(2505);
+  });
+
+  describe.each(present(classic, artemisTarget))('on $name', (target) => {
+    test('reports refused rows, holds back only their groups, and sends them once it can', async () => {
+      const { pool, outbox, write, untilPending } = await newOutbox();
+      const [orders, missing] = [target.queue(), queue(uniqueName('missing'))];
+      const { consumer } = await startedReader(target, orders);
+      await write(missing, [0], () => ({ groupId: 'held' }));
+      await write(queue(uniqueName('forbidden')), [1]);
+      await write(orders, [2], () => ({ groupId: 'held' }));
+      await write(orders, [3, 4], () => ({ groupId: 'free' }));
+      const { errors } = await relayOf(outbox, {
+        url: urlFor({ host: '127.0.0.1', port: target.port }, accounts.restricted),
+      });
+      expect(numbersOf(await take(consumer, 2))).toEqual([3, 4]);
+      await expect
+        .poll(() => errors.map(({ message }) => message))
+        .toContainEqual(expect.stringMatching(/row 1 .* attempt 2.*group waits/));
+      expect(errors.map(({ code }) => code)).toContain('SECURITY');
+      expect(await outbox.stats()).toMatchObject({ pending: 3, failing: 2 });
+      const { rows } = await pool.query('select last_error from rhea_jms_outbox where id = 1');
+      expect(rows[0].last_error).toContain(missing.name);
+
+      await target.admin.createQueue(missing.name);
+      expect(numbersOf(await take(consumer, 1))).toEqual([2]);
+      expect(await target.admin.depth(missing.name)).toBe(1);
+      await untilPending(1);
+    });
+  });
+
+  test.runIf(artemisTarget)('goes on beside a destination that takes no more', async () => {
+    const { pool, outbox, write } = await newOutbox();
+    const [orders, blocked] = [artemisTarget.queue(), artemisTarget.queue('block')];
+    onTestFinished(() => artemisTarget.admin.deleteQueue(blocked.name));
+    await outbox.send(pool, blocked, 'x'.repeat(1000));
+    await pool.query(`insert into rhea_jms_outbox (message_id, destination, send)
+      select message_id, destination, send from rhea_jms_outbox, generate_series(1, 4000)`);
+    await write(orders, [0]);
+    const { connection } = await relayOf(outbox, artemisTarget, { closeTimeoutMs: 100 });
+    expect(numbersOf(await take((await startedReader(artemisTarget, orders)).consumer, 1))).toEqual([0]);
+    await connection.close();
+  });
+
+  test('hands over when a relay loses its broker, and when it closes', async () => {
+    const { outbox, write, untilPending, leaseholder } = await newOutbox();
+    const orders = memory.queue();
+    const proxy = await proxyTo(memory);
+    const first = await relayOf(outbox, proxy);
+    await expect.poll(leaseholder).toBeDefined();
+    const second = await relayOf(outbox, memory);
+    proxy.blackHole();
+    await write(orders, [0, 1]);
+    await expect.poll(() => first.connection.stats().pendingSends).toBe(2);
+    proxy.refuse();
+    proxy.cut();
+    await untilPending(0);
+    await second.relay.close();
+    expect(await leaseholder()).toBeUndefined();
+    await write(orders, [2]);
+    proxy.heal();
+    await untilPending(0);
+    expect(numbersOf(await remainder(memory, orders, 3))).toEqual([0, 1, 2]);
+    expect([...first.errors, ...second.errors]).toEqual([]);
+  });
+
+  test('takes over the lease of a relay that died, and outlasts the loss of the database', async () => {
+    const { pool, url, write, untilPending } = await newOutbox();
+    const orders = memory.queue();
+    await pool.query(`insert into rhea_jms_outbox_lease values (1, 'dead', now() + interval '100 ms')`);
+    const proxy = await proxyTo({ port: postgres.port, url }, { record: false });
+    const { errors } = await relayOf(await openOutbox(await poolOn(proxy.url)), memory);
+    await write(orders, [0]);
+    await untilPending(0);
+    proxy.refuse();
+    proxy.cut();
+    await write(orders, [1]);
+    await expect.poll(() => errors.length).toBe(1);
+    proxy.heal();
+    await untilPending(0);
+    expect(errors).toMatchObject([{ code: 'DATABASE', retryable: true }]);
+    expect(numbersOf(await remainder(memory, orders, 2))).toEqual([0, 1]);
+  });
+
+  test('gives its database connections back when the broker connection closes', async () => {
+    const { pool, outbox, leaseholder } = await newOutbox();
+    const { connection } = await relayOf(outbox, memory);
+    await expect.poll(leaseholder).toBeDefined();
+    await connection.close();
+    await expect.poll(leaseholder).toBeUndefined();
+    await expect.poll(() => pool.totalCount - pool.idleCount).toBe(0);
+  });
+
+  test.each([
+    ['nothing but query', async ({ pool }) => ({ query: (text, values) => pool.query(text, values) })],
+    ['a pool of one', ({ url }) => poolOn(url, { max: 1 })],
+  ])('works in a Kysely transaction, and with %s', async (_title, databaseOf) => {
+    const database = await newSchema(postgres);
+    const outbox = await openOutbox(await databaseOf(database));
+    await relayOf(outbox, memory);
+    const orders = memory.queue();
+    const db = new Kysely({ dialect: new PostgresDialect({ pool: database.pool }) });
+    const place = (n) =>
+      db.transaction().execute(async (trx) => {
+        const client = { query: (text, values) => trx.executeQuery(CompiledQuery.raw(text, values)) };
+        await outbox.send(client, orders, { n });
+        if (n === 0) throw new Error('No stock.');
+      });
+    await expect(place(0)).rejects.toThrow('No stock.');
+    await place(1);
+    expect(numbersOf(await remainder(memory, orders, 1))).toEqual([1]);
+  });
+});
+
+describe.runIf(postgres)('the tables', () => {
+  test('are made once by replicas that start together, in the schema that is asked for', async () => {
+    const { schema } = await newSchema(postgres);
+    const pool = await poolOn(postgres.url);
+    await Promise.all(range(5).flatMap(() => [openOutbox(pool, { schema }), openInbox(pool, 'a', { schema })]));
+    const { rows } = await pool.query(`select name, version from ${schema}.rhea_jms_versions order by name`);
+    expect(rows).toEqual([
+      { name: 'inbox', version: 1 },
+      { name: 'outbox', version: 1 },
+    ]);
+  });
+
+  test("can come from the application's migrations, and a later version opens unless it says otherwise", async () => {
+    const { pool } = await newSchema(postgres);
+    const open = () => Promise.all([openOutbox(pool, { migrate: false }), openInbox(pool, 'a', { migrate: false })]);
+    await expect(openOutbox(pool, { migrate: false })).rejects.toThrow('Run the statements of outboxSql()');
+    await pool.query(outboxSql() + inboxSql() + outboxSql());
+    await open();
+    await pool.query('update rhea_jms_versions set version = 2');
+    await open();
+    await pool.query('update rhea_jms_versions set oldest_reader = 2');
+    await expect(open()).rejects.toThrow('Upgrade rhea-jms');
+  });
+
+  test('refuse options that are unknown or not names', async () => {
+    const pool = await poolOn(postgres.url);
+    await expect(openOutbox(pool, { migrat: false })).rejects.toThrow('Unknown option "migrat"');
+    await expect(openOutbox(pool, { schema: 'a"; drop' })).rejects.toThrow('"schema"');
+    await expect(openOutbox(postgres.url)).rejects.toThrow('needs a pg Pool');
+    await expect(openOutbox(pool, { schema: 'absent' })).rejects.toMatchObject({ code: 'DATABASE' });
+  });
+});
+
+test('outbox and inbox work on PGlite', async () => {
+  const db = await PGlite.create();
+  onTestFinished(() => db.close());
+  const [outbox, inbox] = [await openOutbox(db), await openInbox(db, 'billing')];
+  const [orders, bills] = [memory.queue(), memory.queue()];
+  const { connection, errors } = await relayOf(outbox, memory);
+  const pool = await connection.createListenerPool(orders, {
+    onMessage: inbox.once(({ body }, { client }) => outbox.send(client, bills, body)),
+  });
+  await connection.start();
+  for (const n of [0, 0, 1]) await db.transaction((tx) => outbox.send(tx, orders, { n }, { messageId: `order-${n}` }));
+  await expect.poll(() => pool.stats().acknowledged).toBe(3);
+  await expect.poll(() => outbox.stats()).toEqual({ pending: 0, failing: 0, oldestMs: 0 });
+  expect(numbersOf(await remainder(memory, bills, 2))).toEqual([0, 1]);
+  expect(errors).toEqual([]);
+});

@@ -1,0 +1,84 @@
+/**
+ * The stored form of a prepared send. It holds the call and not the message, since addresses and some annotations
+ * depend on the broker. Rows in users' outboxes have this form, so every later release must read it.
+ *
+ * Byte 0 is the version. Two AMQP values follow: a string of JSON with all but the body, and then the body.
+ */
+import { isDate } from 'node:util/types';
+import { streamBody } from '../message/body';
+import { MessageFormatError } from '../message/errors';
+import type { AmqpValue } from '../message/typed';
+import { decodeMessage } from './decode-message';
+import { isRecord } from './json';
+import { type OutgoingBody, outgoingBody } from './outgoing-body';
+import { decodeValue, encodeValue } from './value';
+
+const VERSION = 1;
+
+/** Keeps every value's AMQP type, so that it encodes again as it did. */
+const exactly = { typed: true };
+
+export function encodeStoredSend(call: object, body: unknown): Buffer {
+  const outgoing = outgoingBody(body);
+  const value = outgoing.form === 'forwarded' ? outgoing.value.encoded : outgoing.value;
+  const head = JSON.stringify({ form: outgoing.form, call: toJson(call) });
+  return Buffer.concat([Buffer.of(VERSION), encodeValue(head), encodeValue(value as AmqpValue)]);
+}
+
+/** Throws `MessageFormatError` for bytes that `encodeStoredSend` did not make. */
+export function decodeStoredSend(stored: Uint8Array): { call: unknown; body: unknown } {
+  try {
+    if (stored[0] !== VERSION) throw new Error(`its version is ${stored[0]}, and this release reads ${VERSION}`);
+    const bytes = Buffer.from(stored.buffer, stored.byteOffset, stored.byteLength);
+    const head = decodeValue(bytes, 1);
+    const { form, call } = JSON.parse(head.value as string);
+    return { call: fromJson(call), body: bodyFrom(form, decodeValue(bytes, head.end, bytes.length, exactly).value) };
+  } catch (cause) {
+    throw new MessageFormatError(`Cannot read the prepared send: ${(cause as Error).message}`, { cause });
+  }
+}
+
+function bodyFrom(form: OutgoingBody['form'], value: AmqpValue): unknown {
+  // By way of toJSON, a body that became a JSON string is not taken for a text body.
+  if (form === 'json') return { toJSON: () => JSON.parse(value as string) };
+  if (form === 'stream') return streamBody(value as AmqpValue[]);
+  return form === 'forwarded' ? decodeMessage(value as Buffer) : value;
+}
+
+function mapValues(record: object, map: (value: unknown) => unknown): object {
+  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value)]));
+}
+
+/** What JSON has no form for becomes an array that begins with a tag, and so does an array itself. */
+function toJson(value: unknown): unknown {
+  if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
+  if (value === undefined) return ['undefined'];
+  if (typeof value === 'bigint') return ['bigint', String(value)];
+  if (Object.is(value, -0)) return ['number', '-0'];
+  if (typeof value === 'number') return Number.isFinite(value) ? value : ['number', String(value)];
+  if (isDate(value)) return ['date', value.getTime()];
+  if (Array.isArray(value)) return ['array', value.map(toJson)];
+  if (isRecord(value)) return mapValues(value, toJson);
+  return ['amqp', encodeValue(value as AmqpValue).toString('base64')];
+}
+
+function fromJson(json: unknown): unknown {
+  if (!Array.isArray(json)) return typeof json === 'object' && json !== null ? mapValues(json, fromJson) : json;
+  const [tag, content] = json;
+  switch (tag) {
+    case 'undefined':
+      return undefined;
+    case 'bigint':
+      return BigInt(content);
+    case 'number':
+      return Number(content);
+    case 'date':
+      return new Date(content);
+    case 'array':
+      return content.map(fromJson);
+    case 'amqp':
+      return decodeValue(Buffer.from(content, 'base64'), 0, undefined, exactly).value;
+    default:
+      throw new Error(`it has the unknown tag ${JSON.stringify(tag)}`);
+  }
+}

@@ -1,0 +1,23 @@
+/** A sleep that can be cut short. A ring while nobody sleeps ends the next sleep at once. */
+export class Alarm {
+  #rung = false;
+  #wake: (() => void) | undefined;
+
+  readonly ring = (): void => {
+    this.#rung = true;
+    this.#wake?.();
+  };
+
+  async sleep(ms: number): Promise<void> {
+    let timer: NodeJS.Timeout | undefined;
+    await new Promise<void>((resolve) => {
+      this.#wake = resolve;
+      if (this.#rung) resolve();
+      else timer = setTimeout(resolve, ms);
+    });
+    clearTimeout(timer);
+    // Lets the rest of what has arrived be read first, so that it is all dealt with in one turn.
+    await new Promise(setImmediate);
+    this.#rung = false;
+  }
+}

@@ -1,0 +1,121 @@
+import type { JmsError, Session } from 'rhea-jms';
+import type { Row, Wanted } from './outbox-table';
+
+const MAX_ROWS = 2000;
+const MAX_BYTES = 16 * 2 ** 20;
+/** A destination that answers no send for this long is stalled. Its rows then leave their room to the others. */
+const STALLED_AFTER_MS = 1000;
+/** How many windows all rows may fill, the stalled ones included. */
+const MAX_WINDOWS = 4;
+
+/** The rows held for one destination. */
+interface Load {
+  rows: number;
+  bytes: number;
+  unconfirmed: number;
+  movedAt: number;
+}
+
+/**
+ * The rows that a relay has fetched, until their outcomes are in the table. They go out together, except that a group
+ * has one unconfirmed message at a time: the broker could refuse one and take the next.
+ */
+export class SendWindow {
+  readonly confirmed: Row[] = [];
+  readonly refused: { readonly row: Row; readonly error: JmsError }[] = [];
+  readonly #session: Session;
+  readonly #onOutcome: () => void;
+  readonly #abandoned = new AbortController();
+  readonly #ids = new Set<string>();
+  readonly #loads = new Map<string, Load>();
+  /** For each group with an unconfirmed or refused message, the rows behind it. */
+  readonly #groups = new Map<string, Row[]>();
+  #closed = false;
+
+  constructor(session: Session, onOutcome: () => void) {
+    this.#session = session;
+    this.#onOutcome = onOutcome;
+  }
+
+  get isSending(): boolean {
+    return [...this.#loads.values()].some((load) => load.unconfirmed > 0);
+  }
+
+  /** What it has room for. Nothing while it is over half full, since a few large fetches cost less than many small. */
+  room(): Omit<Wanted, 'retries'> | undefined {
+    const stalledSince = performance.now() - STALLED_AFTER_MS;
+    const exceptDestinations: string[] = [];
+    let [rows, bytes, allBytes] = [MAX_ROWS, MAX_BYTES, 0];
+    for (const [destination, load] of this.#loads) {
+      allBytes += load.bytes;
+      if (load.movedAt >= stalledSince) [rows, bytes] = [rows - load.rows, bytes - load.bytes];
+      // With none unconfirmed, its rows only wait in the groups of a stalled one.
+      else if (load.unconfirmed > 0) exceptDestinations.push(destination);
+    }
+    if (rows < MAX_ROWS / 2 || bytes < MAX_BYTES / 2) return undefined;
+    if (this.#ids.size >= MAX_WINDOWS * MAX_ROWS || allBytes >= MAX_WINDOWS * MAX_BYTES) return undefined;
+    return { rows, bytes, exceptIds: [...this.#ids], exceptDestinations };
+  }
+
+  add(row: Row): void {
+    if (this.#closed) return;
+    this.#ids.add(row.id);
+    const load = this.#loads.get(row.destination) ?? { rows: 0, bytes: 0, unconfirmed: 0, movedAt: performance.now() };
+    this.#loads.set(row.destination, load);
+    load.rows++;
+    load.bytes += row.send.length;
+    const behind = row.groupId === null ? undefined : this.#groups.get(row.groupId);
+    if (behind) return void behind.push(row);
+    if (row.groupId !== null) this.#groups.set(row.groupId, []);
+    void this.#send(row);
+  }
+
+  /** For a confirmed row that is out of the table. */
+  forget(row: Row): void {
+    this.#ids.delete(row.id);
+    const load = this.#loads.get(row.destination) as Load;
+    load.bytes -= row.send.length;
+    if (--load.rows === 0) this.#loads.delete(row.destination);
+  }
+
+  /** For a refused row, once the table holds its group back. */
+  forgetWithGroup(row: Row): void {
+    this.forget(row);
+    if (row.groupId === null) return;
+    for (const behind of this.#groups.get(row.groupId) ?? []) this.forget(behind);
+    this.#groups.delete(row.groupId);
+  }
+
+  /** Begins no more sends. */
+  close(): void {
+    this.#closed = true;
+  }
+
+  /** Also gives up on the unconfirmed ones, whose rows stay in the table as they are. */
+  abandon(): void {
+    this.close();
+    this.#abandoned.abort();
+  }
+
+  async #send(row: Row): Promise<void> {
+    const { signal } = this.#abandoned;
+    const load = this.#loads.get(row.destination) as Load;
+    if (load.unconfirmed++ === 0) load.movedAt = performance.now();
+    try {
+      await this.#session.sendPrepared(row.send, { signal });
+      this.confirmed.push(row);
+      if (row.groupId !== null) this.#sendNextOf(row.groupId);
+    } catch (error) {
+      if (!signal.aborted) this.refused.push({ row, error: error as JmsError });
+    }
+    load.unconfirmed--;
+    load.movedAt = performance.now();
+    this.#onOutcome();
+  }
+
+  #sendNextOf(groupId: string): void {
+    const next = this.#groups.get(groupId)?.shift();
+    if (next === undefined) this.#groups.delete(groupId);
+    else if (!this.#closed) void this.#send(next);
+  }
+}
