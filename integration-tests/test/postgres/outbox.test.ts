@@ -1,6 +1,6 @@
 import { PGlite } from '@electric-sql/pglite';
 import { CompiledQuery, Kysely, PostgresDialect } from 'kysely';
-import { queue } from 'rhea-jms';
+import { exchange, queue } from 'rhea-jms';
 import { inboxSql, openInbox, openOutbox, outboxSql } from 'rhea-jms/postgres';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
@@ -138,7 +138,7 @@ describe.runIf(postgres)('the outbox', () => {
       const [orders, missing] = [target.queue(), queue(uniqueName('missing'))];
       const { consumer } = await startedReader(target, orders);
       await write(missing, [0], () => ({ groupId: 'held' }));
-      await write(queue(uniqueName('forbidden')), [1]);
+      await write((target === classic ? exchange : queue)(uniqueName('forbidden')), [1]);
       await write(orders, [2], () => ({ groupId: 'held' }));
       await write(orders, [3, 4], () => ({ groupId: 'free' }));
       const { errors } = await relayOf(outbox, {
@@ -148,7 +148,7 @@ describe.runIf(postgres)('the outbox', () => {
       await expect
         .poll(() => errors.map(({ message }) => message))
         .toContainEqual(expect.stringMatching(/row 1 .* attempt 2.*group waits/));
-      expect(errors.map(({ code }) => code)).toContain('SECURITY');
+      expect(errors).toContainEqual(expect.objectContaining({ code: 'SECURITY' }));
       expect(await outbox.stats()).toMatchObject({ pending: 3, failing: 2 });
       const { rows } = await pool.query('select last_error from rhea_jms_outbox where id = 1');
       expect(rows[0].last_error).toContain(missing.name);

@@ -118,6 +118,8 @@ export interface Dialect {
   readonly traits: BrokerTraits;
   /** One link can carry messages for any destination. */
   readonly relaysAnonymously: boolean;
+  /** One full destination stops such a link for all the others. */
+  readonly blocksRelayWhenFull?: boolean;
   /** The property by which the broker recognises a message that it already has. */
   readonly duplicateIdProperty: string | undefined;
   /** The header's delivery-count may stay 0 however often a message fails. */

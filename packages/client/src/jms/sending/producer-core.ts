@@ -164,7 +164,10 @@ export class ProducerCore implements SessionChild {
     const composed = compose(runtime, route, body, options, this.#defaults, result, kept);
     const bytes = origin && result.expiration > 0 ? withLifetimeLeft(composed, result.expiration) : composed;
     this.#checkRoomFor(bytes);
+    // An outbox sends for a whole application, whose other destinations must not wait for a full one.
+    const needsOwnLink = origin !== undefined && runtime.failover.dialect.blocksRelayWhenFull;
     return this.dispatch({
+      target: needsOwnLink ? destinationTarget(runtime, destination) : undefined,
       bytes,
       result: kept?.result ?? result,
       route,
