@@ -16,8 +16,9 @@ const oneClient = {
 export default {
   entry: Object.fromEntries(entryPoints.map(([name, [source]]) => [name.split('/')[1] ?? 'index', source])),
   esbuildPlugins: [oneClient],
-  // For the types, which likewise import the client's.
+  // The first is for the types, which likewise import the client's. The second leaves the code to the plugin.
   external: [/^rhea-jms$/],
+  noExternal: [/^rhea-jms$/],
   format: ['esm', 'cjs'],
   platform: 'node',
   target: 'node20',

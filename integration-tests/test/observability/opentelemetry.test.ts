@@ -3,7 +3,7 @@ import { context, diag, metrics, propagation, SpanKind, SpanStatusCode, trace } 
 import { MeterProvider, MetricReader } from '@opentelemetry/sdk-metrics';
 import { InMemorySpanExporter, NodeTracerProvider, SimpleSpanProcessor } from '@opentelemetry/sdk-trace-node';
 import * as names from '@opentelemetry/semantic-conventions/incubating';
-import { ConfigurationError, exchange, IllegalStateError, queue, topic } from 'rhea-jms';
+import { ConfigurationError, exchange, IllegalStateError, prepareSend, queue, topic } from 'rhea-jms';
 import { instrument } from 'rhea-jms/opentelemetry';
 import { afterEach, describe, expect, onTestFinished, test } from 'vitest';
 import { classic, fill, memory, present, range, startedSession, targets, uniqueName } from '../../src/kit';
@@ -66,6 +66,16 @@ const inSpan = (name, work) =>
 async function listen(session, destination, listener = () => {}) {
   (await session.createConsumer(destination)).setMessageListener(listener);
 }
+
+test("a prepared send stays in its caller's trace, whoever sends it", async () => {
+  const { session, destination, spans } = await traced();
+  await listen(session, destination);
+  const { bytes } = await inSpan('checkout', () => prepareSend(destination, 'text'));
+  await session.sendPrepared(bytes);
+  const [[checkout], [send], [process]] = await Promise.all(['checkout', 'send', 'process'].map((name) => spans(name)));
+  expect(idsOf(process.parentSpanContext)).toEqual(idsOf(checkout.spanContext()));
+  expect(linksOf(send)).toEqual([idsOf(checkout.spanContext())]);
+});
 
 describe.each(targets)('$name', (target) => {
   test('one trace runs from the caller, through the send, into the listener', async () => {
