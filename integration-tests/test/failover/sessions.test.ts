@@ -193,9 +193,10 @@ describe.each(present(artemis))('Artemis', ({ url, admin: { manage } }) => {
     await expect.poll(() => client.exceptions).toMatchObject([{ code: 'BROKER_ERROR' }]);
     await expect(session.commit()).rejects.toMatchObject({ code: 'TRANSACTION_ROLLED_BACK' });
 
-    expect(await next(consumer)).toMatchObject({ body: { n: 0 }, redelivered: true });
+    expect((await next(consumer)).toJSON()).toMatchObject({ body: { n: 0 }, redelivered: true });
     await producer.send('committed');
     await session.commit();
+    await session.close();
     expect([await bodiesIn(artemisTarget, source), await bodiesIn(artemisTarget, results)]).toEqual([
       [],
       ['committed'],
