@@ -26,6 +26,21 @@ gate.createReceiver(c.session, {
   onMessage: (context) => expectTypeOf(context).toEqualTypeOf<promise3.EventContext>(),
 });
 
+gate.consume(a.receiver, (context) => {
+  expectTypeOf(context.message).toEqualTypeOf<rhea3.Message>();
+  expectTypeOf(context.delivery).toEqualTypeOf<rhea3.Delivery>();
+  expectTypeOf(context).toExtend<rhea3.EventContext>();
+});
+gate.consume(b.receiver, ({ message }) => expectTypeOf(message).toEqualTypeOf<rhea2.Message>());
+gate.consume(c.receiver, ({ message, connection }) => {
+  expectTypeOf(message).toEqualTypeOf<promise3.Message>();
+  expectTypeOf(connection).toEqualTypeOf<promise3.Connection>();
+});
+gate.consume(d.receiver, ({ delivery }) => expectTypeOf(delivery).toEqualTypeOf<promise2.Delivery>());
+gate.consume(c.receiver, (context: promise3.EventContext) => context);
+gate.consume(b.receiver, (context: rhea2.EventContext) => context);
+gate.adopt(d.connection, { filter: ({ address, reply }) => !reply && address.startsWith('orders') });
+
 // @ts-expect-error: the option has the library's type
 gate.openReceiver(a.connection, { credit_window: 'many' });
 // @ts-expect-error: this is not a rhea connection

@@ -1,32 +1,72 @@
-/** How many messages the application has asked for, through `credit_window` and its own `add_credit` calls. */
+/** How many messages the application wants: rhea's count of credit, spent as messages are handed over. */
 export class Appetite {
-  window = 0;
-  /** Asked for with `add_credit` and not yet handed over. */
-  added = 0;
+  /** What `receiver.credit` would be without the gate. */
+  credit: number;
   /** The part of that which the application is draining, and so wants only if it is there now. */
-  draining = 0;
+  #draining = 0;
+  /** Credit from before a reconnect. rhea forgets it, so the application may or may not add it again. */
+  #carried = 0;
+  /** How much was carried, less what has been set off against the application's own. */
+  #lent = 0;
+  /** The most credit and unfinished messages that the application has had at once. */
+  #peak: number;
+  /** Messages that were handed over and that no new credit has made up for. */
+  #unrefilled = 0;
+
+  constructor(credit: number) {
+    this.credit = this.#peak = credit;
+  }
 
   /** The most messages to have on order or waiting. */
-  get limit(): number {
-    return this.window + this.added;
+  get total(): number {
+    return this.credit + this.#carried;
   }
 
-  /** rhea tops a window up by quarters. */
-  get batch(): number {
-    return Math.ceil(this.window / 4);
-  }
-
-  get wantsMore(): boolean {
-    return this.limit + this.draining > 0;
-  }
-
-  beginDrain(): void {
-    this.draining += this.added;
-    this.added = 0;
+  /** `onOpen` says that the call comes straight from a `receiver_open` handler. */
+  add(credit: number, unfinished: number, onOpen: boolean): void {
+    // Before the first message of a new link, the application is starting afresh, unless it refills for an old message.
+    const refills = !onOpen && credit === 1 && this.#unrefilled > 0;
+    if (this.#carried === this.#lent && !refills) this.#carried = this.#lent = 0;
+    this.#unrefilled = Math.max(0, this.#unrefilled - credit);
+    this.credit += credit;
+    // Otherwise a fresh start shows in this: unlike a refill, it goes beyond what the application has had before.
+    const doubled = Math.max(0, Math.min(this.#lent, credit, this.total + unfinished - this.#peak));
+    this.#lent -= doubled;
+    this.#spend(doubled);
+    this.#peak = Math.max(this.#peak, this.total + unfinished);
   }
 
   tookOne(): void {
-    if (this.draining > 0) this.draining--;
-    else if (this.added > 0) this.added--;
+    if (this.#draining > 0) this.#draining--;
+    this.#unrefilled++;
+    this.#spend(1);
+  }
+
+  carryOver(): void {
+    this.#carried = this.#lent = this.total;
+    this.credit = 0;
+  }
+
+  beginDrain(): void {
+    this.#draining = this.credit = this.total;
+    this.#carried = this.#lent = 0;
+  }
+
+  /** The broker has used up what the drain found no messages for. Says how much that was. */
+  endDrain(): number {
+    const unused = this.#draining;
+    this.credit -= unused;
+    this.#draining = 0;
+    return unused;
+  }
+
+  cancelDrain(): void {
+    this.#draining = 0;
+  }
+
+  #spend(count: number): void {
+    const carried = Math.min(count, this.#carried);
+    this.#carried -= carried;
+    this.credit = Math.max(0, this.credit - (count - carried));
   }
 }

@@ -1,5 +1,6 @@
 /** What went wrong, in a form that programs can compare. */
-export type GateErrorCode = 'INVALID_OPTION' | 'INVALID_ARGUMENT' | 'UNSUPPORTED_RHEA' | 'TIMEOUT' | 'ABORTED';
+export type GateErrorCode =
+  'INVALID_OPTION' | 'INVALID_ARGUMENT' | 'UNSUPPORTED_RHEA' | 'SHUTTING_DOWN' | 'TIMEOUT' | 'ABORTED';
 
 // A program can load the ESM and the CJS build at once; the brand lets `instanceof` hold across the two.
 const brand = Symbol.for('rhea-jms.gate-error');
@@ -28,4 +29,8 @@ export class GateError extends Error {
 export function kindOf(value: unknown): string {
   if (value === null || value === undefined) return String(value);
   return typeof value === 'object' ? `an instance of ${value.constructor?.name ?? 'Object'}` : `a ${typeof value}`;
+}
+
+export function wrongArgument(call: string, expected: string, value: unknown, hint = ''): GateError {
+  return new GateError('INVALID_ARGUMENT', `gate.${call} needs ${expected}, not ${kindOf(value)}${hint}`);
 }

@@ -1,19 +1,30 @@
 import { setImmediate } from 'node:timers/promises';
-import { GateError, kindOf } from './error';
-import { GatedReceiver, type Membership } from './gated-receiver';
+import { type AnyReceiver, type ContextOf, consumptionOf } from './consumption';
+import { GateError, wrongArgument } from './error';
+import { GatedReceiver } from './gated-receiver';
+import { Membership } from './membership';
 import {
+  type AdoptOptions,
+  adoptRules,
+  type ConsumeOptions,
   checkOptions,
+  consumeRules,
   DEFAULT_TIMEOUT_MS,
+  type FoundReceiver,
   type GateOptions,
   type IdleOptions,
   idleRules,
+  type ShutdownOptions,
   settingsFrom,
   type WaitOptions,
   waitRules,
 } from './options';
-import { catchLink, checkInternals, eventsOf, linkOf } from './rhea-internals';
+import { catchLink, checkInternals, eventsOf, linkOf, ReceiverWatch, rheaParentOf } from './rhea-internals';
 import type { Link } from './rhea-shapes';
+import { type ShutdownResult, shutDown } from './shutdown';
+import { isControlSource, isTemporary, sourceIn } from './source-kind';
 import { abortable } from './wait';
+import { warn } from './warnings';
 
 /** Counts over all the receivers of a gate. */
 export interface GateStats {
@@ -30,11 +41,10 @@ export interface GateStats {
 // The parameters are structural, so that the types come from the application's own copy of each library.
 type RheaParent = { open_receiver(options?: never): unknown };
 type PromiseParent = { createReceiver(options?: never): Promise<unknown> };
-type AnyReceiver = { add_credit(credit: number): void } | { addCredit(credit: number): void };
 
 /** Starts and stops a group of rhea and rhea-promise receivers. A new gate is stopped. */
 export interface Gate {
-  /** Whether `start()` or `stop()` was called last. */
+  /** `'started'` from `start()` until `stop()` or `shutdown()`. */
   readonly state: 'started' | 'stopped';
   /** Does `parent.open_receiver(options)` on a rhea connection or session, and gates the receiver. */
   openReceiver<Parent extends RheaParent>(
@@ -48,6 +58,20 @@ export interface Gate {
   ): Promise<Awaited<ReturnType<Parent['createReceiver']>>>;
   /** Takes over a receiver of either library, and returns it. A stopped gate drains the credit that it had. */
   wrap<Receiver extends AnyReceiver>(receiver: Receiver): Receiver;
+  /**
+   * Gates the receivers of the module, a container, a connection or a session of either library: those that exist, and
+   * new ones before they attach. The returned function ends that; receivers that were gated stay so.
+   */
+  adopt(parent: object, options?: AdoptOptions): () => void;
+  /**
+   * Gates the receiver, if it is not, and calls `handler` for each message. The message is accepted when the handler
+   * resolves. If it throws, the message goes back as failed, after a wait that grows with each failure.
+   */
+  consume<Receiver extends AnyReceiver, Context = ContextOf<Receiver>>(
+    receiver: Receiver,
+    handler: (context: Context) => unknown,
+    options?: ConsumeOptions<Context>,
+  ): Receiver;
   /** Lets messages flow to every receiver that is not paused. */
   start(): Promise<void>;
   /** No handler gets a message after this call. Resolves when credit is gone and unseen messages have gone back. */
@@ -56,8 +80,10 @@ export interface Gate {
   pause(receiver: AnyReceiver, options?: WaitOptions): Promise<void>;
   /** Undoes `pause()`. Messages flow if the gate is started. */
   resume(receiver: AnyReceiver): Promise<void>;
-  /** Resolves when every delivery that was handed over has been settled, or has lost its link. */
+  /** Resolves when every delivery that was handed over has been settled or lost, and no `consume` handler runs. */
   idle(options?: IdleOptions): Promise<void>;
+  /** Stops, hands over what exists nowhere else, waits for the handlers and gives back the rest. It closes nothing. */
+  shutdown(options?: ShutdownOptions): Promise<ShutdownResult>;
   /** What the gate holds now. */
   stats(): GateStats;
 }
@@ -69,10 +95,6 @@ interface PromiseSession {
 
 const hasMethod = (value: unknown, name: string) => typeof Object(value)[name] === 'function';
 
-function wrongArgument(call: string, expected: string, value: unknown, hint = ''): GateError {
-  return new GateError('INVALID_ARGUMENT', `gate.${call} needs ${expected}, not ${kindOf(value)}${hint}`);
-}
-
 function requireLink(call: string, receiver: unknown): Link {
   const link = linkOf(receiver);
   if (link) return link;
@@ -80,29 +102,21 @@ function requireLink(call: string, receiver: unknown): Link {
   throw wrongArgument(call, 'a receiver of rhea or rhea-promise, version 2 or 3', receiver, hint);
 }
 
+function refuseControlLink(linkOptions: unknown): void {
+  const source = sourceIn(linkOptions);
+  if (!isControlSource(source)) return;
+  const name = source.address ? JSON.stringify(source.address) : 'A direct reply-to receiver';
+  const reason = 'cannot be gated: the broker does not hold back what finds no credit there. Open it without the gate';
+  throw new GateError('INVALID_ARGUMENT', `${name} ${reason}`);
+}
+
 /** Makes a stopped gate. */
 export function createGate(options: GateOptions = {}): Gate {
-  const settings = settingsFrom(options);
-  const members = new Set<GatedReceiver>();
-  const idleWaiters = new Set<() => void>();
-  let state: Gate['state'] = 'stopped';
-  let warm = !settings.deferPrefetchUntilStarted;
-
-  const sum = (count: (member: GatedReceiver) => number) => [...members].reduce((all, one) => all + count(one), 0);
-  const unsettled = () => sum((member) => member.unsettled);
-  const align = ({ driver }: GatedReceiver) => (state === 'started' ? driver.lift('stopped') : driver.hold('stopped'));
-
-  const membership: Membership = {
-    settings,
-    join(member) {
-      members.add(member);
-      align(member);
-    },
-    leave: (member) => members.delete(member),
-    becameIdle() {
-      if (idleWaiters.size > 0 && unsettled() === 0) for (const resolve of idleWaiters) resolve();
-    },
-  };
+  const membership = new Membership(settingsFrom(options));
+  const { members } = membership;
+  /** Parents whose `open_receiver` is running, which the application may have pointed back at the gate. */
+  const opening = new Set<RheaParent>();
+  let shutdown: Promise<ShutdownResult> | undefined;
 
   function ownMember(link: Link): GatedReceiver | undefined {
     const member = eventsOf(link) as GatedReceiver | undefined;
@@ -115,11 +129,24 @@ export function createGate(options: GateOptions = {}): Gate {
     throw new GateError('INVALID_ARGUMENT', `gate.${call} was given a receiver that is not in this gate`);
   }
 
-  function admit(link: Link): void {
-    if (ownMember(link)) return;
+  function admit(link: Link): GatedReceiver {
+    const member = ownMember(link);
+    if (member) return member;
     if (eventsOf(link)) throw new GateError('INVALID_ARGUMENT', 'This receiver is already in another gate');
     checkInternals(link);
-    new GatedReceiver(link, membership, warm);
+    refuseControlLink(link.options);
+    return new GatedReceiver(link, membership);
+  }
+
+  /** Runs inside a library's own call, which must not fail because of the gate. */
+  function admitFound(link: Link, filter: (receiver: FoundReceiver) => boolean): void {
+    const source = sourceIn(link.options);
+    const address = source.address ?? '';
+    try {
+      if (!isControlSource(source) && filter({ address, name: link.name, reply: isTemporary(source) })) admit(link);
+    } catch (error) {
+      warn(link.connection, 'NOT_ADOPTED', `gate.adopt could not gate ${JSON.stringify(address || link.name)}`, error);
+    }
   }
 
   /** A link that cannot be gated is withdrawn before its attach is sent, or it would consume ungated. */
@@ -132,8 +159,8 @@ export function createGate(options: GateOptions = {}): Gate {
     }
   }
 
-  async function quieten(receivers: Iterable<GatedReceiver>): Promise<void> {
-    const results = await Promise.allSettled([...receivers].map(({ driver }) => driver.quiet()));
+  async function quieten(receivers: Iterable<GatedReceiver>, signal: AbortSignal | undefined): Promise<void> {
+    const results = await Promise.allSettled([...receivers].map((receiver) => receiver.quiet(signal)));
     // rhea writes the releases on its next tick.
     await setImmediate();
     for (const result of results) if (result.status === 'rejected') throw result.reason;
@@ -144,9 +171,15 @@ export function createGate(options: GateOptions = {}): Gate {
       const hint = hasMethod(parent, 'createReceiver') ? '; for rhea-promise, use gate.createReceiver' : '';
       throw wrongArgument('openReceiver', 'a rhea connection or session', parent, hint);
     }
-    const receiver = parent.open_receiver(linkOptions as never);
-    admitNew(requireLink('openReceiver', receiver));
-    return receiver;
+    if (opening.has(parent)) return Object.getPrototypeOf(parent).open_receiver.call(parent, linkOptions);
+    opening.add(parent);
+    try {
+      const receiver = parent.open_receiver(linkOptions as never);
+      admitNew(requireLink('openReceiver', receiver));
+      return receiver;
+    } finally {
+      opening.delete(parent);
+    }
   }
 
   async function createReceiver(parent: PromiseSession, linkOptions: unknown): Promise<unknown> {
@@ -154,6 +187,7 @@ export function createGate(options: GateOptions = {}): Gate {
       const hint = hasMethod(parent, 'open_receiver') ? '; for rhea, use gate.openReceiver' : '';
       throw wrongArgument('createReceiver', 'a rhea-promise connection or session', parent, hint);
     }
+    refuseControlLink(linkOptions);
     // A connection picks its session in the same way.
     const { session: given, abortSignal } = Object(linkOptions);
     let session = parent;
@@ -172,7 +206,7 @@ export function createGate(options: GateOptions = {}): Gate {
 
   return {
     get state() {
-      return state;
+      return membership.started ? 'started' : 'stopped';
     },
     openReceiver: openReceiver as Gate['openReceiver'],
     createReceiver: createReceiver as Gate['createReceiver'],
@@ -180,52 +214,71 @@ export function createGate(options: GateOptions = {}): Gate {
       admit(requireLink('wrap', receiver));
       return receiver;
     },
+    adopt(parent, adoptOptions = {}) {
+      checkOptions('gate.adopt', adoptOptions, adoptRules);
+      const { filter = ({ reply }) => !reply } = adoptOptions;
+      const found = rheaParentOf(parent);
+      if (!found) {
+        const expected = 'the module, a container, a connection or a session of rhea or rhea-promise';
+        const isPromiseModule = hasMethod(parent, 'Container');
+        const hint = isPromiseModule ? '; for a bundled rhea-promise, give it the rhea module' : '';
+        throw wrongArgument('adopt', expected, parent, hasMethod(parent, 'then') ? '; await it first' : hint);
+      }
+      const watch = new ReceiverWatch(found, (link) => admitFound(link, filter));
+      return () => watch.end();
+    },
+    consume(receiver, handler, consumeOptions = {}) {
+      checkOptions('gate.consume', consumeOptions, consumeRules);
+      const link = requireLink('consume', receiver);
+      if (typeof handler !== 'function') throw wrongArgument('consume', 'a function as its handler', handler);
+      if (ownMember(link)?.consumer) throw new GateError('INVALID_ARGUMENT', 'This receiver is already being consumed');
+      const member = admit(link);
+      member.consume(consumptionOf(receiver, handler, consumeOptions, member));
+      return receiver;
+    },
     async start() {
-      state = 'started';
-      warm = false;
-      members.forEach(align);
+      if (shutdown) throw new GateError('SHUTTING_DOWN', 'gate.start was called while gate.shutdown is under way');
+      membership.start();
     },
     async stop(waitOptions = {}) {
       checkOptions('gate.stop', waitOptions, waitRules);
-      state = 'stopped';
-      members.forEach(align);
-      await abortable('gate.stop', quieten(members), waitOptions.signal);
+      membership.stop();
+      await abortable('gate.stop', quieten(members, waitOptions.signal), waitOptions.signal);
     },
     async pause(receiver, waitOptions = {}) {
       checkOptions('gate.pause', waitOptions, waitRules);
       const member = requireMember('pause', receiver);
-      member.driver.hold('paused');
-      await abortable('gate.pause', quieten([member]), waitOptions.signal);
+      member.setPaused(true);
+      await abortable('gate.pause', quieten([member], waitOptions.signal), waitOptions.signal);
     },
     async resume(receiver) {
-      requireMember('resume', receiver).driver.lift('paused');
+      requireMember('resume', receiver).setPaused(false);
     },
     async idle(idleOptions = {}) {
       checkOptions('gate.idle', idleOptions, idleRules);
       const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = idleOptions;
-      let timer: NodeJS.Timeout | undefined;
-      let waiter = () => {};
-      const settled = new Promise<void>((resolve, reject) => {
-        waiter = resolve;
-        if (timeoutMs === Number.POSITIVE_INFINITY) return;
-        const reason = () => `gate.idle timed out after ${timeoutMs} ms with ${unsettled()} unsettled`;
-        timer = setTimeout(() => reject(new GateError('TIMEOUT', reason())), timeoutMs);
+      const isIdle = () => membership.unsettled + membership.running === 0;
+      await membership.conditions.within(timeoutMs, async ({ until }) => {
+        if (await abortable('gate.idle', until(isIdle), signal)) return;
+        const { unsettled, running } = membership;
+        const left = `${unsettled} unsettled${running > 0 ? ` and ${running} in a handler` : ''}`;
+        throw new GateError('TIMEOUT', `gate.idle timed out after ${timeoutMs} ms with ${left}`);
       });
-      idleWaiters.add(waiter);
-      membership.becameIdle();
-      try {
-        await abortable('gate.idle', settled, signal);
-      } finally {
-        clearTimeout(timer);
-        idleWaiters.delete(waiter);
-        waiter();
-      }
+    },
+    async shutdown(shutdownOptions = {}) {
+      checkOptions('gate.shutdown', shutdownOptions, idleRules);
+      const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = shutdownOptions;
+      // A second signal to the process joins the shutdown that the first began.
+      shutdown ??= shutDown(membership, timeoutMs).finally(() => {
+        shutdown = undefined;
+      });
+      return abortable('gate.shutdown', shutdown, signal);
     },
     stats: () => ({
       receivers: members.size,
-      credit: sum(({ driver }) => driver.machine.credit),
-      kept: sum(({ driver }) => driver.machine.buffered),
-      unsettled: unsettled(),
+      credit: membership.sum(({ driver }) => driver.machine.credit),
+      kept: membership.sum(({ driver }) => driver.machine.buffered),
+      unsettled: membership.unsettled,
     }),
   };
 }

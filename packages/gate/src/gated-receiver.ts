@@ -1,114 +1,207 @@
-import { type BrokerTraits, BufferedDriver, familyOf, returnCouldDrop, traitsOf } from '@rhea-jms/flow';
+import { BufferedDriver } from '@rhea-jms/flow';
 import { Appetite } from './appetite';
+import { type Arrival, Consumer, type Consumption } from './consumer';
 import { GateError } from './error';
-import type { GateSettings } from './options';
+import { GatedSource } from './gated-source';
+import type { Membership } from './membership';
+import { OwnDrain } from './own-drain';
+import { retryFailed } from './retry-failed';
 import { type LinkEvents, LinkTap } from './rhea-internals';
 import type { Delivery, Link, MessageContext } from './rhea-shapes';
-import { classifySource, type SourceRules } from './source-kind';
-
-/** What a receiver needs of its gate. */
-export interface Membership {
-  readonly settings: GateSettings;
-  /** Adds the receiver, if it is not in, and stops or starts it to match. */
-  join(receiver: GatedReceiver): void;
-  leave(receiver: GatedReceiver): void;
-  /** One receiver has nothing unsettled any more. */
-  becameIdle(): void;
-}
-
-interface Arrival {
-  readonly context: MessageContext;
-  /** A delivery of an earlier attachment cannot be settled. */
-  readonly attachment: number;
-}
+import { type WarningCode, warn } from './warnings';
 
 /** Joins one of the application's receivers to a credit driver. */
 export class GatedReceiver implements LinkEvents {
   readonly gate: Membership;
   readonly driver: BufferedDriver<Arrival>;
+  readonly source: GatedSource;
+  consumer: Consumer | undefined;
+  arrivals = 0;
   readonly #link: Link;
   readonly #tap: LinkTap;
-  readonly #appetite = new Appetite();
+  readonly #appetite: Appetite;
+  readonly #ownDrain: OwnDrain;
   /** Deliveries that were handed over, with their stream offsets. */
   readonly #unsettled = new Map<Delivery, number | undefined>();
-  #traits: BrokerTraits = traitsOf('generic', undefined);
-  #source: SourceRules = { kind: 'transient', shared: false };
-  #attachment = 0;
+  /** The signal of each call that would hear of a timeout. */
+  readonly #waits = new Set<{ signal: AbortSignal | undefined }>();
   #inheritedCredit: number;
-  #nextOffset: number | undefined;
-  /** The application's own drain, which it may ask for again while one is under way. */
-  #ownDrain: 'none' | 'sent' | 'answered' = 'none';
-  #ownDrainAsked = false;
+  #paused = false;
+  #handsOverLast = false;
+  #announcing = false;
+  #creditDeferred = false;
   #handingOver = false;
   #handOverScheduled = false;
   #ended = false;
 
-  constructor(link: Link, gate: Membership, warm: boolean) {
+  constructor(link: Link, gate: Membership) {
     this.gate = gate;
     this.#link = link;
     this.driver = new BufferedDriver<Arrival>(
       {
         flow: (credit, drain) => this.#tap.flow(credit, drain),
-        giveBack: (arrival) => this.#giveBack(arrival),
+        giveBack: (arrival) => !gate.shutdown && this.source.giveBack(arrival),
         attach: () => this.#tap.resume(),
-        detach: () => this.#detach(),
-        changed: () => this.#scheduleHandOver(),
-        timeoutError: (unanswered) => this.#timeoutError(unanswered),
+        detach: () => this.source.detach(),
+        changed: () => this.wake(),
+        timeoutError: (unanswered) => this.#timedOut(unanswered),
       },
-      { answerTimeoutMs: gate.settings.drainTimeoutMs, warm },
+      { answerTimeoutMs: gate.settings.drainTimeoutMs, warm: gate.warm },
     );
     this.#tap = new LinkTap(link, this);
-    const { window, credit, creditIsOut, unsettled } = this.#tap.found;
-    this.#appetite.window = window;
-    this.#appetite.added = window === 0 ? credit : 0;
+    this.source = new GatedSource(this.#tap, this.driver, gate.settings);
+    const { credit, creditIsOut, unsettled } = this.#tap.found;
+    const { standing } = this.#tap;
+    this.#appetite = new Appetite(credit);
+    this.#ownDrain = new OwnDrain(this.driver, this.#appetite);
     this.#inheritedCredit = creditIsOut ? credit : 0;
     this.driver.adoptUnsettled(unsettled.length);
-    for (const delivery of unsettled) this.#unsettled.set(delivery, undefined);
-    this.#demand();
-
-    const { standing } = this.#tap;
-    if (standing === 'opening') gate.join(this);
+    for (const delivery of unsettled) this.#handedOver(delivery, undefined);
+    for (const delivery of unsettled) this.#awaitOutcome(delivery);
+    if (standing === 'opening') this.#join();
     else if (standing !== 'closed') this.opened(standing === 'refused', () => {});
+  }
+
+  get label(): string {
+    return JSON.stringify(this.#tap.source.asked.address ?? this.#link.name);
   }
 
   get unsettled(): number {
     return this.#unsettled.size;
   }
 
+  /** What counts toward `maxUnsettled`. Failed messages do not, or they would keep healthy ones waiting. */
+  get inHand(): number {
+    return Math.max(0, this.#unsettled.size - (this.consumer?.waiting ?? 0));
+  }
+
+  /** What a shutdown waits for. */
+  get unfinished(): number {
+    const { consumer, driver } = this;
+    const last = this.#handsOverLast ? driver.machine.buffered : 0;
+    return last + this.#unsettled.size + (consumer ? consumer.running.size + consumer.waiting : 0);
+  }
+
+  warn(code: WarningCode, message: string, cause?: unknown): void {
+    warn(this.#link.connection, code, message, cause);
+  }
+
+  /** Places and lifts holds to match the gate. */
+  align(): void {
+    const { driver, gate } = this;
+    const stopped = !gate.started && !this.#handsOverLast;
+    const paused = this.#paused && !this.#handsOverLast;
+    if (stopped) driver.hold('stopped');
+    if (paused) driver.hold('paused');
+    if (!this.#flowing) this.#ownDrain.postpone();
+    this.#demand();
+    if (!stopped) driver.lift('stopped');
+    if (!paused) driver.lift('paused');
+    this.#sendOwnDrain();
+  }
+
+  setPaused(paused: boolean): void {
+    this.#paused = paused;
+    this.align();
+  }
+
+  async quiet(signal: AbortSignal | undefined): Promise<void> {
+    const wait = { signal };
+    this.#waits.add(wait);
+    await this.driver.quiet().finally(() => this.#waits.delete(wait));
+  }
+
+  consume(consumption: Consumption): void {
+    this.#tap.stopAutomation();
+    this.consumer = new Consumer(consumption, {
+      emit: ({ context }) => this.#tap.emit('message', context),
+      accept: (arrival) => this.#accept(arrival),
+      retry: (arrival) => retryFailed(arrival, this),
+      changed: () => this.wake(),
+      done: () => {
+        this.driver.done();
+        this.wake();
+      },
+    });
+    this.#demand();
+    this.wake();
+  }
+
+  /** In a shutdown, lets through the messages that cannot go back. */
+  handOverLast(): void {
+    const { source } = this;
+    this.consumer?.retryNow();
+    this.#handsOverLast ||= source.rules.ownsBacklog || this.driver.unseen().some((it) => source.mustHandOver(it));
+    this.align();
+  }
+
+  endLastHandOver(): void {
+    this.#handsOverLast = false;
+  }
+
+  /** Has a failed message handed over again. */
+  requeue(arrival: Arrival): void {
+    this.#unsettled.delete(arrival.context.delivery);
+    this.driver.requeue([arrival]);
+    if (this.gate.shutdown && !this.#handsOverLast) this.handOverLast();
+  }
+
+  wake(): void {
+    if (this.#handingOver || this.#handOverScheduled) return;
+    this.#handOverScheduled = true;
+    process.nextTick(() => {
+      this.#handOverScheduled = false;
+      try {
+        this.#handOver();
+      } catch (error) {
+        this.wake();
+        this.#tap.fail(error);
+      }
+    });
+  }
+
   opened(refused: boolean, announce: () => void): void {
     this.#ended = false;
-    this.gate.join(this);
-    // rhea forgets credit on a reconnect, so many applications add theirs again here. That replaces what was left.
-    const appetite = this.#appetite;
-    const carried = this.#attachment > 0 && this.driver.machine.phase === 'offline' ? appetite.added : 0;
-    appetite.added -= carried;
+    this.#deferDefaultWindow();
+    this.#join();
+    this.#announcing = true;
     try {
       announce();
     } finally {
-      appetite.added ||= carried;
-      this.#attached(refused);
+      this.#announcing = false;
+      if (this.source.attached(refused, this.#link.connection.properties)) this.driver.attached(this.#inheritedCredit);
+      this.#inheritedCredit = 0;
+      this.wake();
     }
   }
 
   arrived(context: MessageContext): void {
-    const offset = this.#offsetOf(context);
-    if (offset !== undefined) {
-      this.#nextOffset = offset + 1;
-      if (this.#source.kind !== 'stream') this.#configure({ kind: 'stream', shared: false });
-    }
+    const arrival = { context, attachment: this.source.attachment };
+    this.arrivals++;
+    this.source.arrived(arrival);
     this.#handingOver = true;
-    this.driver.received({ context, attachment: this.#attachment });
+    this.driver.received(arrival);
     this.#handOver();
   }
 
   drainAnswered(spent: number): void {
+    this.#ownDrain.answered(this.#tap.flowAsked && this.#link.drain);
+    this.#handingOver = true;
     this.driver.flowed(spent, true);
+    this.#handOver();
+  }
+
+  decided(delivery: Delivery): void {
+    this.gate.shutdown?.finished(delivery);
+    this.gate.undecided.delete(delivery);
   }
 
   settled(delivery: Delivery): void {
     if (!this.#unsettled.delete(delivery)) return;
+    if (delivery.settled) this.decided(delivery);
     this.driver.settled();
-    if (this.#unsettled.size === 0) this.gate.becameIdle();
+    if (this.gate.settings.maxUnsettled !== Number.POSITIVE_INFINITY) this.#demand();
+    this.gate.progressed();
   }
 
   suspended(): void {
@@ -117,18 +210,27 @@ export class GatedReceiver implements LinkEvents {
 
   lost(): void {
     if (this.#ended) return;
-    const unseen = this.driver.unseen();
-    if (this.#nextOffset !== undefined) {
-      const waiting = unseen[0] && this.#offsetOf(unseen[0].context);
-      const [unfinished] = this.#unsettled.values();
-      this.#tap.restartStreamAt(unfinished ?? waiting ?? this.#nextOffset);
-      this.#nextOffset = undefined;
-    }
-    this.#attachment++;
-    this.#inheritedCredit = 0;
+    const { driver, source, gate } = this;
+    const { closing } = this.#tap;
+    // An application that closes its receiver has given up what it had not settled.
+    if (closing) for (const delivery of this.#unsettled.keys()) gate.undecided.delete(delivery);
+    source.lost([...this.#unsettled.values(), ...driver.unseen().map((arrival) => source.offsetOf(arrival))]);
     this.#unsettled.clear();
-    this.driver.lost(!this.#tap.closing && unseen.some((arrival) => this.#isOnlyCopy(arrival)));
-    this.gate.becameIdle();
+    this.#inheritedCredit = 0;
+    this.#ownDrain.abandon();
+    const unseen = driver.unseen();
+    const onlyCopies = unseen.filter((arrival) => source.isOnlyCopy(arrival));
+    if (gate.shutdown) gate.shutdown.returned += unseen.length - onlyCopies.length;
+    driver.lost();
+    driver.requeue(onlyCopies);
+    this.consumer?.retryNow();
+    if (closing && driver.held && !gate.shutdown && driver.machine.buffered > 0) {
+      const advice = 'Call gate.shutdown() before closing, which hands them over';
+      const count = `${driver.machine.buffered} messages that the broker will not send again`;
+      this.warn('MESSAGES_GIVEN_UP', `The receiver of ${this.label} was closed with ${count}. ${advice}`);
+      driver.lost();
+    }
+    gate.progressed();
   }
 
   ended(): void {
@@ -136,176 +238,154 @@ export class GatedReceiver implements LinkEvents {
     this.#leaveIfEmpty();
   }
 
+  reconnecting(): void {
+    this.#appetite.carryOver();
+  }
+
   addCredit(credit: number): void {
-    this.#appetite.added += credit;
+    this.#appetite.add(credit, this.#unsettled.size, this.#announcing);
     this.#demand();
-    this.#scheduleHandOver();
+    this.wake();
   }
 
-  drainCredit(): void {
-    this.#ownDrainAsked = true;
+  flowDue(drain: boolean): void {
+    if (this.consumer) {
+      const reason = 'so its add_credit and drain_credit do nothing. Use gate.pause and the option concurrency';
+      if (this.arrivals > 0) this.warn('CREDIT_IGNORED', `gate.consume decides the credit of ${this.label}, ${reason}`);
+      return;
+    }
+    this.#ownDrain.ask(drain);
     this.#sendOwnDrain();
-  }
-
-  setWindow(window: number): void {
-    // As in rhea, where the widest window that was ever set is the one that counts.
-    if (window > this.#appetite.window) this.#appetite.window = Number(window);
     this.#demand();
-    this.#scheduleHandOver();
+    this.wake();
   }
 
   /** An application that tops up by reading `credit` must see what it has asked for, also while that is held back. */
   shownCredit(): number {
-    const { window, added, draining } = this.#appetite;
-    return window > 0 ? this.driver.machine.credit : added + draining;
+    return this.consumer ? this.driver.machine.credit : this.#appetite.credit;
   }
 
   isDraining(): boolean {
     return this.driver.machine.drain === 'pending';
   }
 
-  #attached(refused: boolean): void {
-    const { product, version } = this.#link.connection.properties ?? {};
-    this.#traits = traitsOf(familyOf(product), version);
-    // Credit on a refused link ends the whole session on RabbitMQ. A rhea listener names no source yet means no refusal.
-    if (refused && this.#traits.family !== 'generic') return;
-    if (this.driver.machine.phase === 'offline') this.#configure(classifySource(this.#tap.source, this.#traits.family));
-    this.#demand();
-    this.driver.attached(this.#inheritedCredit);
-    this.#inheritedCredit = 0;
-    this.#scheduleHandOver();
+  get #flowing(): boolean {
+    return !this.driver.held && !this.gate.shutdown;
   }
 
-  #configure(source: SourceRules): void {
-    const { settings } = this.gate;
-    this.#source = source;
-    this.driver.configure({
-      ...this.#traits,
-      returnsUnseen: source.shared && settings.prefetchedOnStop === 'release',
-      detachable: source.kind === 'lasting' || source.kind === 'unstated',
-      detachAfterMs: settings.detachAfterMs ?? this.#traits.detachAfterMs,
+  #sendOwnDrain(): void {
+    if (this.#flowing && !this.consumer) this.#ownDrain.sendIfAsked(() => this.wake());
+  }
+
+  #join(): void {
+    this.gate.members.add(this);
+    this.align();
+  }
+
+  /** rhea-promise yields a receiver after rhea's first flow, when `consume()` could no longer prevent a prefetch of 1000. */
+  #deferDefaultWindow(): void {
+    if (this.arrivals + this.#inheritedCredit > 0 || this.#tap.statedWindow !== undefined || this.consumer) return;
+    this.#creditDeferred = true;
+    setImmediate(() => {
+      this.#creditDeferred = false;
+      this.#demand();
     });
   }
 
   #demand(): void {
-    this.driver.demand(this.#appetite.limit, this.#appetite.batch);
+    this.driver.demand(...this.#wanted());
   }
 
-  #giveBack({ context, attachment }: Arrival): boolean {
-    const annotation = (key: string) => context.message.message_annotations?.[key];
-    if (context.delivery.remote_settled || attachment !== this.#attachment || this.#tap.closing) return false;
-    if (returnCouldDrop(this.#traits, this.gate.settings.maxReturns, annotation)) return false;
-    this.#tap.release(context.delivery);
-    return true;
-  }
-
-  #detach(): void {
-    if (this.#tap.closing) return;
-    if (this.#source.kind !== 'unstated') {
-      this.#tap.suspend();
-      return;
+  #wanted(): [limit: number, batch: number] {
+    const { consumer, gate } = this;
+    const { maxUnsettled } = gate.settings;
+    if (gate.shutdown || !(gate.started || gate.warm) || this.#creditDeferred) return [0, 1];
+    if (!consumer) {
+      const limit = this.#ownDrain.underWay ? 0 : this.#appetite.total;
+      return [Math.max(0, Math.min(limit, maxUnsettled - this.#unsettled.size)), 1];
     }
-    // Detaching from a topic would delete the subscription.
-    const attachment = this.#attachment;
-    this.#tap.askIfQueue((isQueue) => {
-      if (attachment !== this.#attachment) return;
-      this.#configure({ kind: isQueue ? 'lasting' : 'transient', shared: isQueue });
-      this.driver.attached(this.driver.machine.credit);
-      this.#scheduleHandOver();
-    });
-  }
-
-  /** Whether the broker will not send this message again once the link is gone. */
-  #isOnlyCopy({ context }: Arrival): boolean {
-    const { kind } = this.#source;
-    return kind === 'transient' || (kind !== 'stream' && context.delivery.remote_settled);
-  }
-
-  #offsetOf({ message }: MessageContext): number | undefined {
-    const key = this.#traits.streamOffsetAnnotation;
-    const offset = key && message.message_annotations?.[key];
-    return typeof offset === 'number' ? offset : undefined;
-  }
-
-  #scheduleHandOver(): void {
-    if (this.#handingOver || this.#handOverScheduled) return;
-    this.#handOverScheduled = true;
-    process.nextTick(() => {
-      this.#handOverScheduled = false;
-      try {
-        this.#handOver();
-      } catch (error) {
-        this.#tap.fail(error);
-      }
-    });
+    const limit = Math.min(Math.max(consumer.concurrency, this.#tap.statedWindow ?? 0), maxUnsettled);
+    return [limit, Math.ceil((limit - consumer.concurrency) / 4)];
   }
 
   #handOver(): void {
+    const { driver, gate } = this;
+    let next: Arrival | undefined;
     this.#handingOver = true;
     try {
-      for (let next = this.driver.peek(); next && this.#isWanted(next); next = this.driver.peek()) this.#deliver(next);
+      // With credit still open, a failed message would come straight back.
+      if (!this.#flowing && !driver.machine.waiting) this.consumer?.retryNow();
+      for (next = this.#nextWanted(); next && gate.unsettledLimit.admits(this); next = this.#nextWanted()) {
+        this.#deliver(next);
+      }
     } finally {
       this.#handingOver = false;
     }
-    this.#sendOwnDrain();
-    this.#reportOwnDrain();
-    this.#leaveIfEmpty();
-  }
-
-  #isWanted(arrival: Arrival): boolean {
-    // After its own close(), the application could not settle a message, and another consumer is about to get it.
-    return this.#appetite.wantsMore && (!this.#tap.closing || this.#isOnlyCopy(arrival));
-  }
-
-  #deliver({ context, attachment }: Arrival): void {
-    const { driver } = this;
-    driver.take();
-    this.#appetite.tookOne();
-    if (attachment === this.#attachment) {
-      this.#unsettled.set(context.delivery, this.#offsetOf(context));
-      this.#tap.track(context.delivery);
-    } else {
-      driver.settled();
+    if (!next) gate.unsettledLimit.withdraw(this);
+    if (this.#flowing && !this.consumer && !this.#tap.closing && !this.#tap.flowAsked) {
+      this.#ownDrain.reportIfOver((event) => this.#tap.emit(event));
+      this.#sendOwnDrain();
+      this.#demand();
     }
-    // A rhea handler has no end that we could wait for, so being handed over is being done.
-    driver.doneAndDemand(this.#appetite.limit, this.#appetite.batch);
-    this.#tap.emit('message', context);
+    this.#leaveIfEmpty();
+    if (this.consumer || gate.shutdown) gate.progressed();
   }
 
-  #sendOwnDrain(): void {
-    const { driver } = this;
-    if (!this.#ownDrainAsked || this.#ownDrain === 'sent' || driver.held || driver.machine.phase !== 'attached') return;
-    this.#ownDrainAsked = false;
-    this.#ownDrain = 'sent';
-    const missing = this.#appetite.limit - driver.machine.buffered;
-    this.#appetite.beginDrain();
-    const polled = driver.poll(missing);
-    this.#demand();
-    const report = (state: 'answered' | 'none') => {
-      this.#ownDrain = state;
-      this.#scheduleHandOver();
-    };
-    polled.then(
-      () => report('answered'),
-      () => report('none'),
-    );
+  #nextWanted(): Arrival | undefined {
+    const { source, consumer } = this;
+    const next = this.driver.peek();
+    if (!next || !(consumer ? consumer.hasRoom : this.#appetite.total > 0)) return undefined;
+    if (this.gate.shutdown) return source.mustHandOver(next) ? next : undefined;
+    // After its own close(), the application could not settle a message, and another consumer is about to get it.
+    return !this.#tap.closing || source.isOnlyCopy(next) ? next : undefined;
   }
 
-  #reportOwnDrain(): void {
-    if (this.#ownDrain !== 'answered' || this.driver.held) return;
-    this.#ownDrain = 'none';
-    this.#appetite.draining = 0;
-    this.#tap.emit('receiver_flow');
-    this.#tap.emit('receiver_drained');
+  #deliver(arrival: Arrival): void {
+    const { driver, source } = this;
+    const { delivery } = arrival.context;
+    driver.take();
+    this.gate.shutdown?.handedOver.add(delivery);
+    if (arrival.attachment === source.attachment) this.#handedOver(delivery, source.offsetOf(arrival));
+    else driver.settled();
+    if (this.consumer) {
+      this.consumer.run(arrival);
+      return;
+    }
+    this.#appetite.tookOne();
+    // A rhea handler has no end that we could wait for, so for credit, being handed over is being done.
+    driver.doneAndDemand(...this.#wanted());
+    this.#tap.emit('message', arrival.context);
+    this.#awaitOutcome(delivery);
+  }
+
+  #handedOver(delivery: Delivery, offset: number | undefined): void {
+    this.#unsettled.set(delivery, offset);
+    this.#tap.track(delivery);
+  }
+
+  #awaitOutcome(delivery: Delivery): void {
+    if (!delivery.settled && delivery.state === undefined) this.gate.undecided.add(delivery);
+  }
+
+  #accept(arrival: Arrival): void {
+    const { delivery } = arrival.context;
+    if (this.source.canSettle(arrival)) delivery.accept();
+    else this.decided(delivery);
   }
 
   #leaveIfEmpty(): void {
-    if (this.#ended && this.driver.machine.buffered === 0) this.gate.leave(this);
+    if (this.#ended && this.driver.machine.buffered + this.unfinished === 0) this.gate.members.delete(this);
   }
 
-  #timeoutError(unanswered: string): GateError {
-    const address = JSON.stringify(this.#tap.source.asked.address ?? this.#link.name);
+  #timedOut(unanswered: string): GateError {
     const limit = `${this.gate.settings.drainTimeoutMs} ms (drainTimeoutMs)`;
-    return new GateError('TIMEOUT', `The broker did not answer the ${unanswered} of ${address} within ${limit}`);
+    const error = new GateError(
+      'TIMEOUT',
+      `The broker did not answer the ${unanswered} of ${this.label} within ${limit}`,
+    );
+    if ([...this.#waits].every(({ signal }) => signal?.aborted)) this.warn('TIMEOUT', error.message);
+    this.#ownDrain.abandon();
+    this.wake();
+    return error;
   }
 }

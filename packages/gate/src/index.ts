@@ -1,3 +1,12 @@
 export { GateError, type GateErrorCode } from './error';
 export { createGate, type Gate, type GateStats } from './gate';
-export type { GateOptions, IdleOptions, WaitOptions } from './options';
+export type {
+  AdoptOptions,
+  ConsumeOptions,
+  FoundReceiver,
+  GateOptions,
+  IdleOptions,
+  ShutdownOptions,
+  WaitOptions,
+} from './options';
+export type { ShutdownResult } from './shutdown';

@@ -12,6 +12,8 @@ export interface GateOptions {
   readonly deferPrefetchUntilStarted?: boolean | undefined;
   /** How long the broker has to answer a drain or a detach. Default 30000. */
   readonly drainTimeoutMs?: number | undefined;
+  /** No more messages are handed over while this many are unsettled, over all receivers. Default `Infinity`. */
+  readonly maxUnsettled?: number | undefined;
 }
 
 /** Options of a call that waits. */
@@ -26,7 +28,38 @@ export interface IdleOptions extends WaitOptions {
   readonly timeoutMs?: number | undefined;
 }
 
+/** Options of `shutdown()`. */
+export interface ShutdownOptions extends WaitOptions {
+  /** After this long, what is unfinished counts as abandoned. Default 30000. */
+  readonly timeoutMs?: number | undefined;
+}
+
+/** Options of `consume()`. */
+export interface ConsumeOptions<Context> {
+  /** How many calls of the handler may run at once. Default 1. */
+  readonly concurrency?: number | undefined;
+  /** Hears what the handler threw. Without it, the first such error on a connection gives a process warning. */
+  readonly onError?: ((error: unknown, context: Context) => unknown) | undefined;
+}
+
+/** A receiver that `adopt()` has found. */
+export interface FoundReceiver {
+  /** The address of its source; empty if the broker is to name it. */
+  readonly address: string;
+  /** The name of the link. */
+  readonly name: string;
+  /** Whether it reads from a temporary queue, which is where replies come. */
+  readonly reply: boolean;
+}
+
+/** Options of `adopt()`. */
+export interface AdoptOptions {
+  /** Says which receivers to gate. Default `({ reply }) => !reply`. Management and token links never get here. */
+  readonly filter?: ((receiver: FoundReceiver) => boolean) | undefined;
+}
+
 export interface GateSettings {
+  readonly maxUnsettled: number;
   readonly prefetchedOnStop: 'release' | 'keep';
   readonly detachAfterMs: number | undefined;
   readonly maxReturns: number;
@@ -46,13 +79,27 @@ const delayOrNever: Rule = [
   (value) => isDelay(value) || value === Number.POSITIVE_INFINITY,
 ];
 
+const countOrAny: Rule = [
+  'a whole number from 1, or Infinity',
+  (value) => (Number.isInteger(value) && Number(value) >= 1) || value === Number.POSITIVE_INFINITY,
+];
+const aFunction: Rule = ['a function', (value) => typeof value === 'function'];
+
 const gateRules: Record<keyof GateOptions, Rule> = {
   prefetchedOnStop: ["'release' or 'keep'", (value) => value === 'release' || value === 'keep'],
   detachAfterMs: delayOrNever,
   maxReturns: ['a whole number from 0', (value) => Number.isInteger(value) && Number(value) >= 0],
   deferPrefetchUntilStarted: ['true or false', (value) => typeof value === 'boolean'],
   drainTimeoutMs: [`1 to ${LONGEST_TIMER_MS} milliseconds`, (value) => isDelay(value) && Number(value) >= 1],
+  maxUnsettled: countOrAny,
 };
+
+export const consumeRules: Record<keyof ConsumeOptions<never>, Rule> = {
+  concurrency: ['a whole number from 1 to 1000000', (value) => countOrAny[1](value) && Number(value) <= 1_000_000],
+  onError: aFunction,
+};
+
+export const adoptRules: Record<keyof AdoptOptions, Rule> = { filter: aFunction };
 
 export const waitRules: Record<keyof WaitOptions, Rule> = {
   signal: ['an AbortSignal', (value) => value instanceof AbortSignal],
@@ -78,6 +125,7 @@ export function settingsFrom(options: GateOptions): GateSettings {
   return {
     prefetchedOnStop: options.prefetchedOnStop ?? 'release',
     detachAfterMs: options.detachAfterMs,
+    maxUnsettled: options.maxUnsettled ?? Number.POSITIVE_INFINITY,
     maxReturns: options.maxReturns ?? 2,
     deferPrefetchUntilStarted: options.deferPrefetchUntilStarted ?? true,
     drainTimeoutMs: options.drainTimeoutMs ?? DEFAULT_TIMEOUT_MS,

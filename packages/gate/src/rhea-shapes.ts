@@ -18,12 +18,19 @@ export interface Delivery {
   readonly remote_settled: boolean;
   readonly state: { descriptor?: { value: unknown } } | undefined;
   settled: boolean;
+  accept(): void;
   release(): void;
+  modified(fields: { delivery_failed: boolean }): void;
 }
 
 export interface MessageContext {
   readonly delivery: Delivery;
-  readonly message: { readonly message_annotations?: Record<string, unknown> };
+  readonly message: {
+    readonly message_id?: unknown;
+    readonly body?: unknown;
+    readonly delivery_count?: number;
+    readonly message_annotations?: Record<string, unknown>;
+  };
 }
 
 export interface Attach {
@@ -54,6 +61,7 @@ export interface Link {
   readonly observers: EventEmitter;
   readonly local: { attach: Attach; detach: { closed: boolean } };
   readonly remote: { attach?: Attach };
+  readonly error?: { condition?: string };
   credit: number;
   delivery_count: number;
   drain: boolean;
@@ -62,8 +70,10 @@ export interface Link {
   flow(credit: number): void;
   add_credit(credit: number): void;
   drain_credit(): void;
-  set_credit_window(window: number): void;
+  get_option(name: string): unknown;
   set_source(source: Terminus): void;
+  set_target(target: object): void;
+  attach(): void;
   close(): void;
   remove(): void;
   is_open(): boolean;
@@ -83,10 +93,16 @@ export interface DeliveryStore {
 
 export interface Session {
   readonly state: EndpointState;
-  readonly incoming: { deliveries: DeliveryStore; updated: Delivery[]; process(session: Session): void };
+  readonly incoming: {
+    deliveries: DeliveryStore;
+    updated: Delivery[];
+    update(delivery: Delivery, settled: boolean, state: unknown): void;
+    on_transfer(frame: object, link: Link): void;
+    process(session: Session): void;
+  };
   readonly local: { handles: Record<number, Link> };
   is_open(): boolean;
-  attach_receiver(options: object): Link;
+  create_receiver(name: string, options: object): Link;
   each_link(action: (link: Link) => void): void;
   find_link(matches: (link: Link) => unknown): Link | undefined;
   output(frame: object): void;
@@ -97,6 +113,8 @@ export interface Session {
 
 export interface Connection {
   readonly state: EndpointState;
+  readonly is_server?: boolean;
+  readonly local_channel_map: Record<number, Session>;
   readonly properties?: Record<string, unknown>;
   readonly socket: { end(): void };
   readonly scheduled_reconnect: unknown;
@@ -113,14 +131,18 @@ const each = (type: string, prefix: string, names: string) =>
 
 /** Every member that the gate needs at once, as a path from a receiver, with its type. */
 export const NEEDED_MEMBERS = [
-  ...each('function', '', 'dispatch flow add_credit drain_credit set_credit_window set_source close remove'),
+  ...each('function', '', 'dispatch flow add_credit drain_credit get_option set_source set_target attach close remove'),
   ...each('function', '', 'on_attach on_detach on_flow _context _process _disconnect _reconnect'),
-  ...each('function', '', 'observers.listeners is_open session.is_open'),
+  ...each(
+    'function',
+    '',
+    'observers.removeAllListeners session.incoming.update session.incoming.on_transfer is_open session.is_open',
+  ),
   ...each('number', '', 'credit delivery_count state.open_requests'),
   ...each('boolean', '', 'issue_flow state.local_open state.remote_open local.detach.closed'),
   ...each('boolean', '', 'session.state.local_open connection.state.local_open'),
   ...each('object', '', 'options remote local.attach session.local.handles session.incoming.updated'),
-  ...each('function', 'session.', 'attach_receiver each_link output on_end remove _write_flow incoming.process'),
+  ...each('function', 'session.', 'create_receiver each_link output on_end remove _write_flow incoming.process'),
   ...each('function', 'session.incoming.deliveries.', 'available push by_id pop_if'),
   ...each('number', 'session.incoming.deliveries.', 'capacity'),
   ...each('function', 'connection.', 'dispatch each_link on_close _register'),

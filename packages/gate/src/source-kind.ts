@@ -31,6 +31,8 @@ export interface SourceRules {
   readonly kind: SourceKind;
   /** A message that is given back can reach another consumer. */
   readonly shared: boolean;
+  /** What waits on the broker is for this link alone, and is deleted with it. */
+  readonly ownsBacklog: boolean;
 }
 
 export const STREAM_OFFSET_FILTER = 'rabbitmq:stream-offset-spec';
@@ -46,23 +48,45 @@ const TOPIC_ADDRESSES: Record<BrokerTraits['family'], RegExp> = {
 
 const listOf = (capabilities: Terminus['capabilities']) => [capabilities ?? []].flat();
 
+const rules = (kind: SourceKind, shared: boolean, ownsBacklog = false): SourceRules => ({ kind, shared, ownsBacklog });
+
+export const UNKNOWN_SOURCE = rules('transient', false);
+export const QUEUE = rules('lasting', true);
+export const PRIVATE_SUBSCRIPTION = rules('transient', false, true);
+
+export const isTemporary = ({ dynamic, capabilities }: Terminus) =>
+  Boolean(dynamic) || listOf(capabilities).some((capability) => String(capability).includes('temporary-'));
+
+const CONTROL_ADDRESS = /^\/management$|(^|\/)\$(management|cbs)$|^activemq\.management$|^amq\.rabbitmq\.reply-to/;
+
+/** Whether the source is a management, token or direct reply-to link, where what finds no credit is not kept. */
+export const isControlSource = ({ address, capabilities }: Terminus) =>
+  CONTROL_ADDRESS.test(address ?? '') || listOf(capabilities).map(String).includes('rabbitmq:volatile-queue');
+
+/** The source in a receiver's options, which may be given as an address alone. */
+export function sourceIn(linkOptions: unknown): Terminus {
+  const source = typeof linkOptions === 'string' ? linkOptions : Object(linkOptions).source;
+  return typeof source === 'string' ? { address: source } : Object(source);
+}
+
 export function classifySource(facts: SourceFacts, family: BrokerTraits['family']): SourceRules {
   const { asked, granted } = facts;
   const capabilities = [...listOf(asked.capabilities), ...listOf(granted.capabilities)];
   const address = granted.address ?? asked.address ?? '';
   const isStream =
     listOf(facts.offeredCapabilities).includes(STREAM_CAPABILITY) || STREAM_OFFSET_FILTER in (granted.filter ?? {});
-  if (family === 'rabbitmq' && isStream) return { kind: 'stream', shared: false };
-
-  const temporary = asked.dynamic || capabilities.some((capability) => capability.includes('temporary-'));
-  if (temporary || facts.presettled) return { kind: 'transient', shared: false };
+  if (family === 'rabbitmq' && isStream) return rules('stream', false);
+  if (isTemporary({ dynamic: Boolean(asked.dynamic), capabilities })) return PRIVATE_SUBSCRIPTION;
 
   if (capabilities.includes('topic') || TOPIC_ADDRESSES[family].test(address)) {
     const durable = Boolean(asked.durable) && asked.expiry_policy === 'never';
-    return { kind: durable ? 'lasting' : 'transient', shared: capabilities.includes('shared') };
+    const shared = capabilities.includes('shared');
+    return rules(durable ? 'lasting' : 'transient', shared, !durable && !shared);
   }
-  if ((granted.distribution_mode ?? asked.distribution_mode) === 'copy') return { kind: 'transient', shared: false };
-
+  // A source that copies without being asked to is a topic; one that was asked to is a browsed queue.
+  if ((granted.distribution_mode ?? asked.distribution_mode) === 'copy') {
+    return rules('transient', false, asked.distribution_mode !== 'copy');
+  }
   const statedQueue = capabilities.includes('queue') || address.includes('::');
-  return { kind: family === 'artemis' && !statedQueue ? 'unstated' : 'lasting', shared: true };
+  return family === 'artemis' && !statedQueue ? rules('unstated', true) : QUEUE;
 }

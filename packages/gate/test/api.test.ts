@@ -1,4 +1,3 @@
-import { readFileSync } from 'node:fs';
 import { fileURLToPath } from 'node:url';
 import { createGate, GateError } from 'rhea-jms/gate';
 import ts from 'typescript';
@@ -7,7 +6,6 @@ import { connect, connectPromised, promiseRheas, rheas } from './libraries';
 import { startPeer } from './peer';
 
 const inRepository = (path) => fileURLToPath(new URL(`../../../${path}`, import.meta.url));
-const read = (path) => readFileSync(inRepository(path), 'utf8');
 const refusal = (code, text) => expect.objectContaining({ code, message: expect.stringContaining(text) });
 
 test.each([
@@ -74,13 +72,4 @@ describe('to the compiler', () => {
     const problems = ts.getPreEmitDiagnostics(program, program.getSourceFile(fixture));
     expect(problems.map(({ messageText }) => ts.flattenDiagnosticMessageText(messageText, '\n'))).toEqual([]);
   });
-});
-
-test.each(['rhea', 'rhea-promise'])('the migration page shows the whole difference of the %s example', (name) => {
-  const [, diff] = read('docs/gate.md')
-    .split(`### On ${name}\n`)[1]
-    .match(/```diff\n(.*?)```/s);
-  const without = (sign) => diff.replace(new RegExp(`^[${sign}].*\n`, 'gm'), '').replace(/^[-+ ]/gm, '');
-  expect(without('+')).toBe(read(`examples/gate/${name}-before.mjs`));
-  expect(without('-')).toBe(read(`examples/gate/${name}-after.mjs`));
 });

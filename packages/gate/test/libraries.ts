@@ -93,3 +93,14 @@ export function inbox(each = (_context) => {}) {
 }
 
 export { range, sorted } from '../../testing/test/numbers';
+
+/** An async handler whose calls end when the test says so. */
+export function heldHandler() {
+  const handler = (context) => {
+    handler.bodies.push(context.message.body);
+    return new Promise((resolve, reject) => handler.calls.push({ context, resolve, reject }));
+  };
+  handler.bodies = [];
+  handler.calls = [];
+  return handler;
+}

@@ -3,16 +3,18 @@ import { createGate } from 'rhea-jms/gate';
 import { describe, expect, test } from 'vitest';
 import { connect, inbox, range, rheas } from './libraries';
 import { deliver, RABBITMQ, startPeer } from './peer';
+import { startQueuePeer } from './queue-peer';
 
 const RECONNECT = { reconnect: true, initial_reconnect_delay: 1 };
 
 describe.each(rheas)('$name', ({ rhea }) => {
-  async function running({ defaults, gateOptions, connectOptions, ...options } = {}) {
+  async function running({ defaults, gateOptions, connectOptions, credit = 0, ...options } = {}) {
     const peer = await startPeer(defaults);
     const connection = await connect(rhea, peer, connectOptions);
     const gate = createGate(gateOptions);
     const got = inbox();
     const receiver = gate.openReceiver(connection, { source: 'q', credit_window: 10, ...options }).on('message', got);
+    receiver.add_credit(credit);
     await gate.start();
     return { peer, connection, gate, got, receiver, link: await peer.credited() };
   }
@@ -104,6 +106,45 @@ describe.each(rheas)('$name', ({ rhea }) => {
     await peer.credited();
     peer.connections[0].destroy();
     await expect.poll(peer.flows).toEqual(['grant 5', 'grant 5']);
+  });
+
+  test('credit that is added late on each open does not pile up, although messages come before it', async () => {
+    const peer = await startQueuePeer();
+    const gate = createGate();
+    const got = inbox();
+    const options = { source: 'q', credit_window: 0, autoaccept: false };
+    const receiver = gate.openReceiver(await connect(rhea, peer, RECONNECT), options).on('message', got);
+    await gate.start();
+    receiver.add_credit(5);
+    await peer.credited();
+    peer.cut();
+    peer.publish(range(20));
+    await expect.poll(() => got.bodies).toEqual(range(5));
+    receiver.add_credit(5);
+    expect(gate.stats().credit).toBe(0);
+    got.contexts[0].delivery.accept();
+    receiver.add_credit(1);
+    await expect.poll(() => got.bodies).toEqual(range(6));
+  });
+
+  test('a refill for a message of the old link adds to the credit that carries over', async () => {
+    const { peer, got, link, receiver } = await running({ credit_window: 0, connectOptions: RECONNECT, credit: 5 });
+    deliver(link, [0]);
+    await expect.poll(() => got.bodies).toEqual([0]);
+    peer.connections[0].destroy();
+    await expect.poll(peer.flows).toEqual(['grant 5', 'grant 4']);
+    receiver.add_credit(1);
+    await expect.poll(peer.flows).toEqual(['grant 5', 'grant 4', 'grant 5']);
+  });
+
+  test("a stop during the application's own drain has it made again after the start", async () => {
+    const { peer, gate, got, receiver } = await running({ defaults: RABBITMQ, credit_window: 0, credit: 5 });
+    peer.once('flow', ({ link, answer }) => [gate.stop(), deliver(link, [0]), answer()]);
+    receiver.drain_credit();
+    await expect.poll(peer.outcomes).toEqual([[0, 'released']]);
+    peer.once('flow', ({ link, answer }) => [deliver(link, [0]), answer()]);
+    await Promise.all([once(receiver, 'receiver_drained'), gate.start()]);
+    expect([got.bodies, receiver.credit, peer.flows()]).toEqual([[0], 0, ['grant 5', 'drain 5', 'drain 5']]);
   });
 
   test("credit that is added during the application's own drain is drained too", async () => {

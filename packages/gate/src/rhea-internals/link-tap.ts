@@ -1,180 +1,25 @@
-// Every use that the gate makes of rhea's and rhea-promise's internals. It replaces members of the application's own
-// objects, one instance at a time: it changes no prototype and adds no listener.
-
 import rhea from 'rhea';
-import { AwaitedAnswer } from './awaited-answer';
-import { DeliveryLedger } from './delivery-ledger';
-import { GateError } from './error';
-import {
-  type Attach,
-  type Connection,
-  type Delivery,
-  type FlowSource,
-  type Link,
-  type MessageContext,
-  NEEDED_MEMBERS,
-  type Session,
-} from './rhea-shapes';
-import { type SourceFacts, STREAM_OFFSET_FILTER } from './source-kind';
+import { AwaitedAnswer } from '../awaited-answer';
+import type { DeliveryLedger } from '../delivery-ledger';
+import type { Attach, Delivery, FlowSource, Link, MessageContext } from '../rhea-shapes';
+import { type SourceFacts, STREAM_OFFSET_FILTER } from '../source-kind';
+import { type LinkEvents, precede, TAP } from './members';
+import { end, watchParents } from './parents';
+import { repairSettlement } from './settlement';
 
-/** What a tapped link reports: first what the broker did, then what the application asks of its receiver. */
-export interface LinkEvents {
-  /** `announce` runs the application's `receiver_open` handlers. */
-  opened(refused: boolean, announce: () => void): void;
-  arrived(context: MessageContext): void;
-  drainAnswered(spent: number): void;
-  settled(delivery: Delivery): void;
-  suspended(): void;
-  lost(): void;
-  /** Follows `lost` when rhea will not attach the link again by itself. */
-  ended(): void;
-  addCredit(credit: number): void;
-  drainCredit(): void;
-  setWindow(window: number): void;
-  shownCredit(): number;
-  isDraining(): boolean;
-}
-
-const TAP = Symbol.for('rhea-jms.gate.tap');
-const WATCHED = Symbol.for('rhea-jms.gate.watched');
-const ACCEPTED = 0x24;
 const SETTLED_MODE = 1;
-
-const memberAt = (root: unknown, path: string) =>
-  path.split('.').reduce((value, name) => (value as Record<string, unknown> | undefined)?.[name], root);
-
-/** The rhea link of a receiver of either library. */
-export function linkOf(receiver: unknown): Link | undefined {
-  const link = memberAt(receiver, '_link') ?? receiver;
-  const isSender = memberAt(link, 'local.attach.role') === false;
-  return typeof memberAt(link, 'is_receiver') === 'function' && !isSender ? (link as Link) : undefined;
-}
-
-const tapOf = (link: Link) => (link as { [TAP]?: LinkTap })[TAP];
-export const eventsOf = (link: Link): LinkEvents | undefined => tapOf(link)?.events;
-
-function unsupported(member: string): GateError {
-  const reason = `The gate works with rhea 2 and 3 and rhea-promise 2 and 3. This version is unknown: it has no ${member}`;
-  return new GateError('UNSUPPORTED_RHEA', reason);
-}
-
-export function checkInternals(link: Link): void {
-  const missing = NEEDED_MEMBERS.find(([path, type]) => typeof memberAt(link, path) !== type);
-  if (missing) throw unsupported(`${missing[1]} receiver.${missing[0]}`);
-}
-
-/** Runs `open` on a rhea-promise session and gives the link it makes, which its promise yields only once credited. */
-export function catchLink(promisedSession: unknown, open: () => void): Link | undefined {
-  const handles = memberAt(promisedSession, '_session.local.handles') as Session['local']['handles'] | undefined;
-  if (!handles) throw unsupported('session._session');
-  const before = new Set(Object.values(handles));
-  open();
-  return Object.values(handles).find((link) => !before.has(link));
-}
-
-/** True the first time that it is asked about an object. */
-function claim(target: object): boolean {
-  return !(WATCHED in target) && Reflect.defineProperty(target, WATCHED, { value: true });
-}
-
-function precede<Name extends string>(target: Record<Name, (frame: object) => void>, name: Name, step: () => void) {
-  const original = target[name].bind(target);
-  target[name] = (frame) => {
-    step();
-    original(frame);
-  };
-}
-
-function end(link: Link): void {
-  eventsOf(link)?.lost();
-  eventsOf(link)?.ended();
-}
-
-/** Artemis fails a close, and may not answer an end, right behind an attach. The application cannot know of ours. */
-function closeAfterOwnAttaches(parent: Session | Connection): void {
-  const { state } = parent;
-  if (!claim(state)) return;
-  const [needClose, hasSettled] = [state.need_close.bind(state), state.has_settled.bind(state)];
-  const waits = () => !state.local_open && state.remote_open && parent.find_link((it) => tapOf(it)?.ownAttach.pending);
-  state.need_close = () => !waits() && needClose();
-  state.has_settled = () => hasSettled() || Boolean(waits());
-}
-
-// rhea tells a link nothing when its session or connection closes.
-function watchParents(session: Session, connection: Connection): void {
-  [session, connection].forEach(closeAfterOwnAttaches);
-  if (claim(connection)) precede(connection, 'on_close', () => connection.each_link(end));
-  if (!claim(session)) return;
-  precede(session, 'on_end', () => session.each_link(end));
-  precede(session, 'remove', () => session.each_link(end));
-}
-
-const isAccepted = (delivery: Delivery) => delivery.state?.descriptor?.value === ACCEPTED;
-
-/** Splits settlements into runs that can share a frame. rhea would give the second of any two the first's outcome. */
-function runsOf(updated: Delivery[]): Delivery[][] {
-  const runs: Delivery[][] = [];
-  let last: Delivery | undefined;
-  for (const next of new Set(updated)) {
-    if (last?.id === next.id - 1 && last.settled === next.settled && isAccepted(last) && isAccepted(next)) {
-      runs.at(-1)?.push(next);
-    } else {
-      runs.push([next]);
-    }
-    last = next;
-  }
-  return runs;
-}
-
-/** Makes settlement safe for every receiver of a session, until rhea's reconnect replaces its incoming half. */
-function repairSettlement(session: Session): DeliveryLedger<Delivery> {
-  const { incoming } = session;
-  if (!claim(incoming)) return incoming.deliveries as DeliveryLedger<Delivery>;
-  // A broker cannot answer a drain through a shut window.
-  const ledger = new DeliveryLedger<Delivery>(incoming.deliveries.capacity, () =>
-    Object.values(session.local.handles).some((link) => eventsOf(link)?.isDraining()),
-  );
-  incoming.deliveries.pop_if((delivery) => {
-    ledger.push(delivery);
-    return true;
-  });
-  incoming.deliveries = ledger;
-  const write = incoming.process.bind(incoming, session);
-  incoming.process = () => {
-    for (const run of runsOf(incoming.updated)) {
-      incoming.updated = run;
-      write();
-    }
-    for (const delivery of ledger.values()) {
-      if (!delivery.settled && !delivery.remote_settled && delivery.link.state.remote_open) continue;
-      ledger.remove(delivery);
-      eventsOf(delivery.link)?.settled(delivery);
-    }
-    // With nothing left to settle, this reopens the window.
-    write();
-  };
-  return ledger;
-}
-
-/** Takes rhea's automatic credit off a link and gives its window. Each controller tells it by topping up from 0. */
-function takeCreditWindow({ observers }: Link): number {
-  let window = 0;
-  const flow = (credit: number) => {
-    window = Math.max(window, credit);
-  };
-  for (const controller of observers.listeners('receiver_open') as ((context: object) => void)[]) {
-    controller({ receiver: { credit: 0, flow } });
-    observers.off('receiver_open', controller).off('message', controller);
-  }
-  return window;
-}
+const NOT_A_QUEUE = 'amqp:illegal-state';
 
 /** Sits between a rhea receiver and its session, for as long as the receiver exists. */
 export class LinkTap {
   readonly events: LinkEvents;
   /** The receiver as the gate found it. */
-  readonly found: { window: number; credit: number; creditIsOut: boolean; unsettled: Delivery[] };
+  readonly found: { credit: number; creditIsOut: boolean; unsettled: Delivery[] };
   readonly ownAttach = new AwaitedAnswer(() => this.#link.connection._register());
+  /** The application has done something for which rhea would write a flow on its next tick. */
+  flowAsked: boolean;
+  /** rhea is reading a transfer, and prints a line if it finds no credit, as it may where the gate granted some. */
+  readingTransfer = false;
   readonly #link: Link;
   readonly #dispatch: Link['dispatch'];
   #ledger: DeliveryLedger<Delivery>;
@@ -187,13 +32,17 @@ export class LinkTap {
     this.events = events;
     this.#dispatch = link.dispatch.bind(link);
     this.#ledger = repairSettlement(link.session);
+    const attachIsOut = link.state.local_open && link.state.open_requests === 0;
+    // Before the first message, a flow that is still to be written is the link's first.
+    const firstFlowIsDue = link.issue_flow && link.delivery_count === 0;
     this.found = {
-      window: takeCreditWindow(link),
       credit: link.credit,
-      creditIsOut: link.state.local_open && link.state.open_requests === 0,
+      creditIsOut: attachIsOut && !firstFlowIsDue,
       unsettled: [...this.#ledger.values()].filter((delivery) => delivery.link === link),
     };
     if (link.issue_flow && this.found.creditIsOut) this.flow(link.credit, false);
+    this.flowAsked = link.issue_flow || (link.drain && link.credit > 0);
+    link.connection._register();
     link.issue_flow = false;
     Object.defineProperty(link, TAP, { value: this });
     watchParents(link.session, link.connection);
@@ -226,6 +75,17 @@ export class LinkTap {
     };
   }
 
+  /** The `credit_window` that the application set, on the receiver or above it. */
+  get statedWindow(): number | undefined {
+    const window = this.#link.get_option('credit_window');
+    return window === undefined ? undefined : Number(window) || 0;
+  }
+
+  /** Ends rhea's autoaccept and its automatic credit. */
+  stopAutomation(): void {
+    this.#link.observers.removeAllListeners('message').removeAllListeners('receiver_open');
+  }
+
   flow(credit: number, drain: boolean): void {
     const { delivery_count, local, connection } = this.#link;
     this.#unsentFlow = { credit, delivery_count: delivery_count >>> 0, local, _get_drain: () => drain };
@@ -253,7 +113,7 @@ export class LinkTap {
     delivery.settled = true;
   }
 
-  /** Runs rhea's autoaccept and the application's handlers, from the receiver up to the container. */
+  /** Runs rhea's credit window, its autoaccept and the application's handlers, from the receiver up to the container. */
   emit(event: string, context = this.#link._context()): void {
     this.#dispatch(event, context);
   }
@@ -276,14 +136,21 @@ export class LinkTap {
   }
 
   /** Asks for the same address as a queue, on a brief link without credit that the application does not hear of. */
-  askIfQueue(answer: (isQueue: boolean) => void): void {
+  askIfQueue(answer: (kind: 'queue' | 'topic' | 'unknown') => void): void {
     const source = { address: this.source.asked.address, capabilities: ['queue'] };
-    const probe = this.#link.session.attach_receiver({ name: `${this.#link.name}:probe`, source, credit_window: 0 });
+    // Not through attach_receiver, where a gate that has adopted the session would see it.
+    const probe = this.#link.session.create_receiver(`${this.#link.name}:probe`, { credit_window: 0 });
+    probe.set_source(source);
+    probe.set_target({});
+    probe.attach();
     this.ownAttach.begin();
     probe.dispatch = (event) => {
       this.ownAttach.end();
       if (event === 'receiver_open') probe.close();
-      if (event === 'receiver_close') answer(Boolean(probe.remote.attach?.source?.described));
+      if (event !== 'receiver_close') return true;
+      // A queue can refuse too, as when it has all the consumers that it allows.
+      const refusal = probe.error?.condition === NOT_A_QUEUE ? 'topic' : 'unknown';
+      answer(probe.remote.attach?.source?.described ? 'queue' : refusal);
       return true;
     };
     probe._disconnect = () => probe.remove();
@@ -292,23 +159,28 @@ export class LinkTap {
   #takeCredit(): void {
     const { events } = this;
     const link = this.#link;
-    Object.defineProperty(link, 'credit', { get: () => events.shownCredit(), set() {} });
+    Object.defineProperty(link, 'credit', { get: () => (this.readingTransfer ? 1 : events.shownCredit()), set() {} });
+    const askForFlow = () => {
+      this.flowAsked = true;
+      link.connection._register();
+    };
+    // rhea's credit window goes on working, through these, as one more part of the application.
     link.flow = link.add_credit = (credit) => {
       if (!(credit > 0)) return;
+      askForFlow();
       events.addCredit(credit);
-      if (link.drain) events.drainCredit();
     };
     link.drain_credit = () => {
       link.drain = true;
-      events.drainCredit();
+      askForFlow();
     };
-    link.set_credit_window = (window) => events.setWindow(window);
   }
 
   #takeFrames(): void {
     const link = this.#link;
     link.dispatch = (event, context) => {
       if (event !== 'message') return this.#dispatch(event, context);
+      this.readingTransfer = false;
       // Until it is handed over, a message must not narrow the window of the session's other links.
       this.#ledger.remove((context as MessageContext).delivery);
       link.connection._register();
@@ -323,6 +195,10 @@ export class LinkTap {
     };
     const process = link._process.bind(link);
     link._process = () => {
+      if (this.flowAsked && link.state.local_open) {
+        this.flowAsked = false;
+        this.events.flowDue(Boolean(link.drain));
+      }
       if (this.#suspension !== 'none' && link.session.is_open()) this.#advanceSuspension();
       // The application's close waits its turn: Artemis may answer neither an attach nor a detach right behind it.
       if (this.#suspension === 'detaching' || this.#suspension === 'attaching') return;
@@ -385,6 +261,7 @@ export class LinkTap {
     precede(link, '_reconnect', () => {
       this.#forgetAttachment();
       this.#ledger = repairSettlement(link.session);
+      events.reconnecting();
     });
   }
 

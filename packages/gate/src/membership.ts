@@ -1,0 +1,58 @@
+import type { GatedReceiver } from './gated-receiver';
+import type { GateSettings } from './options';
+import type { ShutdownTally } from './shutdown';
+import { UndecidedDeliveries } from './undecided-deliveries';
+import { UnsettledLimit } from './unsettled-limit';
+import { Conditions } from './wait';
+
+/** The receivers of one gate, and what they share. */
+export class Membership {
+  readonly settings: GateSettings;
+  readonly members = new Set<GatedReceiver>();
+  readonly conditions = new Conditions();
+  readonly undecided = new UndecidedDeliveries(() => this.conditions.changed());
+  readonly unsettledLimit: UnsettledLimit;
+  started = false;
+  /** New receivers fetch messages although the gate is stopped. */
+  warm: boolean;
+  /** Set while a shutdown is under way. */
+  shutdown: ShutdownTally | undefined;
+
+  constructor(settings: GateSettings) {
+    this.settings = settings;
+    this.warm = !settings.deferPrefetchUntilStarted;
+    this.unsettledLimit = new UnsettledLimit(settings.maxUnsettled, () => this.sum(({ inHand }) => inHand));
+  }
+
+  get unsettled(): number {
+    return this.sum(({ unsettled }) => unsettled);
+  }
+
+  /** Handlers of `consume()` that have not ended. */
+  get running(): number {
+    return this.sum(({ consumer }) => consumer?.running.size ?? 0);
+  }
+
+  sum(count: (member: GatedReceiver) => number): number {
+    let total = 0;
+    for (const member of this.members) total += count(member);
+    return total;
+  }
+
+  start(): void {
+    this.started = true;
+    this.warm = false;
+    for (const member of this.members) member.align();
+  }
+
+  stop(): void {
+    this.started = false;
+    for (const member of this.members) member.align();
+  }
+
+  /** A receiver has fewer messages than before. */
+  progressed(): void {
+    this.unsettledLimit.wakeNext();
+    this.conditions.changed();
+  }
+}
