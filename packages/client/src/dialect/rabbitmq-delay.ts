@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { HeaderField, MessageParts } from '../codec/message-parts';
 import { InvalidDestinationError, SecurityError, UnsupportedFeatureError } from '../message/errors';
 import { type AmqpValue, long } from '../message/typed';
@@ -37,6 +38,8 @@ interface Binding {
 }
 
 const MAX_REMEMBERED = 1000;
+/** RabbitMQ saves its list of quorum queues up to a second late. Killed before that, it loses a new one's messages. */
+const UNSAVED_QUEUE_MS = 1500;
 
 /**
  * Delays messages with no plugin. RabbitMQ expires only the head of a queue, so each queue here has one lifetime for all
@@ -52,6 +55,8 @@ export class RabbitMqDelayLadder implements DelayLadder {
   /** By destination, the checks that have not begun. */
   readonly #dueChecks = new Map<string, Promise<void>>();
   #lastCheck: Promise<unknown> = Promise.resolve();
+  /** When the newest queue that this connection has made is sure to outlast a crash. */
+  #savedAt = 0;
 
   constructor(management: RabbitMqManagement, broker: string) {
     this.#management = management;
@@ -77,6 +82,7 @@ export class RabbitMqDelayLadder implements DelayLadder {
   }
 
   async prepare({ route, delayMs, priority }: Delay): Promise<void> {
+    const dueAt = performance.now() + delayMs;
     try {
       await this.#once(ENTRANCE, () => this.#declareEnds());
       await this.#checkExit(route);
@@ -87,6 +93,9 @@ export class RabbitMqDelayLadder implements DelayLadder {
       const need = `On RabbitMQ a delay needs the configure, write and read permissions for "^rhea-jms\\.delay", and the write permission for the ${kind} ${JSON.stringify(name)}.`;
       throw new SecurityError(`${need} ${cause.message}`, { cause, condition: cause.condition });
     }
+    // This wait counts towards the delay, so it makes no message late.
+    const waitMs = () => Math.min(this.#savedAt, dueAt) - performance.now();
+    while (waitMs() > 0) await sleep(waitMs());
   }
 
   mark(message: Buffer, { route, delayMs, priority }: Delay, elapsedMs: number): Buffer {
@@ -232,6 +241,7 @@ export class RabbitMqDelayLadder implements DelayLadder {
   async #putQueue(name: string, queueArguments: Arguments): Promise<void> {
     const body = mapOf({ durable: true, arguments: mapOf({ 'x-queue-type': 'quorum', ...queueArguments }) });
     await this.#call('PUT', queuePath(name), body, `declare the queue ${JSON.stringify(name)}`);
+    this.#savedAt = performance.now() + UNSAVED_QUEUE_MS;
   }
 
   async #call(verb: string, path: string, request: AmqpValue, purpose: string): Promise<unknown> {
