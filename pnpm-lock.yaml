@@ -118,6 +118,8 @@ importers:
         specifier: ^4.6.7
         version: 4.6.7
 
+  packages/admin: {}
+
   packages/client: {}
 
   packages/flow: {}

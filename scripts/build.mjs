@@ -16,13 +16,14 @@ import { install, root } from './workspace.mjs';
 process.chdir(root);
 if (!existsSync('node_modules/tsup')) install();
 const { build } = await import('tsup');
-const { default: config } = await import('../tsup.config.mjs');
+const { default: config, command } = await import('../tsup.config.mjs');
 
 // Files move into dist/ whole, so a program that is starting from it never finds one missing or half written.
 const outDir = mkdtempSync('.dist-');
 process.on('exit', () => rmSync(outDir, { recursive: true, force: true }));
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 await build({ ...config, outDir, config: false, silent: true });
+await build({ ...config, ...command, outDir, config: false, silent: true });
 
 // tsup drops the `type` of `export type { SomeClass }`, and the types would promise a value that is not there.
 for (const entry of Object.keys(config.entry)) {

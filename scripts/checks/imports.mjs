@@ -25,6 +25,7 @@ const PACKAGES = {
   gate: ['flow'],
   client: ['flow'],
   testing: ['client', 'flow'],
+  admin: ['client', 'flow'],
   postgres: [PUBLIC_API],
   nestjs: [PUBLIC_API],
 };

@@ -45,7 +45,13 @@ describe('a bare clone', () => {
 describe('the tarball', () => {
   test('holds the build, the licence and the README, and nothing else', async () => {
     const listed = await outputOf(clone, ['tar', '-tzf', tarball]);
-    const expected = ['LICENSE', 'README.md', 'package.json', ...builtFiles.map((file) => `dist/${file}`)];
+    const expected = [
+      'LICENSE',
+      'README.md',
+      'package.json',
+      manifest.bin['rhea-jms'],
+      ...builtFiles.map((file) => `dist/${file}`),
+    ];
     expect(listed.trim().split('\n').sort()).toEqual(expected.map((file) => `package/${file}`).sort());
   });
 
@@ -97,6 +103,10 @@ describe.each([
 
   test('keeps instanceof, typed values and destinations working across its two builds', async () => {
     expect(await outputOf(application, ['node', 'both-builds.mjs'])).toBe('15 error classes\n');
+  });
+
+  test('has the command, which works with the admin of either build', async () => {
+    expect(await outputOf(application, ['node', 'command.mjs'])).toBe('sent { id: 7 }\n1 0 paused\n');
   });
 
   test('brings no optional peer, and names the one that is missing', async () => {

@@ -1,4 +1,6 @@
 import { abortable } from './async/abort';
+import { AdminPort } from './jms/admin-port';
+import { adminPortOf } from './jms/admin-port-key';
 import type { ConnectionCore, ConnectionEvents } from './jms/connection-core';
 import type { BrokerAddress } from './jms/diagnostics';
 import { checkFunction, Emitter } from './jms/events';
@@ -99,6 +101,11 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
   /** Waits for running listeners, and then for unfinished sends and the broker; each for at most `closeTimeoutMs`. */
   close(): Promise<void> {
     return this.#core.close();
+  }
+
+  /** @internal */
+  get [adminPortOf](): AdminPort {
+    return new AdminPort(this.#core.runtime);
   }
 
   /** Closes it. */

@@ -94,7 +94,7 @@ export class MessageParts {
     } catch {
       this.wrapped = !this.#hasBody;
     }
-    if (this.wrapped) this.#wrap(bytes);
+    if (this.wrapped) this.wrap(bytes);
     else this.#tail.push(bytes.subarray(start));
   }
 
@@ -142,7 +142,8 @@ export class MessageParts {
     reader.finish();
   }
 
-  #wrap(bytes: Buffer): void {
+  /** Makes `bytes` the body. */
+  wrap(bytes: Buffer): void {
     const writer = new SectionWriter(HEAD_BYTES + bytes.length);
     writer.section(Section.Data);
     writer.binary(bytes);

@@ -9,6 +9,9 @@ export type Annotated = Pick<MessageContent, 'annotation'>;
 /** Names the connection that published to a topic on RabbitMQ, for `noLocal`. */
 export const ORIGIN = 'x-opt-rhea-jms-origin';
 
+/** Names the replay that sent a message, which so knows one that has failed and come straight back. */
+export const REPLAY_MARK = 'x-opt-rhea-jms-replay';
+
 /** The in-memory broker's record of a dead letter: a map with the keys of `DeadLetter`, `sourceKind` and `subscriptionQueue`. */
 export const TEST_BROKER_DEATH = 'x-opt-rhea-jms-test-broker-death';
 
@@ -58,6 +61,11 @@ export function deadSubscriptionQueueOf(message: Annotated): string | undefined 
   const record = message.annotation(TEST_BROKER_DEATH);
   const queue = record instanceof Map ? record.get('subscriptionQueue') : message.annotation('x-opt-ORIG-QUEUE');
   return typeof queue === 'string' ? `${death.source.name}::${queue}` : undefined;
+}
+
+/** Artemis writes the address of the dead letters over the message's own. */
+export function isReaddressed(message: Annotated): boolean {
+  return artemisDeathOf(message) !== undefined;
 }
 
 /** The latest death comes first. Those in the delay ladder are only how a message waits. */

@@ -15,6 +15,8 @@ const NO_LOCAL_FILTER = 0x0000_468c_0000_0003n;
 export const QUALIFIER = '::';
 /** Offered by a broker that, like Artemis, takes messages for one subscription at `topic::queue`. */
 export const QUALIFIED_SUBSCRIPTIONS = 'rhea-jms:qualified-subscriptions';
+/** The address of the in-memory broker's management node, and the capability by which it offers one. */
+export const TEST_BROKER_MANAGEMENT = 'rhea-jms:management';
 
 /** JMS on AMQP 1.0 as Qpid JMS maps it, so that Java and Node programs share queues and subscriptions. */
 export class GenericDialect implements Dialect {

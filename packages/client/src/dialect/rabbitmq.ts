@@ -53,6 +53,10 @@ export class RabbitMqDialect implements Dialect {
     this.#origin = { [ORIGIN]: context.containerId };
   }
 
+  get management(): RabbitMqManagement {
+    return this.#management;
+  }
+
   require(feature: Feature): void {
     if (feature !== 'virtual hosts' && feature !== 'delivery delay') throw this.#unsupported(feature);
   }

@@ -67,7 +67,8 @@ function troubleOf(stats: ConsumerStats | PoolStats): string | undefined {
 }
 
 function subjectOf(stats: ConsumerStats | PoolStats): string {
-  return `The ${'maxSession' in stats ? 'pool' : 'consumer'} of ${describeDestination(stats.destination)}`;
+  const name = 'maxSession' in stats && stats.name !== undefined ? ` ${JSON.stringify(stats.name)}` : '';
+  return `The ${'maxSession' in stats ? 'pool' : 'consumer'}${name} of ${describeDestination(stats.destination)}`;
 }
 
 function keyOf({ destination, subscription }: Reading): string {

@@ -40,6 +40,8 @@ export interface ConsumerStats {
 
 /** A listener pool's figures. */
 export interface PoolStats extends ConsumerStats {
+  /** The pool's `name`, if it has one. */
+  readonly name?: string | undefined;
   /** As `pool.state`. */
   readonly state: 'running' | 'paused' | 'probing' | 'closed';
   /** How many listeners may run at once. */

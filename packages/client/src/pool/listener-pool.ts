@@ -7,6 +7,7 @@ import type { Destination } from '../message/destination';
 import { checkOptions, milliseconds } from '../options/check';
 import { PoolCore, type PoolEvents } from './pool-core';
 import { checkPoolOptions, type ListenerPoolOptions, maxSessionRule } from './pool-options';
+import { RemoteControl } from './remote-control';
 
 /** The options of `pool.close`. */
 export interface PoolCloseOptions {
@@ -28,15 +29,27 @@ export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> impl
     checkPoolOptions(options);
     runtime.checkNotClosing();
     const core = new PoolCore(runtime, destination, options);
+    if (options.remoteControl) {
+      await RemoteControl.join(runtime, core, options.signal).catch((error: unknown) => {
+        core.end(undefined);
+        throw error;
+      });
+    }
     await core.open(options.signal);
     return new ListenerPool(core);
   }
 
   /** @internal */
   constructor(core: PoolCore) {
-    super(['paused', 'resumed', 'failure'], (error) => core.source.runtime.report(error));
+    super(['paused', 'resumed', 'failure', 'closed'], (error) => core.source.runtime.report(error));
     this.#core = core;
     core.emit = (name, event) => this.emit(name, event as never);
+    void core.ended.promise.then((event) => this.emit('closed', event));
+  }
+
+  /** As it was created with. */
+  get name(): string | undefined {
+    return this.#core.name;
   }
 
   /** Whether the connection is started plays no part in it. */

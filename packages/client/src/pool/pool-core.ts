@@ -27,6 +27,8 @@ export interface PoolEvents<Body = unknown> {
   resumed: { readonly reason: 'manual' | 'probe' };
   /** A listener threw `error`. With no handler for this, the connection's exception listener is told. */
   failure: { readonly error: unknown; readonly message: Message<Body> };
+  /** It has closed. `error` says why, unless the application closed it or its connection. */
+  closed: { readonly error: JmsError | undefined };
 }
 
 type Emit = <Name extends keyof PoolEvents>(name: Name, event: PoolEvents[Name]) => boolean;
@@ -34,6 +36,8 @@ type Emit = <Name extends keyof PoolEvents>(name: Name, event: PoolEvents[Name])
 /** Decides when a pool takes messages: start and stop, pauses, the breaker and its probes, and closing. */
 export class PoolCore implements Startable, Closable {
   readonly source: Source;
+  readonly name: string | undefined;
+  readonly ended = deferred<PoolEvents['closed']>();
   /** How many lanes it has. A message takes one while its listener runs, and while it backs off. */
   maxSession = 0;
   emit: Emit = () => false;
@@ -59,6 +63,7 @@ export class PoolCore implements Startable, Closable {
     const subscription = named && { name: named.name, durable: named.durable ?? false, shared: true };
     const settings = resolveConsumerSettings({ ...runtime.settings.consumer, prefetch: 0 }, options);
     this.#runtime = runtime;
+    this.name = options.name;
     this.source = new Source(runtime, this.#sessionKeeper, { destination, selector, noLocal, subscription }, settings, {
       changed: this.#schedulePump,
       freed: this.#schedulePump,
@@ -115,8 +120,14 @@ export class PoolCore implements Startable, Closable {
   }
 
   stats(): PoolStats {
-    const { state, maxSession, source } = this;
-    return { ...source.stats(this.#runner.running), state, maxSession, sequentialFailures: this.#breaker.failures };
+    const { name, state, maxSession, source } = this;
+    return {
+      ...source.stats(this.#runner.running),
+      name,
+      state,
+      maxSession,
+      sequentialFailures: this.#breaker.failures,
+    };
   }
 
   async pause(): Promise<void> {
@@ -166,6 +177,7 @@ export class PoolCore implements Startable, Closable {
     void this.#sessions.close();
     this.#runtime.startables.delete(this);
     this.#runtime.closables.delete(this);
+    this.ended.resolve({ error: this.#error });
   }
 
   async #close(): Promise<void> {

@@ -35,6 +35,10 @@ export interface PoolSubscription {
 export interface ListenerPoolOptions<Body = unknown> extends ConsumerOptions {
   /** Handles one message. It has failed if it throws or rejects. */
   readonly onMessage: (message: Message<Body>, context: ListenerContext) => unknown;
+  /** The same in every replica. It names the pool to operators, and in `stats()`, `health()` and metrics. */
+  readonly name?: string | undefined;
+  /** Answers `pools`, `pause` and `resume` of `rhea-jms/admin`, through the broker. It needs `name`. Default: false. */
+  readonly remoteControl?: boolean | undefined;
   /** How many listeners may run at once; 1 is strictly in order. Default: 15. */
   readonly maxSession?: number | undefined;
   /** How many messages to hold beyond those that lanes can start. Default: 0, whatever the factory's. */
@@ -55,6 +59,8 @@ const poolRules: Rules<ListenerPoolOptions> = {
   ...consumerRules,
   prefetch: integer(0, 2 ** 30),
   onMessage: callable,
+  name: nonEmptyText,
+  remoteControl: flag,
   maxSession: maxSessionRule,
   maxSequentialMessageFailure: either(integer(1), infinity),
   resumeAfterMs: millisecondsFrom(1),
@@ -71,6 +77,8 @@ export function checkPoolOptions(options: ListenerPoolOptions | undefined): asse
   });
   if (options?.onMessage === undefined)
     throw new ConfigurationError('createListenerPool() needs the option "onMessage".');
+  if (options.remoteControl && options.name === undefined)
+    throw new ConfigurationError('The option "remoteControl" needs a "name", by which commands find the pool.');
   checkOptions<PoolSubscription>('subscription', options.subscription, { name: nonEmptyText, durable: flag });
   if (options.subscription !== undefined && options.subscription.name === undefined)
     throw new ConfigurationError('The option "subscription" needs a "name".');

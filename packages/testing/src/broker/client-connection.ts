@@ -1,5 +1,5 @@
 import type { Socket } from 'node:net';
-import { QUALIFIED_SUBSCRIPTIONS } from '@rhea-jms/client/dialect/generic';
+import { QUALIFIED_SUBSCRIPTIONS, TEST_BROKER_MANAGEMENT } from '@rhea-jms/client/dialect/generic';
 import { symbol } from '@rhea-jms/client/message/typed';
 import { FrameSocket } from '../wire/frame-socket';
 import type { Frame } from '../wire/frames';
@@ -23,6 +23,7 @@ const offeredCapabilities = [
   'SHARED-SUBS',
   'DELAYED_DELIVERY',
   QUALIFIED_SUBSCRIPTIONS,
+  TEST_BROKER_MANAGEMENT,
 ];
 
 /** What all connections share. */

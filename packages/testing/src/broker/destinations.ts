@@ -2,9 +2,8 @@ import { randomUUID } from 'node:crypto';
 import { QUALIFIER } from '@rhea-jms/client/dialect/generic';
 import { Refusal } from '../wire/refusal';
 import { type Bury, deadLetterFrom } from './death';
-import type { Destination } from './destination';
 import { Queue } from './queue';
-import { Topic } from './topic';
+import { Topic, type WayToSubscription } from './topic';
 
 /** The capabilities that give a destination's kind. The annotation `x-opt-jms-dest` is an index of this list. */
 export const destinationKinds = ['queue', 'topic', 'temporary-queue', 'temporary-topic'] as const;
@@ -40,7 +39,7 @@ export class Destinations {
   }
 
   /** The subscription that a sender means by `topic::queue`, if there is one. */
-  subscriptionAt(address: string): Destination | undefined {
+  subscriptionAt(address: string): WayToSubscription | undefined {
     if (!address.includes(QUALIFIER)) return undefined;
     for (const [name, topic] of this.#topics) {
       const way = address.startsWith(name + QUALIFIER) && topic.wayTo(address.slice(name.length + QUALIFIER.length));
@@ -55,6 +54,11 @@ export class Destinations {
     const takesDeadLetters =
       name.startsWith(DEAD_LETTER_PREFIX) && (this.#queues.has(origin) || this.#topics.has(origin));
     return takesDeadLetters || name === EXPIRY_QUEUE ? this.createQueue(name) : this.#queues.get(name);
+  }
+
+  /** The queue or subscription that an operator means. */
+  managed(name: string): Queue | undefined {
+    return this.subscriptionAt(name)?.queue ?? this.inspect(name);
   }
 
   createQueue(name: string, owner?: object): Queue {

@@ -1,9 +1,11 @@
+import { TEST_BROKER_MANAGEMENT } from '@rhea-jms/client/dialect/generic';
 import type { IncomingDelivery } from '../wire/incoming-transfers';
 import { notModelled, Refusal } from '../wire/refusal';
 import type { Composite, DeliveryState } from '../wire/schema';
 import type { Destination } from './destination';
 import { destinationKinds } from './destinations';
 import { IncomingLink } from './incoming-link';
+import { ManagementNode } from './management';
 import type { Queue } from './queue';
 import { StoredMessage } from './stored-message';
 import { kindOf } from './terminus';
@@ -24,6 +26,8 @@ export class ProducerLink extends IncomingLink {
     if (target.dynamic) {
       this.#owned = destinations.createTemporary(kind, this.scope);
       this.#destination = this.#owned;
+    } else if (target.address === TEST_BROKER_MANAGEMENT) {
+      this.#destination = new ManagementNode(destinations);
     } else if (target.address !== undefined) {
       this.#destination = destinations.subscriptionAt(target.address) ?? destinations.resolve(target.address, kind);
     }

@@ -35,7 +35,12 @@ export class Queue extends Destination {
   }
 
   get depth(): number {
-    return this.#backlog.countAvailable() + this.#schedule.size;
+    return this.due + this.#schedule.size;
+  }
+
+  /** How many of the waiting messages are not delayed. */
+  get due(): number {
+    return this.#backlog.countAvailable();
   }
 
   get consumerCount(): number {
@@ -45,6 +50,16 @@ export class Queue extends Destination {
   put(message: StoredMessage): void {
     if (message.deliverAt > Date.now()) this.#schedule.add(message);
     else this.#append(message);
+  }
+
+  /** Deletes the waiting messages, and gives their number. */
+  purge(): number {
+    const { depth } = this;
+    const cursor = newCursor();
+    const next = () => this.#backlog.find(cursor, () => true);
+    for (let entry = next(); entry; entry = next()) this.#backlog.remove(entry);
+    this.#schedule.clear();
+    return depth;
   }
 
   override delete(): void {

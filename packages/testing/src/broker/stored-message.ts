@@ -1,4 +1,4 @@
-import { decodeMessage } from '@rhea-jms/client/codec/decode-message';
+import { decodeOrBytes } from '@rhea-jms/client/codec/decode-as-bytes';
 import { decodeValue, encodeValue } from '@rhea-jms/client/codec/value';
 import type { MessageContent } from '@rhea-jms/client/message/content';
 import { type AmqpValue, type Described, Typed } from '@rhea-jms/client/message/typed';
@@ -32,7 +32,7 @@ export class StoredMessage {
   readonly #header: Composite<'header'> | undefined;
   /** Everything from the message annotations on. */
   readonly #forwarded: Buffer;
-  #content: MessageContent | null | undefined;
+  #content: MessageContent | undefined;
 
   /** Throws a `Refusal` if the sections before the application's own cannot be read. */
   constructor(bytes: Buffer, origin: string) {
@@ -75,19 +75,11 @@ export class StoredMessage {
     return copy;
   }
 
-  /** What a selector sees, or null if the message cannot be decoded. */
-  content(failures: number): MessageContent | null {
-    if (failures > 0) return this.#decode(failures);
-    if (this.#content === undefined) this.#content = this.#decode(0);
+  /** What a selector sees. As on a real broker, a body that cannot be decoded is no obstacle. */
+  content(failures: number): MessageContent {
+    if (failures > 0) return decodeOrBytes(this.encode(failures), 'auto');
+    this.#content ??= decodeOrBytes(this.encode(0), 'auto');
     return this.#content;
-  }
-
-  #decode(failures: number): MessageContent | null {
-    try {
-      return decodeMessage(this.encode(failures));
-    } catch {
-      return null;
-    }
   }
 }
 

@@ -60,10 +60,7 @@ export function filtersOf({ filter = {} }: Composite<'source'>, containerId: str
 function compile(selector: string): Filters['matches'] {
   try {
     const selects = compileSelector(selector);
-    return (message, failures) => {
-      const content = message.content(failures);
-      return content !== null && selects(content);
-    };
+    return (message, failures) => selects(message.content(failures));
   } catch (thrown) {
     throw Refusal.from(thrown, 'amqp:invalid-field');
   }

@@ -6,7 +6,7 @@ import type { StoredMessage } from './stored-message';
 /** Copies each message to the queue of every subscription that wants it. */
 export class Topic extends Destination {
   readonly #deadLetter: Bury;
-  readonly #named = new Map<string, Destination>();
+  readonly #named = new Map<string, WayToSubscription>();
   readonly #subscriptions = new Map<Queue, (message: StoredMessage) => boolean>();
 
   constructor(name: string, deadLetter: Bury, owner?: object) {
@@ -26,7 +26,7 @@ export class Topic extends Destination {
     this.#subscriptions.set(queue, wants);
     queue.dependents.add({ close: () => this.#subscriptions.delete(queue) });
     if (name === undefined) return queue;
-    const way = new WayToSubscription(name, (message) => wants(message) && queue.put(message));
+    const way = new WayToSubscription(name, queue, (message) => wants(message) && queue.put(message));
     this.#named.set(name, way);
     queue.dependents.add({
       close: () => {
@@ -38,7 +38,7 @@ export class Topic extends Destination {
   }
 
   /** Takes messages for one subscription alone. Its selector still applies, as on Artemis. */
-  wayTo(subscriptionQueue: string): Destination | undefined {
+  wayTo(subscriptionQueue: string): WayToSubscription | undefined {
     return this.#named.get(subscriptionQueue);
   }
 
@@ -48,9 +48,10 @@ export class Topic extends Destination {
   }
 }
 
-class WayToSubscription extends Destination {
+export class WayToSubscription extends Destination {
   constructor(
     name: string,
+    readonly queue: Queue,
     readonly put: (message: StoredMessage) => void,
   ) {
     super(name);

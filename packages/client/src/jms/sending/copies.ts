@@ -91,6 +91,20 @@ export async function sendDeadLetter(
   await sendCopy(session, original, parts, way, 0);
 }
 
+/** Sends a received message to `destination` as `change` leaves it. Resolves when that is confirmed. */
+export async function sendAgain(
+  session: SessionCore,
+  bytes: Buffer,
+  destination: Destination,
+  change: (parts: MessageParts) => void,
+): Promise<void> {
+  const { runtime } = session;
+  const parts = partsToResend(bytes, runtime.failover.dialect);
+  setExpiration(parts, expirationOf(parts, Date.now()));
+  change(parts);
+  await sendCopy(session, { bytes }, parts, wayToDeadLetters(runtime, destination), 0);
+}
+
 /**
  * For a consumer that has just attached: declares what its copies need, and throws now what would refuse them later,
  * such as a missing queue or permission. During a memory alarm it does not wait, since only consumers can end one.
@@ -184,7 +198,7 @@ function wayToDeadLetters(runtime: Runtime, destination: Destination): Way {
 
 function sendCopy(
   session: SessionCore,
-  original: Original,
+  original: Pick<Original, 'bytes'>,
   parts: MessageParts,
   { destination, route, target }: Way,
   delayMs: number,

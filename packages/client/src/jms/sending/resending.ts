@@ -1,6 +1,12 @@
 /** What every way of sending a received message again has in common. */
 import { Field, HeaderField, MessageParts } from '../../codec/message-parts';
-import { brokerDeathOf, deadSubscriptionQueueOf, isAboutJourney, rabbitMqDeathOf } from '../../dialect/broker-marks';
+import {
+  brokerDeathOf,
+  deadSubscriptionQueueOf,
+  isAboutJourney,
+  isReaddressed,
+  rabbitMqDeathOf,
+} from '../../dialect/broker-marks';
 import type { Dialect } from '../../dialect/dialect';
 import { timestamp, uint } from '../../message/typed';
 import { EARLIER_ATTEMPTS, writeDeadLetter } from '../dead-letters';
@@ -15,6 +21,7 @@ export function partsToResend(bytes: Buffer, dialect: ResendingDialect): Message
   const { header, annotations, properties } = parts;
   const death = brokerDeathOf(parts);
   if (death !== undefined) writeDeadLetter(parts, death, { queue: deadSubscriptionQueueOf(parts) });
+  if (isReaddressed(parts)) parts.fields.write(Field.To, death?.source.name);
   // RabbitMQ cancels the expiry of what it dead-letters, but cannot take the time out.
   if (rabbitMqDeathOf(parts) !== undefined) setExpiration(parts, 0);
   for (const key of annotations.keys()) if (key === EARLIER_ATTEMPTS || isAboutJourney(key)) annotations.delete(key);

@@ -1,0 +1,135 @@
+import { PassThrough, Readable } from 'node:stream';
+import { text } from 'node:stream/consumers';
+import { startTestBroker } from 'rhea-jms/testing';
+import { describe, expect, test } from 'vitest';
+import { run } from '../../../packages/admin/src/cli/run';
+import { eachBroker, memory, open, startPool } from '../../src/kit';
+import { deathOf, withDeadLetters } from './dead-letters';
+
+async function command({ url }, args, { input = '', isTTY = false, signal = new AbortController().signal } = {}) {
+  const [stdout, stderr] = [new PassThrough(), Object.assign(new PassThrough(), { isTTY })];
+  const stdin = Object.assign(Readable.from([Buffer.from(input)]), { isTTY });
+  const printed = Promise.all([text(stdout), text(stderr)]);
+  const status = await run(args, { stdin, stdout, stderr, env: { AMQP_URL: url }, signal });
+  for (const stream of [stdout, stderr]) stream.end();
+  const [out, err] = await printed;
+  return { status, out, err };
+}
+
+describe.each(eachBroker)('$name', (target) => {
+  test('send, info, peek, replay and purge, with --json', async () => {
+    const { dead, orders } = await withDeadLetters(target, 3);
+    const json = async (args, options) => {
+      const { status, out, err } = await command(target, [...args, '--json'], options);
+      expect([status, err]).toEqual([0, '']);
+      return JSON.parse(out);
+    };
+    const { messageId } = await json(['send', orders.name, '{"id": 7}']);
+    for (const input of ['héllo\n', [0xff, 0]]) await json(['send', orders.name], { input });
+    expect(await json(['replay', dead.name, '--selector', 'n = 1'])).toEqual({ replayed: 1 });
+    expect(await json(['peek', orders.name])).toMatchObject([
+      { messageId, kind: 'json', body: { id: 7 } },
+      { kind: 'text', body: 'héllo\n' },
+      { kind: 'bytes', body: '/wA=' },
+      { body: { n: 1 } },
+    ]);
+    expect(await json(['peek', dead.name, '--max=1'])).toMatchObject([{ deadLetter: { error: 'no such customer' } }]);
+    expect(await json(['purge', dead.name, '--yes'])).toEqual({ purged: 2 });
+    expect(await json(['info', dead.name])).toEqual({ depth: 0, consumers: 0 });
+  });
+});
+
+test('peek is a table above a count by error', async () => {
+  const [session, dead] = [await open(memory), memory.queue()];
+  for (const n of [1, 2, 3])
+    await session.send(dead, { n }, { messageId: `ID:${n}`, properties: deathOf({ name: 'orders' }, n) });
+  expect((await command(memory, ['peek', dead.name])).out).toBe(`\
+TIME                  SOURCE  ATTEMPTS  ERROR             ID    BODY
+2030-01-02T03:04:05Z  orders  3         timeout           ID:1  {"n":1}
+2030-01-02T03:04:05Z  orders  3         no such customer  ID:2  {"n":2}
+2030-01-02T03:04:05Z  orders  3         timeout           ID:3  {"n":3}
+
+3 dead letters, by error:
+  2  timeout
+  1  no such customer
+`);
+});
+
+test("a message's text cannot steer the terminal", async () => {
+  const [session, dead] = [await open(memory), memory.queue()];
+  const odd = '\x1b[2J\r\n\x9b\u202e';
+  const deadLetterError = `${odd} postgres://app:hunter2@db`;
+  const properties = { ...deathOf({ name: odd }, 0), deadLetterError, deadLetterTime: 2n ** 62n };
+  await session.send(dead, odd, { messageId: `ID:${odd}`, properties });
+  const [table, json] = [
+    await command(memory, ['peek', dead.name]),
+    await command(memory, ['peek', dead.name, '--json']),
+  ];
+  for (const { out } of [table, json]) expect(out).toMatch(/^[ -~…\n]+$/);
+  expect(table.out).toContain('\\u001b[2J\\r\\n\\u009b\\u202e postgres://app:***@db');
+  expect(JSON.parse(json.out)[0].body).toBe(odd);
+});
+
+test('purge asks first, and takes only yes for an answer', async () => {
+  const { dead } = await withDeadLetters(memory, 2);
+  const purge = (options) => command(memory, ['purge', dead.name], options);
+  expect(await purge({ input: 'y\n' })).toMatchObject({ status: 2, err: expect.stringContaining('--yes') });
+  for (const input of ['', '\n', 'no\n']) expect((await purge({ input, isTTY: true })).status).toBe(1);
+  expect(await purge({ input: 'Y\n', isTTY: true })).toMatchObject({
+    status: 0,
+    err: expect.stringContaining(`Delete the 2 messages in ${dead.name}? [y/N]`),
+    out: `Deleted 2 messages from ${dead.name}.\n`,
+  });
+});
+
+test('replay shows its progress only on a terminal', async () => {
+  const { dead } = await withDeadLetters(memory, 4);
+  expect((await command(memory, ['replay', dead.name, '--max', '1'])).err).toBe('');
+  expect((await command(memory, ['replay', dead.name], { isTTY: true })).err).toContain('Replayed 3 of 3');
+});
+
+test('pause prints each answer', async () => {
+  await startPool(memory, memory.queue(), { name: 'billing', remoteControl: true });
+  expect((await command(memory, ['pause', 'billing', '--replicas', '1'])).out).toMatch(
+    /^POOL +HOST +PID +STATE +RUNNING +FAILURES +HOLDS\nbilling +\S+ +\d+ +paused +0 +0 +paused\n$/,
+  );
+});
+
+test('each failure is one line with its exit code, and no password', async () => {
+  await using broker = await startTestBroker({ users: { app: 'right' } });
+  const wrong = `amqp://app:hunter2@127.0.0.1:${broker.port}`;
+  const { orders } = await withDeadLetters(memory, 0);
+  await command(memory, ['send', orders.name, 'no dead letter']);
+  const cases = [
+    [1, ['replay', orders.name], 'does not say where it came from'],
+    [2, [], 'A command is missing'],
+    [2, [wrong], 'Unknown command'],
+    [2, ['peek'], 'rhea-jms peek <queue>'],
+    [2, ['peek', 'q', '--limit', '3'], "Unknown option '--limit'"],
+    [2, ['peek', 'q', '--max', 'ten'], '--max must be a whole number'],
+    [2, ['peek', 'q', '--max', wrong], '--max must be a whole number'],
+    [2, ['peek', 'q', '--selector', 'n >'], 'selector'],
+    [2, ['purge', 'q', '--selector', '', '--yes'], '--selector is empty'],
+    [2, ['purge', 'q', '--to', 'r'], 'purge takes no --to'],
+    [2, ['info', 'q', '--url', ''], 'AMQP_URL'],
+    [2, ['info', 'q', '--url', wrong.replace('amqp', 'http')], 'http'],
+    [3, ['info', 'q', '--url', wrong], 'login'],
+    [4, ['info', 'nowhere'], 'There is no queue "nowhere"'],
+    [4, ['pause', 'nobody'], 'No pool named "nobody" answered'],
+    [130, ['info', 'q'], 'aborted', { signal: AbortSignal.abort() }],
+  ];
+  for (const [status, args, says, options] of cases) {
+    const result = await command(memory, args, options);
+    expect(result, args.join(' ')).toEqual({ status, out: '', err: expect.stringMatching(/^rhea-jms: .+\n$/) });
+    expect(result.err).toContain(says);
+    expect(result.err).not.toContain('hunter2');
+  }
+});
+
+test('--help and --version need no broker', async () => {
+  expect(await command({}, ['replay', '--help'])).toMatchObject({
+    status: 0,
+    out: expect.stringContaining('Examples:'),
+  });
+  expect((await command({}, ['--version'])).out).toMatch(/^\d+\.\d+\.\d+/);
+});

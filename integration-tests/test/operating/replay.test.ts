@@ -1,0 +1,140 @@
+import { queue } from 'rhea-jms';
+import { createAdmin } from 'rhea-jms/admin';
+import { describe, expect, test } from 'vitest';
+import {
+  backlogWithDeadLetters,
+  bodiesUpToMarker,
+  classic,
+  connect,
+  eachBroker,
+  errorsOf,
+  fullJmsBrokers,
+  newTopic,
+  next,
+  numbersOf,
+  open,
+  proxyTo,
+  range,
+  remainder,
+  targets,
+  uniqueName,
+} from '../../src/kit';
+import { deathOf, withDeadLetters } from './dead-letters';
+
+const untilDepth = (admin, name, depth) =>
+  expect.poll(() => admin.info(queue(name)).catch(() => undefined)).toMatchObject({ depth });
+
+describe.each(targets)('$name', (target) => {
+  test('replay takes the selected messages, up to max, and leaves the others in their order', async () => {
+    const { admin, dead, orders, numbersIn } = await withDeadLetters(target, 10);
+    expect(await admin.replay(dead, { selector: "deadLetterError LIKE '%time%'", max: 3 })).toBe(3);
+    expect(await admin.replay(dead, { max: 1 })).toBe(1);
+    expect([await numbersIn(orders), await numbersIn(dead)]).toEqual([
+      [1, 3, 5, 0],
+      [2, 4, 6, 7, 8, 9],
+    ]);
+  });
+
+  test("the broker's own dead letter comes back with its id and headers, and a fresh count", async () => {
+    const { source, dead } = await backlogWithDeadLetters(target, 0);
+    const session = await open(target, { acknowledge: 'individual' });
+    const headers = { correlationId: 'c', type: 't', priority: 7, properties: { size: 2 } };
+    const { messageId, timestamp } = await session.send(source, { id: 7 }, headers);
+    const consumer = await session.createConsumer(source);
+    await (await next(consumer)).retry();
+    await (await next(consumer)).reject();
+    const admin = await createAdmin(session.connection);
+    await untilDepth(admin, dead, 1);
+    expect(await admin.replay(queue(dead))).toBe(1);
+    const again = await next(consumer);
+    expect(again).toMatchObject({
+      ...headers,
+      messageId,
+      timestamp,
+      body: { id: 7 },
+      destination: { name: source.name },
+    });
+    expect(again).toMatchObject({ deliveryCount: 1, redelivered: false, deadLetter: undefined });
+    expect(again.properties).toEqual({ size: 2 });
+    expect((await admin.info(queue(dead))).depth).toBe(0);
+  });
+});
+
+describe.each(eachBroker)('$name', (target) => {
+  test.for([undefined, 'n < 10'])(
+    'replay ends though the messages come straight back (selector: %s)',
+    async (selector) => {
+      const { admin, dead, orders, numbersIn } = await withDeadLetters(target, 200);
+      const session = await open(target);
+      const failed = [];
+      (await session.createConsumer(orders)).setMessageListener(async (message) => {
+        await session.send(dead, message, { keepHeaders: true, priority: 9, properties: deathOf(orders, 0) });
+        failed.push(message.body.n);
+      });
+      const count = selector ? 10 : 200;
+      expect(await admin.replay(dead, { selector })).toBe(count);
+      await expect.poll(() => failed).toEqual(range(count));
+      expect((await numbersIn(dead)).sort((a, b) => a - b)).toEqual(range(200));
+    },
+  );
+
+  test('a replay that is cut off half way loses nothing', async () => {
+    const { admin, dead, orders, numbersIn } = await withDeadLetters(target, 400);
+    const proxy = await proxyTo(target);
+    const connection = await connect(proxy, { reconnect: false });
+    errorsOf(connection);
+    const onProgress = (done) => done > 100 && setTimeout(() => proxy.cut(), 3);
+    await expect((await createAdmin(connection)).replay(dead, { onProgress })).rejects.toThrow(
+      /stopped when \d+ were replayed/,
+    );
+    await expect.poll(async () => (await admin.info(dead)).consumers).toBe(0);
+    await admin.replay(dead);
+    expect(new Set(await numbersIn(orders))).toEqual(new Set(range(400)));
+  });
+
+  test('what has nowhere to go stays, and the rest is replayed', async () => {
+    const { admin, dead, orders, numbersIn } = await withDeadLetters(target, 0);
+    const session = await open(target);
+    const fromTopic = { ...deathOf(newTopic(), 0), deadLetterSourceKind: 'topic' };
+    const gone = { ...fromTopic, deadLetterSubscriptionQueue: `${uniqueName()}::${uniqueName()}` };
+    for (const [n, properties] of [{}, fromTopic, gone, deathOf(orders, 3)].entries())
+      await session.send(dead, { n }, { properties });
+    await expect(admin.replay(dead)).rejects.toThrow(/1 were replayed and 3 could not be.+where it came from.+"to"/);
+    expect([await numbersIn(orders), await numbersIn(dead)]).toEqual([[3], [0, 1, 2]]);
+    expect(await admin.replay(dead, { to: orders })).toBe(3);
+  });
+});
+
+describe.each(fullJmsBrokers)('$name', (target) => {
+  test("the broker's dead letter of a subscription goes to that subscription alone", async () => {
+    const [news, session] = [newTopic(), await open(target, { acknowledge: 'individual' })];
+    const failing = await session.createSharedDurableConsumer(news, uniqueName());
+    const other = await session.createConsumer(news);
+    await session.send(news, 'a');
+    await (await next(failing)).reject();
+    const admin = await createAdmin(session.connection);
+    await untilDepth(admin, `DLQ.${news.name}`, 1);
+    expect(await admin.replay(queue(`DLQ.${news.name}`))).toBe(1);
+    expect((await next(failing)).body).toBe('a');
+    expect(await bodiesUpToMarker(session, news, other)).toEqual(['a']);
+  });
+
+  test('an expired message does not expire again', async () => {
+    const { admin, orders } = await withDeadLetters(target, 0);
+    const [session, key] = [await open(target), uniqueName()];
+    const { expiration } = await session.send(orders, 'a', { timeToLiveMs: 1, properties: { key } });
+    await expect.poll(() => Date.now()).toBeGreaterThan(expiration);
+    const consumer = await session.createConsumer(orders);
+    await expect.poll(() => admin.replay(queue('ExpiryQueue'), { selector: `key = '${key}'` })).toBe(1);
+    expect(await next(consumer)).toMatchObject({ body: 'a', expiration: 0 });
+  });
+});
+
+test.runIf(classic)('a message whose copy is refused stays', async () => {
+  const { admin, dead } = await withDeadLetters(classic, 20);
+  const limit = { 'x-max-length': 2, 'x-overflow': 'reject-publish' };
+  const full = queue(uniqueName(), { declare: { arguments: limit } });
+  await expect(admin.replay(dead, { to: full })).rejects.toMatchObject({ code: 'SEND_REJECTED' });
+  await expect(admin.replay(dead, { to: queue(uniqueName()) })).rejects.toMatchObject({ code: 'INVALID_DESTINATION' });
+  expect(numbersOf(await remainder(classic, dead, 18))).toEqual(range(18, 2));
+});

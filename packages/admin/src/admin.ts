@@ -1,0 +1,128 @@
+import type { AdminPort } from '@rhea-jms/client/jms/admin-port';
+import { adminPortOf } from '@rhea-jms/client/jms/admin-port-key';
+import { signalOf } from '@rhea-jms/client/jms/wait-options';
+import { describeDestination } from '@rhea-jms/client/message/destination';
+import { checkOptions, describeType, nonEmptyText } from '@rhea-jms/client/options/check';
+import { checkDestination } from '@rhea-jms/client/options/destinations';
+import type { ControlCommand, PoolReport } from '@rhea-jms/client/pool/control-protocol';
+import {
+  ConfigurationError,
+  type Connection,
+  InvalidDestinationError,
+  type Message,
+  type Queue,
+  type WaitOptions,
+} from 'rhea-jms';
+import type { QueueInfo } from './brokers/queue-manager';
+import {
+  type PeekOptions,
+  type PoolCommandOptions,
+  type PurgeOptions,
+  peekRules,
+  poolCommandRules,
+  purgeRules,
+  type ReplayOptions,
+  replayRules,
+} from './options';
+import { commandPools } from './pools';
+import { Queues } from './queues';
+import { replayer } from './replay';
+
+const DEFAULT_PEEK_MAX = 1000;
+
+/** Looks after queues and pools over a connection, started or not. It holds nothing between calls, and needs no closing. */
+export class Admin {
+  readonly #port: AdminPort;
+  readonly #queues: Queues;
+
+  /** @internal */
+  constructor(connection: Connection, port: AdminPort) {
+    this.#port = port;
+    this.#queues = new Queues(connection, port);
+  }
+
+  /** Asks the broker about a queue. Like the other calls, it never creates one that is missing. */
+  async info(queue: Queue, options?: WaitOptions): Promise<QueueInfo> {
+    const signal = signalOf('info()', options);
+    const { depth, consumers } = await this.#queues.inspect(nameOf(queue), signal);
+    return { depth, consumers };
+  }
+
+  /** Gives the messages at the head of a queue, and leaves them there. One that cannot be read has its bytes as its body. */
+  async peek(queue: Queue, options: PeekOptions = {}): Promise<Message[]> {
+    checkOptions('peek()', options, peekRules);
+    const messages: Message[] = [];
+    await this.#queues.look(
+      nameOf(queue),
+      { ...options, max: options.max ?? DEFAULT_PEEK_MAX },
+      ({ delivery, content }) => messages.push(this.#port.messageOf(delivery, content, queue)),
+    );
+    return messages;
+  }
+
+  /**
+   * Sends each dead letter to where it came from, and removes it when the copy is confirmed. Resolves to their number.
+   * If some cannot be sent, they stay, and it rejects once the others are done.
+   */
+  async replay(queue: Queue, options: ReplayOptions = {}): Promise<number> {
+    checkOptions('replay()', options, replayRules);
+    const { to, signal } = options;
+    if (to !== undefined) checkDestination(to);
+    if (to?.kind === 'topic') {
+      const problem = `The ${describeDestination(to)} would drop the messages while it has no subscriber. Use a queue.`;
+      throw new InvalidDestinationError(problem);
+    }
+    const handle = replayer(to, (name) => this.#queues.inspect(name, signal));
+    return this.#queues.remove(nameOf(queue), options, { verb: 'replayed', handle, allOrStop: to !== undefined });
+  }
+
+  /** Deletes the messages that wait in a queue. Resolves to their number. */
+  async purge(queue: Queue, options: PurgeOptions = {}): Promise<number> {
+    checkOptions('purge()', options, purgeRules);
+    return this.#queues.purge(nameOf(queue), options);
+  }
+
+  /** Asks the running pools that have `remoteControl`, or those of one name. With no answer, it rejects with `TimeoutError`. */
+  async pools(name?: string, options?: PoolCommandOptions): Promise<PoolReport[]> {
+    return this.#command('pools', name, options);
+  }
+
+  /** Pauses every running replica of a pool, and gives their answers. One that starts later is not paused. */
+  async pause(name: string, options?: PoolCommandOptions): Promise<PoolReport[]> {
+    return this.#command('pause', name, options);
+  }
+
+  /** Ends a pause of either kind in every running replica of a pool, and gives their answers. */
+  async resume(name: string, options?: PoolCommandOptions): Promise<PoolReport[]> {
+    return this.#command('resume', name, options);
+  }
+
+  #command(command: ControlCommand['command'], pool: string | undefined, options: PoolCommandOptions | undefined) {
+    if (!nonEmptyText.accepts(pool) && !(pool === undefined && command === 'pools'))
+      throw new ConfigurationError(`${command}() takes the name of a pool, not ${describeType(pool)}.`);
+    checkOptions(`${command}()`, options, poolCommandRules);
+    return commandPools(this.#port, { command, pool }, options);
+  }
+}
+
+/**
+ * Gives the operator's view of a connection's broker.
+ *
+ * @example
+ * const admin = await createAdmin(connection);
+ * await admin.replay(queue('orders.dead'), { max: 20 });
+ */
+export async function createAdmin(connection: Connection): Promise<Admin> {
+  const port = (connection as { [adminPortOf]?: AdminPort } | undefined)?.[adminPortOf];
+  if (port !== undefined) return new Admin(connection, port);
+  throw new ConfigurationError(
+    `createAdmin() needs a connection, such as context.connection, not ${describeType(connection)}.`,
+  );
+}
+
+function nameOf(queue: Queue): string {
+  const given: unknown = queue;
+  checkDestination(given);
+  if (given.kind === 'queue' || given.kind === 'stream') return given.name;
+  throw new InvalidDestinationError(`Only a queue holds messages, not the ${describeDestination(given)}.`);
+}

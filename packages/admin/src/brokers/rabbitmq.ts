@@ -1,0 +1,45 @@
+import type { RabbitMqDialect } from '@rhea-jms/client/dialect/rabbitmq';
+import { checked } from '@rhea-jms/client/dialect/rabbitmq-management';
+import { queuePath } from '@rhea-jms/client/dialect/rabbitmq-names';
+import type { Failover } from '@rhea-jms/client/failover/failover';
+import { queue } from 'rhea-jms';
+import type { QueueManager } from './queue-manager';
+
+const DEFAULT_DELIVERY_LIMIT = 20;
+
+export function rabbitMqManager(failover: Failover): QueueManager {
+  const request = (verb: string, path: string, signal: AbortSignal | undefined) =>
+    failover.run(({ dialect }) => (dialect as RabbitMqDialect).management.request(verb, path, null), signal);
+
+  return {
+    async inspect(name, signal) {
+      const { status, body } = await request('GET', queuePath(name), signal);
+      if (status === 404) return undefined;
+      const info = checked(status, body, `look up the queue ${JSON.stringify(name)}`) as Map<string, unknown>;
+      const settings = (info.get('arguments') ?? new Map()) as Map<string, unknown>;
+      const [depth, consumers] = [Number(info.get('message_count')), Number(info.get('consumer_count'))];
+      const isQuorum = info.get('type') === 'quorum';
+      const limit = Number(settings.get('x-delivery-limit') ?? DEFAULT_DELIVERY_LIMIT);
+      const countsReturns = isQuorum && limit >= 0 && failover.dialect.traits.returnCountAnnotation !== undefined;
+      let obstacle: string | undefined;
+      if (info.get('type') === 'stream') obstacle = 'is a stream, which keeps its messages. Read it with a consumer';
+      else if (settings.get('x-single-active-consumer') && consumers > 0)
+        obstacle = 'gives messages only to its single active consumer. Close its consumers first';
+      return {
+        queue: queue(name),
+        depth,
+        due: depth,
+        consumers,
+        returnLimit: countsReturns ? limit : undefined,
+        requeuesInOrderOfReturn: isQuorum,
+        obstacle,
+      };
+    },
+
+    async purge({ name }, signal) {
+      const { status, body } = await request('DELETE', `${queuePath(name)}/messages`, signal);
+      const result = checked(status, body, `purge the queue ${JSON.stringify(name)}`) as Map<string, unknown>;
+      return Number(result.get('message_count'));
+    },
+  };
+}

@@ -1,0 +1,39 @@
+export const help = `Usage: rhea-jms <command> [options]
+
+Commands:
+  info <queue>          Show how many messages and consumers a queue has
+  peek <queue>          List its messages, and leave them there
+  send <queue> [body]   Send one message. Without a body, read standard input
+  replay <queue>        Send each dead letter back to where it came from
+  purge <queue>         Delete its messages, after asking
+  pools [pool]          List the running replicas of pools with remote control
+  pause <pool>          Pause every running replica of a pool
+  resume <pool>         Resume them
+
+Options:
+  --url <url>           The broker. Default: the variable AMQP_URL
+  --max <n>             peek, replay, purge: at most n messages. peek shows 1000 by default
+  --selector <text>     peek, replay, purge: only the messages that match this JMS selector
+  --to <queue>          replay: send them all to this queue
+  --replicas <n>        pools, pause, resume: wait for n answers, and fail with fewer
+  --json                Print the result as JSON
+  -y, --yes             Do not ask
+  -h, --help            Show this
+  -v, --version         Show the version
+
+Examples:
+  export AMQP_URL=amqp://user:secret@localhost:5672
+  rhea-jms pause billing
+  rhea-jms peek orders.dead
+  rhea-jms replay orders.dead --selector "deadLetterError LIKE '%timeout%'" --max 20
+  echo '{"id": 7}' | rhea-jms send orders
+  rhea-jms info orders.dead --json
+
+Exit codes:
+  0    Done
+  1    Failed, done only in part, or not confirmed
+  2    The command line is wrong
+  3    No connection, or the login or a permission was refused
+  4    No such queue, or no answer from the pool
+  130  Interrupted
+`;

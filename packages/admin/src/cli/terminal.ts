@@ -1,0 +1,40 @@
+import { createInterface } from 'node:readline';
+import type { Readable, Writable } from 'node:stream';
+
+/** What the command has of its process. */
+export interface Terminal {
+  readonly stdin: Readable & { readonly isTTY?: boolean };
+  readonly stdout: Writable;
+  readonly stderr: Writable & { readonly isTTY?: boolean };
+  readonly env: NodeJS.ProcessEnv;
+  /** Aborts at Ctrl-C. */
+  readonly signal: AbortSignal;
+}
+
+const CLEAR_LINE = '\r\x1b[K';
+
+/** The end of the input, or Ctrl-C, is a no. */
+export async function confirm({ stdin, stderr, signal }: Terminal, question: string): Promise<boolean> {
+  stderr.write(`${question} [y/N] `);
+  const lines = createInterface({ input: stdin, signal });
+  try {
+    const { value: answer = '' } = await lines[Symbol.asyncIterator]().next();
+    return /^y(es)?$/i.test(answer.trim());
+  } finally {
+    lines.close();
+  }
+}
+
+/** Runs `work` with a line of progress, where a person is watching. */
+export async function withProgress<Result>(
+  { stderr }: Terminal,
+  verb: string,
+  work: (onProgress: ((done: number, depth: number) => void) | undefined) => Promise<Result>,
+): Promise<Result> {
+  if (!stderr.isTTY) return work(undefined);
+  try {
+    return await work((done, depth) => stderr.write(`${CLEAR_LINE}${verb} ${done} of ${depth}`));
+  } finally {
+    stderr.write(CLEAR_LINE);
+  }
+}
