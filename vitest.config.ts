@@ -3,12 +3,12 @@ import { defineConfig } from 'vitest/config';
 import { BaseSequencer, type TestSpecification } from 'vitest/node';
 import tsconfig from './tsconfig.base.json' with { type: 'json' };
 
-const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [target]]) => ({
+export const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, [target]]) => ({
   find: new RegExp(`^${name.replace('*', '(.*)')}$`),
   replacement: fileURLToPath(new URL(target.replace('*', '$1'), import.meta.url)),
 }));
 
-const shared = {
+export const shared = {
   setupFiles: ['scripts/vitest-warnings.mjs'],
   testTimeout: 60_000,
   hookTimeout: 120_000,

@@ -14,7 +14,7 @@
 
     <acceptors>
       <acceptor name="plain">tcp://{{bind}}:{{port}}?protocols=CORE,AMQP</acceptor>
-      <acceptor name="tls">tcp://{{bind}}:{{tlsPort}}?protocols=AMQP;sslEnabled=true;keyStorePath={{directory}}/server.p12;keyStoreType=PKCS12;keyStorePassword=server</acceptor>
+      <acceptor name="tls">tcp://{{bind}}:{{tlsPort}}?protocols=AMQP;sslEnabled=true;keyStorePath={{directory}}/server.p12;keyStoreType=PKCS12;keyStorePassword=server;saslMechanisms=SCRAM-SHA-512,SCRAM-SHA-256,PLAIN,ANONYMOUS;saslLoginConfigScope=scram</acceptor>
       <acceptor name="mutual-tls">tcp://{{bind}}:{{mutualTlsPort}}?protocols=AMQP;sslEnabled=true;keyStorePath={{directory}}/server.p12;keyStoreType=PKCS12;keyStorePassword=server;trustStorePath={{directory}}/ca.pem;trustStoreType=PEM;needClientAuth=true;saslMechanisms=EXTERNAL</acceptor>
     </acceptors>
 

@@ -1,4 +1,5 @@
 import java.nio.file.Path;
+import org.apache.activemq.artemis.core.server.cluster.ha.PrimaryOnlyPolicy;
 import org.apache.activemq.artemis.core.server.embedded.EmbeddedActiveMQ;
 import org.apache.activemq.artemis.spi.core.security.ActiveMQJAASSecurityManager;
 
@@ -9,7 +10,9 @@ public final class ArtemisLauncher {
         .setConfigResourcePath(Path.of(args[0]).toUri().toString())
         .setSecurityManager(new ActiveMQJAASSecurityManager("activemq"))
         .start();
-    if (!broker.getActiveMQServer().isActive()) System.exit(1);
+    // A replicating broker becomes active later, or only when its peer has gone.
+    boolean replicates = !(broker.getActiveMQServer().getHAPolicy() instanceof PrimaryOnlyPolicy);
+    if (!replicates && !broker.getActiveMQServer().isActive()) System.exit(1);
     Runtime.getRuntime().addShutdownHook(new Thread(() -> {
       try {
         broker.stop();

@@ -1,5 +1,5 @@
 import { inject } from 'vitest';
-import { viewActiveMq, viewArtemis, viewRabbitMq } from '../launchers';
+import { viewActiveMq, viewArtemis, viewBrokerJ, viewRabbitMq } from '../launchers';
 
 const described = inject('brokers');
 
@@ -7,3 +7,4 @@ const described = inject('brokers');
 export const rabbitmq = described.rabbitmq && viewRabbitMq(described.rabbitmq);
 export const artemis = described.artemis && viewArtemis(described.artemis);
 export const activemq = described.activemq && viewActiveMq(described.activemq);
+export const brokerJ = described.brokerJ && viewBrokerJ(described.brokerJ);

@@ -1,5 +1,5 @@
 import { accounts } from './accounts';
-import { type Admin, type QueueCounts, queueReadings } from './admin';
+import { type Admin, httpAdmin } from './admin';
 import { bringUp, type Endpoint, endpointAt, type Lifecycle, launchInSandbox } from './broker';
 import { installJava, type JavaOptions } from './java';
 import { localProcess } from './local-process';
@@ -15,18 +15,7 @@ export interface ActiveMq extends ActiveMqDescription {
 }
 
 export function viewActiveMq(description: ActiveMqDescription): ActiveMq {
-  const ask = async (method: string, queue: string) => {
-    const url = `http://${description.host}:${description.adminPort}/${encodeURIComponent(queue)}`;
-    const response = await fetch(url, { method, signal: AbortSignal.timeout(20_000) });
-    if (!response.ok) throw new Error(`ActiveMQ refused ${method} of "${queue}": ${await response.text()}`);
-    return ((await response.json()) as QueueCounts | null) ?? undefined;
-  };
-  const admin: Admin = {
-    ...queueReadings((queue) => ask('GET', queue)),
-    createQueue: async (queue) => void (await ask('PUT', queue)),
-    deleteQueue: async (queue) => void (await ask('DELETE', queue)),
-  };
-  return { ...description, admin };
+  return { ...description, admin: httpAdmin('ActiveMQ', description) };
 }
 
 /** Starts ActiveMQ Classic as a local process. It creates queues and topics on first use. */

@@ -39,3 +39,18 @@ export function queueReadings(
     hasQueue: async (queue) => (await read(queue)) !== undefined,
   };
 }
+
+/** The view that a Java launcher serves: GET, PUT or DELETE of a queue's name, answered with its counts. */
+export function httpAdmin(broker: string, { host, adminPort }: { host: string; adminPort: number }): Admin {
+  const ask = async (method: string, queue: string) => {
+    const url = `http://${host}:${adminPort}/${encodeURIComponent(queue)}`;
+    const response = await fetch(url, { method, signal: AbortSignal.timeout(20_000) });
+    if (!response.ok) throw new Error(`${broker} refused ${method} of "${queue}": ${await response.text()}`);
+    return ((await response.json()) as QueueCounts | null) ?? undefined;
+  };
+  return {
+    ...queueReadings((queue) => ask('GET', queue)),
+    createQueue: async (queue) => void (await ask('PUT', queue)),
+    deleteQueue: async (queue) => void (await ask('DELETE', queue)),
+  };
+}

@@ -12,6 +12,8 @@ import { waitUntil } from './wait-until';
 
 const IMAGE = 'apache/artemis:2.57.0';
 const CLUSTER_CONNECTION = 'pair';
+const PRIMARY = '<primary><check-for-active-server>true</check-for-active-server></primary>';
+const BACKUP = '<backup><allow-failback>true</allow-failback></backup>';
 
 export interface ArtemisDescription extends Listeners {
   readonly kind: 'artemis';
@@ -95,4 +97,39 @@ export function launchArtemisCluster(options: JavaOptions = {}): Promise<Cluster
     for (const node of nodes) await waitUntil('the Artemis cluster has formed', () => seesPeer(node));
     return { nodes };
   });
+}
+
+/**
+ * Starts a local Artemis primary and a backup that replicates it. Resolves when the backup has caught up. The backup takes
+ * no logins until the primary has gone, and gives way again when the primary is restarted.
+ */
+export function launchArtemisWithBackup(): Promise<
+  AsyncDisposable & { primary: Artemis & NodeLifecycle; backup: Artemis; backedUp(): Promise<void> }
+> {
+  return launchInSandbox('artemis-backup', async (sandbox) => {
+    const certificates = await makeCertificates(sandbox.directory('tls'));
+    const a = await chooseListeners(sandbox, certificates);
+    const b = await chooseListeners(sandbox, certificates);
+    const replicating = (self: Listeners, peer: Listeners, role: string) =>
+      asProcess(
+        sandbox,
+        self,
+        {},
+        `${clusterSettings(self, peer)}<ha-policy><replication>${role}</replication></ha-policy>`,
+      );
+    const primaryRunner = await replicating(a, b, PRIMARY);
+    const backupRunner = await replicating(b, a, BACKUP);
+    const [primary] = await Promise.all([startNode(a, primaryRunner), backupRunner.start()]);
+    const backedUp = () =>
+      waitUntil('the Artemis backup has caught up', async () => {
+        if (!(await backupRunner.isRunning())) throw new Error(`The backup exited:\n${await backupRunner.log()}`);
+        return (await primary.admin.manage('broker', 'isReplicaSync')) === true && announcesBackup(primary);
+      });
+    await backedUp();
+    return { primary, backup: viewArtemis({ kind: 'artemis', ...b }), backedUp };
+  });
+}
+
+async function announcesBackup({ admin }: Artemis): Promise<boolean> {
+  return String(await admin.manage('broker', 'listNetworkTopology')).includes('"backup"');
 }

@@ -1,6 +1,7 @@
 import { type ActiveMqDescription, launchActiveMq } from './activemq';
 import { type ArtemisDescription, launchArtemis } from './artemis';
 import type { Lifecycle } from './broker';
+import type { BrokerJDescription } from './broker-j';
 import { missingExtras } from './extras';
 import { MissingProgramError } from './programs';
 import { launchRabbitMq, type RabbitMqDescription } from './rabbitmq';
@@ -10,6 +11,8 @@ export interface BrokerDescriptions {
   readonly rabbitmq?: RabbitMqDescription;
   readonly artemis?: ArtemisDescription;
   readonly activemq?: ActiveMqDescription;
+  /** Only in `npm run test:other-brokers`. */
+  readonly brokerJ?: BrokerJDescription;
 }
 
 export interface BrokerSet {
@@ -50,6 +53,10 @@ export async function launchBrokerSet(): Promise<BrokerSet> {
     await stop();
     throw new Error(failures.join('\n'));
   }
-  const descriptions = JSON.parse(JSON.stringify(launched, (key, value) => (key === 'admin' ? undefined : value)));
-  return { descriptions, leftOut, stop };
+  return { descriptions: descriptionsOf(launched), leftOut, stop };
+}
+
+/** The plain data of running brokers, which can pass to another process. */
+export function descriptionsOf(launched: Record<string, Lifecycle>): BrokerDescriptions {
+  return JSON.parse(JSON.stringify(launched, (key, value) => (key === 'admin' ? undefined : value)));
 }

@@ -1,10 +1,11 @@
 export { type Account, accounts, urlFor } from './accounts';
 export { type ActiveMq, launchActiveMq, viewActiveMq } from './activemq';
 export type { Admin } from './admin';
-export { type Artemis, launchArtemis, launchArtemisCluster, viewArtemis } from './artemis';
+export { type Artemis, launchArtemis, launchArtemisCluster, launchArtemisWithBackup, viewArtemis } from './artemis';
 export { deadLetterQueueOf } from './artemis-admin';
 export type { Cluster, Endpoint, Lifecycle } from './broker';
-export { type BrokerDescriptions, launchBrokerSet } from './broker-set';
+export { type BrokerJ, launchBrokerJ, viewBrokerJ } from './broker-j';
+export { type BrokerDescriptions, descriptionsOf, launchBrokerSet } from './broker-set';
 export { canLaunch } from './extras';
 export type { JavaDestination, JavaMessage, JavaValue, ReceivedJavaMessage } from './java-messages';
 export { type JavaConnection, type JavaConsumer, type JavaPeer, launchJavaPeer } from './java-peer';

@@ -54,11 +54,11 @@ async function startNode(listeners: Listeners, runner: Runner, ctl: Command): Pr
   return { ...view, ...(await bringUp('RabbitMQ', listeners, runner)) };
 }
 
-async function inContainer(sandbox: Sandbox, listeners: Listeners): Promise<RabbitMqNode> {
+async function inContainer(sandbox: Sandbox, listeners: Listeners, version: string): Promise<RabbitMqNode> {
   const target = '/etc/rhea-jms';
   const source = await writeConfiguration(sandbox, 'rabbitmq', listeners, { mountedAt: target });
   const container = await startContainer(sandbox, {
-    image: `rabbitmq:${VERSION}`,
+    image: `rabbitmq:${version}`,
     ports: portsOf(listeners),
     configuration: { source, target },
     env: nodeEnvironment(listeners, target),
@@ -72,10 +72,10 @@ interface Erlang {
 }
 
 /** Installs RabbitMQ and starts a private epmd. Left to itself Erlang starts a public one, which outlives the broker. */
-async function prepareErlang(sandbox: Sandbox): Promise<Erlang> {
-  const installed = await cached(`rabbitmq-${VERSION}`, 'micromamba', (directory) => {
+async function prepareErlang(sandbox: Sandbox, version = VERSION): Promise<Erlang> {
+  const installed = await cached(`rabbitmq-${version}`, 'micromamba', (directory) => {
     requirePrograms('micromamba');
-    const from = ['--override-channels', '-c', 'conda-forge', `rabbitmq-server=${VERSION}`];
+    const from = ['--override-channels', '-c', 'conda-forge', `rabbitmq-server=${version}`];
     const args = ['create', '-y', '-q', '-p', join(directory, 'env'), ...from];
     return run({ program: 'micromamba', args }, INSTALL_TIMEOUT_MS);
   });
@@ -110,13 +110,13 @@ async function asProcess(sandbox: Sandbox, erlang: Erlang, listeners: Listeners,
 }
 
 /** Starts one RabbitMQ, in a container where Docker answers and otherwise as a local process. */
-export function launchRabbitMq(): Promise<RabbitMq & Lifecycle> {
+export function launchRabbitMq({ version = VERSION } = {}): Promise<RabbitMq & Lifecycle> {
   return launchInSandbox('rabbitmq', async (sandbox) => {
     const contained = await usesContainers();
     if (!contained) requirePrograms('micromamba', 'openssl');
     const listeners = await chooseListeners(sandbox, await makeCertificates(sandbox.directory('tls')));
-    if (contained) return inContainer(sandbox, listeners);
-    return asProcess(sandbox, await prepareErlang(sandbox), listeners);
+    if (contained) return inContainer(sandbox, listeners, version);
+    return asProcess(sandbox, await prepareErlang(sandbox, version), listeners);
   });
 }
 

@@ -53,6 +53,8 @@ export class AmqpConnection {
   peer!: PeerInfo;
   /** Set if a password function gave a token for the login. */
   token: TokenTimes | undefined;
+  /** Whether the broker has sent a message, or the outcome of one. */
+  carriedMessages = false;
   /** Why it ended. */
   error: JmsError | undefined;
   /** Called before the sessions hear of it, and not after `close`. */
@@ -258,6 +260,7 @@ export class AmqpConnection {
     const type = fields.open(bytes, bodyStart, end);
     // After our close, only the broker's close matters.
     if (this.error !== undefined && type !== Type.close) return;
+    this.carriedMessages ||= type === Type.transfer || type === Type.disposition;
     if (type === Type.transfer) this.#sessionAt(channel).peerTransferred(fields, end);
     else if (type === Type.disposition) this.#sessionAt(channel).peerDisposed(fields);
     else if (type === Type.flow) this.#sessionAt(channel).peerFlowed(fields);

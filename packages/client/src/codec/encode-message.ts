@@ -87,7 +87,8 @@ class MessageEncoder {
     const priority = this.whole('priority', this.headers.priority, 0, 9);
     const ttl = timeToLiveMs !== undefined && timeToLiveMs < MAX_UINT ? timeToLiveMs : undefined;
     writer.begin(Section.Header, Code.List8);
-    if (writer.field(this.headers.durable || undefined)) writer.uint8(Code.True);
+    // RabbitMQ 4.1 takes a message for durable unless it says otherwise.
+    if (writer.field(this.headers.durable)) writer.uint8(this.headers.durable ? Code.True : Code.False);
     if (writer.field(priority)) writer.pair(Code.Ubyte, priority);
     if (writer.field(ttl)) writer.uint(ttl);
     writer.end();

@@ -8,6 +8,7 @@ import { GenericDialect, QUALIFIER } from './generic';
 export class ArtemisDialect extends GenericDialect {
   override readonly duplicateIdProperty = '_AMQ_DUPL_ID';
   readonly blocksRelayWhenFull = true;
+  readonly mayIgnoreUnsubscribe = true;
   readonly #clientId: string | undefined;
 
   constructor(context: DialectContext) {

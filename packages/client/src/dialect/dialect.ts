@@ -126,9 +126,15 @@ export interface Dialect {
   readonly mayNotCountFailures: boolean;
   /** Absent where the broker delays messages itself, or not at all. */
   readonly delayLadder: DelayLadder | undefined;
+  /** What to ask for in the attach of a sending link. */
+  readonly desiredOfSenders?: readonly string[] | undefined;
+  /** The broker may keep a subscription that is in use, and not say so. */
+  readonly mayIgnoreUnsubscribe?: boolean;
 
   /** Throws UnsupportedFeatureError if the broker lacks it. */
   require(feature: Feature): void;
+  /** For a broker that says only in the attach of a link whether it can delay: the error, if it cannot. */
+  delayRefusalIn?(reply: AttachReply): JmsError | undefined;
   /** Makes sure that no other connection has the client id. */
   claimClientId(): Promise<void>;
   /** Replaces the token of the login, where the broker can. */

@@ -10,6 +10,7 @@ import { addressKindOf, brokerName, destinationNamed, subscriptionQueueName } fr
 
 const SELECTOR_FILTER = 0x0000_468c_0000_0004n;
 const NO_LOCAL_FILTER = 0x0000_468c_0000_0003n;
+const DELAY = 'DELAYED_DELIVERY';
 
 /** Stands between an address and one of its queues. */
 export const QUALIFIER = '::';
@@ -26,6 +27,7 @@ export class GenericDialect implements Dialect {
   readonly duplicateIdProperty: string | undefined = undefined;
   readonly mayNotCountFailures: boolean = false;
   readonly delayLadder = undefined;
+  readonly desiredOfSenders: readonly string[] | undefined;
   readonly #context: DialectContext;
 
   constructor(context: DialectContext, name?: string) {
@@ -33,12 +35,10 @@ export class GenericDialect implements Dialect {
     this.broker = name === undefined ? 'This broker' : brokerName(name, context.peer);
     this.traits = context.traits;
     this.relaysAnonymously = this.#offers('ANONYMOUS-RELAY');
+    this.desiredOfSenders = this.#offers(DELAY) ? undefined : [DELAY];
   }
 
   require(feature: Feature): void {
-    if (feature === 'delivery delay' && !this.#offers('DELAYED_DELIVERY')) {
-      throw this.unsupported(feature, 'Leave out deliveryDelayMs, and wait before sending.');
-    }
     if (feature === 'duplicate detection' && this.duplicateIdProperty === undefined) {
       throw this.unsupported(
         feature,
@@ -51,6 +51,11 @@ export class GenericDialect implements Dialect {
         "Leave out the vhost and the URL's path. To send the name as the AMQP hostname, set dialect: 'generic'.",
       );
     }
+  }
+
+  delayRefusalIn({ offeredCapabilities }: AttachReply): UnsupportedFeatureError | undefined {
+    if (this.#offers(DELAY) || offeredCapabilities.includes(DELAY)) return undefined;
+    return this.unsupported('delivery delay', 'Leave out deliveryDelayMs, and wait before sending.');
   }
 
   /** The broker does it, since our open asks to be the only connection of its container. */

@@ -4,7 +4,7 @@ import { Field, type MessageParts } from '../codec/message-parts';
 import type { AddressKind, MessageContent } from '../message/content';
 import { type Destination, describeDestination, type StreamOffset } from '../message/destination';
 import { InvalidDestinationError, UnsupportedFeatureError } from '../message/errors';
-import { type AmqpValue, described, symbol, ulong } from '../message/typed';
+import { type AmqpValue, described, ulong } from '../message/typed';
 import { ORIGIN, rabbitMqDeathOf } from './broker-marks';
 import type { Dialect, DialectContext, Feature, Resumption, Route, SourcePlan, SourceRequest } from './dialect';
 import type { LinkSpec } from './link-spec';
@@ -212,6 +212,7 @@ export class RabbitMqDialect implements Dialect {
 }
 
 function offsetValue(offset: StreamOffset) {
-  if (typeof offset === 'string') return symbol(offset);
+  // As a symbol, RabbitMQ 4.1 would ignore the name and read from the end.
+  if (typeof offset === 'string') return offset;
   return offset instanceof Date ? offset : ulong(offset);
 }

@@ -6,12 +6,15 @@ import type { Dialect } from '../dialect/dialect';
 import { ConnectionError, IllegalStateError, type JmsError, TimeoutError } from '../message/errors';
 import type { ConnectionSettings } from '../options/settings';
 import { Dialer, type Epoch } from './dialer';
+import { RepeatedLosses } from './repeated-losses';
 
 export interface FailoverObserver {
   /** Makes again what links will name, before any of them attaches. */
   prepare(epoch: Epoch): Promise<void>;
   interrupted(error: JmsError): void;
   restored(epoch: Epoch): void;
+  /** Reconnecting goes on, but does not help. */
+  troubled(error: JmsError): void;
   /** There will be no further epoch. */
   failed(error: JmsError): void;
 }
@@ -27,6 +30,7 @@ export class Failover {
   dialect!: Dialect;
   /** Set once there will be no further epoch. */
   error: JmsError | undefined;
+  readonly repeatedLosses = new RepeatedLosses();
   readonly #observer: FailoverObserver;
   readonly #dialer: Dialer;
   readonly #closing = new AbortController();
@@ -132,6 +136,7 @@ export class Failover {
     const { amqp } = epoch;
     this.epoch = epoch;
     this.dialect = epoch.dialect;
+    this.repeatedLosses.connected();
     amqp.onLost = (error) => this.#lost(epoch, error);
     if (amqp.error) return this.#lost(epoch, amqp.error);
     this.#wake();
@@ -148,6 +153,8 @@ export class Failover {
       this.#observer.interrupted(error);
     }
     this.#interrupted = true;
+    const repetition = this.repeatedLosses.lost(error, amqp.carriedMessages);
+    if (repetition) this.#observer.troubled(repetition);
     this.#dialer
       .dial(amqp, (epoch) => this.#observer.prepare(epoch), signal)
       .then(

@@ -50,7 +50,9 @@ export function healthOf(stats: ConnectionStats, failover: Failover, lost: LostR
   return {
     live: losses.length === 0,
     ready: obstacle === undefined,
-    reasons: [...losses, obstacle, stop, ...readers.map(troubleOf)].filter((reason) => reason !== undefined),
+    reasons: [...losses, failover.repeatedLosses.error?.message, obstacle, stop, ...readers.map(troubleOf)].filter(
+      (reason) => reason !== undefined,
+    ),
   };
 }
 

@@ -75,6 +75,7 @@ export class Runtime {
         this.#noteBroker(epoch);
         keepTokenFresh(epoch, settings.connectTimeoutMs, (error) => this.report(error));
       },
+      troubled: (error) => this.report(error),
       ...hooks,
     });
     this.subscriptions = new Subscriptions(this.failover, this.abandonedAttaches);

@@ -80,8 +80,9 @@ export class Subscriptions {
       const lookup = await epoch.dialect.unsubscribe(name);
       if (lookup === undefined) return;
       await this.#closeLink(epoch, lookup, true);
-      // Another connection can be on it only if there is no client id. Artemis then deletes nothing, and does not say so.
-      if (this.#failover.settings.clientId === undefined && (await this.#exists(epoch, lookup)))
+      // Another connection can be on it only if there is no client id. On Broker-J a second look would make it anew.
+      const mayRemain = epoch.dialect.mayIgnoreUnsubscribe && this.#failover.settings.clientId === undefined;
+      if (mayRemain && (await this.#exists(epoch, lookup)))
         throw new IllegalStateError(`The subscription ${JSON.stringify(name)} still has a consumer.`);
     }, signal);
   }

@@ -1,3 +1,4 @@
+import rhea from 'rhea';
 import { describe, expect, test } from 'vitest';
 import { peekDelivery } from '../../src/codec/decode-message';
 import { encodeMessage } from '../../src/codec/encode-message';
@@ -32,8 +33,12 @@ test("a message has Qpid JMS's bytes", () => {
 
 describe('headers', () => {
   test('are left out where they are the default', () => {
-    const headers = { durable: false, timeToLiveMs: 0, to: undefined, properties: { a: undefined } };
+    const headers = { timeToLiveMs: 0, to: undefined, properties: { a: undefined } };
     expect([...sectionsByRhea(encodeMessage('a', headers)).keys()]).toEqual([0x72, 0x77]);
+  });
+
+  test('say so if the message is not durable, which RabbitMQ 4.1 would not assume', () => {
+    expect(rhea.message.decode(encodeMessage('a', { durable: false })).durable).toBe(false);
   });
 
   test('are undefined when absent', () => {

@@ -38,7 +38,15 @@ describe('a broker that is not known', () => {
     expect(await failure(session.send(orders, 'a', { deliveryDelayMs: 1 }))).toMatchObject({
       name: 'UnsupportedFeatureError',
     });
+    await expect(session.createProducer(orders, { deliveryDelayMs: 1 })).rejects.toThrow('delivery delay');
     expect(peer.received.ofType('transfer')).toEqual([]);
+  });
+
+  test('and offers delivery delay only on a link is asked there', async () => {
+    const { peer, session } = await setUp();
+    peer.on('attach', ({ frame, answer }) => answer({ offeredCapabilities: frame.desiredCapabilities }));
+    await session.send(orders, 'a', { deliveryDelayMs: 1 });
+    expect(peer.received.ofType('transfer')).toHaveLength(1);
   });
 
   test('and has no anonymous relay gets a link for each destination, of which few stay open', async () => {

@@ -21,7 +21,7 @@ import type { SessionCore } from '../session-core';
 import { checkDelay, DEFAULT_PRIORITY } from './compose';
 import { delayedTarget, destinationTarget } from './link-targets';
 import { isObserved, observed } from './observed';
-import type { LinkTarget } from './outbox';
+import { type LinkTarget, senderSpec } from './outbox';
 import { ProducerCore } from './producer-core';
 import { expirationOf, partsToResend, setExpiration } from './resending';
 
@@ -133,9 +133,8 @@ export async function prepareCopies(
     await failover.run(async (epoch) => {
       const { dialect } = epoch;
       const tryLink = async (target: LinkTarget) => {
-        const id = failover.nextId();
-        const spec = { name: `rhea-jms:sender:${id}`, localAddress: id, ...(await target(dialect)) };
-        await (await sessionKeeper.in(epoch)).attachSender(spec);
+        const spec = await senderSpec(failover, epoch, target);
+        return (await sessionKeeper.in(epoch)).attachSender(spec);
       };
       const prepare = async () => {
         if (dead) await tryLink(dead.target);
@@ -144,7 +143,10 @@ export async function prepareCopies(
         const ladder = longest > 0 ? dialect.delayLadder : undefined;
         await ladder?.prepare({ route, delayMs: longest, priority: DEFAULT_PRIORITY });
         if (ladder) await tryLink(delayedTarget(target, ladder, route));
-        if (!ladder || delaysMs.includes(0)) await tryLink(target);
+        if (ladder && !delaysMs.includes(0)) return;
+        const { reply } = await tryLink(target);
+        const refusal = longest > 0 && dialect.delayRefusalIn?.(reply);
+        if (refusal) throw refusal;
       };
       await dialect.unlessBlocked(prepare());
     }, signal);

@@ -6,6 +6,7 @@ import { type Deferred, deferred } from '../../async/deferred';
 import type { Dialect } from '../../dialect/dialect';
 import type { LinkSpec } from '../../dialect/link-spec';
 import type { Epoch } from '../../failover/dialer';
+import type { Failover } from '../../failover/failover';
 import { LinkKeeper } from '../../failover/link-keeper';
 import type { SessionKeeper } from '../../failover/session-keeper';
 import { type Destination, describeDestination } from '../../message/destination';
@@ -27,6 +28,12 @@ const isRelay = ({ spec: { node } }: Link) => typeof node === 'object' && node?.
 /** Makes ready what a link leads to, before each attach. */
 export type LinkTarget = (dialect: Dialect) => Promise<Pick<LinkSpec, 'label' | 'node'>>;
 
+export async function senderSpec(failover: Failover, { dialect }: Epoch, target: LinkTarget): Promise<LinkSpec> {
+  const id = failover.nextId();
+  const desiredCapabilities = dialect.desiredOfSenders;
+  return { name: `rhea-jms:sender:${id}`, localAddress: id, desiredCapabilities, ...(await target(dialect)) };
+}
+
 /** The unconfirmed sends of one link, in order. They wait for credit, time out, and are sent again after a loss. */
 export class Outbox {
   readonly runtime: Runtime;
@@ -34,7 +41,6 @@ export class Outbox {
   size = 0;
   /** Called when the last send has ended. */
   onIdle: (() => void) | undefined;
-  readonly #target: LinkTarget;
   readonly #keeper: LinkKeeper<SendingLink>;
   /** Ended sends leave from the front only, so that the front has the earliest deadline. */
   readonly #all = new Fifo<PendingSend>();
@@ -58,10 +64,9 @@ export class Outbox {
     onFailed: (error: JmsError, told: boolean) => void,
   ) {
     this.runtime = runtime;
-    this.#target = target;
     this.#onFailed = onFailed;
     this.#keeper = new LinkKeeper<SendingLink>(runtime.failover, sessionKeeper, {
-      attach: async (epoch, session) => session.attachSender(await this.#prepare(epoch)),
+      attach: async (epoch, session) => session.attachSender(await senderSpec(runtime.failover, epoch, target)),
       attached: (link) => {
         link.onSendable = this.write;
         this.write();
@@ -79,6 +84,12 @@ export class Outbox {
   /** Sends may be added at once; a refusal fails them. */
   openInBackground(): void {
     this.#keeper.restore();
+  }
+
+  /** Set if the link's attach has shown that the broker cannot delay its messages. */
+  get delayRefusal(): JmsError | undefined {
+    const { link } = this.#keeper;
+    return link && this.runtime.failover.dialect.delayRefusalIn?.(link.reply);
   }
 
   add(send: PendingSend): void {
@@ -209,6 +220,11 @@ export class Outbox {
     if (send.bytes === undefined) return true;
     if (send.gated || link === undefined || this.#waits > 0) return false;
     if (send.checkedFor !== link && isRelay(link) && !this.#checkDestination(send, link)) return false;
+    const refusal = send.delayed ? this.delayRefusal : undefined;
+    if (refusal) {
+      send.refuse(refusal);
+      return true;
+    }
     const bytes = send.bytesToWrite();
     if (bytes.length > link.reply.maxMessageBytes) {
       const problem = `The message has ${bytes.length} bytes, and the broker takes at most ${link.reply.maxMessageBytes}.`;
@@ -220,11 +236,6 @@ export class Outbox {
     if (transaction !== undefined && state === undefined) return send.bytes === undefined;
     send.deliveryId = link.send(bytes, state, send);
     return true;
-  }
-
-  async #prepare({ dialect }: Epoch): Promise<LinkSpec> {
-    const id = this.runtime.failover.nextId();
-    return { name: `rhea-jms:sender:${id}`, localAddress: id, ...(await this.#target(dialect)) };
   }
 
   #lost(end: LinkEnd): void {

@@ -19,6 +19,7 @@ export class PendingSend implements OutcomeListener {
   readonly transaction: Transaction | undefined;
   /** Whether it still waits for a declaration or a schema. */
   gated = false;
+  delayed = false;
   /** For a delay ladder: gives the bytes to write at this moment. */
   mark: ((bytes: Buffer) => Buffer) | undefined = undefined;
   sentOn: Link | undefined = undefined;

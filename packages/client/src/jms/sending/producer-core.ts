@@ -83,6 +83,10 @@ export class ProducerCore implements SessionChild {
       if (!told) runtime.report(error);
     });
     await this.#own.open(signal);
+    const refusal = deliveryDelayMs && this.#own.delayRefusal;
+    if (!refusal) return;
+    await this.close();
+    throw refusal;
   }
 
   nextMessageId(): string {
@@ -193,6 +197,7 @@ export class ProducerCore implements SessionChild {
     return new Promise((resolve, reject) => {
       const mayReachNobody = route.mayReachNobody && !ladder;
       const send = new PendingSend(outbox, bytes, result, mayReachNobody, transaction, resolve, reject);
+      send.delayed = delayMs > 0;
       if (ladder && delay) send.mark = (unmarked) => ladder.mark(unmarked, delay, Date.now() - calledAt);
       if (signal) send.abortOn(signal);
       if (declaring || delay || checked) {

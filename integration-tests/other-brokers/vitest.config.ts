@@ -1,0 +1,30 @@
+import { fileURLToPath } from 'node:url';
+import { defineConfig } from 'vitest/config';
+import { alias, shared } from '../../vitest.config.ts';
+
+const root = fileURLToPath(new URL('../../', import.meta.url));
+
+const project = (name: string, groupOrder: number, include: string[]) => ({
+  resolve: { alias },
+  test: {
+    ...shared,
+    root,
+    name,
+    include: include.map((pattern) => `integration-tests/${pattern}.test.ts`),
+    globalSetup: ['integration-tests/other-brokers/global-setup.ts'],
+    sequence: { groupOrder },
+  },
+});
+
+export default defineConfig({
+  root,
+  test: {
+    // Some files of the contract suite are about a broker that is not in this run.
+    passWithNoTests: true,
+    reporters: ['dot'],
+    projects: [
+      project('broker-j', 0, ['test/contract/**/*', 'other-brokers/broker-j']),
+      project('rabbitmq-4.1', 1, ['test/contract/**/*', 'test/brokers/rabbitmq-*', 'test/failover/logins']),
+    ],
+  },
+});
