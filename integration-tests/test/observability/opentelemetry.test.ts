@@ -6,7 +6,18 @@ import * as names from '@opentelemetry/semantic-conventions/incubating';
 import { ConfigurationError, exchange, IllegalStateError, prepareSend, queue, topic } from 'rhea-jms';
 import { instrument } from 'rhea-jms/opentelemetry';
 import { afterEach, describe, expect, onTestFinished, test } from 'vitest';
-import { classic, fill, memory, present, range, startedSession, targets, uniqueName } from '../../src/kit';
+import {
+  classic,
+  fail,
+  fill,
+  memory,
+  present,
+  range,
+  startedSession,
+  startPool,
+  targets,
+  uniqueName,
+} from '../../src/kit';
 
 class Reader extends MetricReader {
   async onForceFlush() {}
@@ -203,13 +214,20 @@ describe('spans', () => {
     expect({ ...(await consumer.receive()).properties }).toEqual({ traceparent: `00-${traceId}-${spanId}-01`, n: 1 });
   });
 
-  test.each(present(classic))('a routing key is on the span, and not on the metric', async (target) => {
+  test.each(present(classic))('a span names exchange:key, and a metric has no routing key', async (target) => {
     const { session, destination, spans, metric } = await traced(target);
     await session.createConsumer(topic(destination.name));
     await session.send(exchange('amq.topic', destination.name), 'text');
     const key = names.ATTR_MESSAGING_RABBITMQ_DESTINATION_ROUTING_KEY;
-    expect((await spans('send'))[0].attributes[key]).toBe(destination.name);
     const [point] = (await metric(names.METRIC_MESSAGING_CLIENT_SENT_MESSAGES)).dataPoints;
+    await session.send(topic(destination.name), 'text');
+    const name = `amq.topic:${destination.name}`;
+    const span = {
+      name: `send ${name}`,
+      attributes: { [key]: destination.name, [names.ATTR_MESSAGING_DESTINATION_NAME]: name },
+    };
+    expect(await spans('send', 2)).toMatchObject([span, span]);
+    expect(point.attributes[names.ATTR_MESSAGING_DESTINATION_NAME]).toBe('amq.topic');
     expect(Object.keys(point.attributes)).not.toContain(key);
   });
 
@@ -266,6 +284,31 @@ describe('metrics', () => {
     expect(value.sum / spanSeconds).toBeLessThan(100);
   });
 
+  test('the state and back-offs of a pool, also of one that was there first, until it closes', async () => {
+    const orders = memory.queue();
+    const redelivery = { initialDelayMs: 60_000, maxDelayMs: 60_000 };
+    const { pool, untilStats } = await startPool(memory, orders, { name: 'billing', redelivery }, fail);
+    await fill(memory, orders, 1);
+    await untilStats({ backingOff: 1 });
+    const { meterProvider, metric } = sdk();
+    turnOn({ meterProvider });
+    const read = async (name) => {
+      const points = (await metric(name)).dataPoints.filter(({ attributes }) => attributes['rhea_jms.pool.name']);
+      return Object.fromEntries(
+        points.map(({ attributes, value }) => [attributes['rhea_jms.pool.state'] ?? 'all', value]),
+      );
+    };
+    expect(await read('rhea_jms.pools')).toEqual({ running: 1, paused: 0, probing: 0 });
+    expect([await read('rhea_jms.messages.backing_off'), await read('rhea_jms.listeners.running')]).toEqual([
+      { all: 1 },
+      { all: 0 },
+    ]);
+    await pool.pause();
+    expect(await read('rhea_jms.pools')).toEqual({ running: 0, paused: 1, probing: 0 });
+    await pool.close();
+    expect(await read('rhea_jms.pools')).toEqual({ running: 0, paused: 0, probing: 0 });
+  });
+
   test('connection events', async () => {
     const { connection, metric } = await traced();
     await connection.close();
@@ -306,10 +349,10 @@ describe('instrument()', () => {
   test('a fault in telemetry goes to its diagnostic logger, and the message still flows', async () => {
     const logged = [];
     diag.setLogger({ error: (_text, error) => logged.push(error.message) });
-    const fail = () => {
+    const broken = () => {
       throw new Error('broken propagator');
     };
-    turnOn({ propagator: { inject: fail, extract: fail, fields: () => [] } });
+    turnOn({ propagator: { inject: broken, extract: broken, fields: () => [] } });
     const { session } = await started(memory);
     const orders = queue(uniqueName());
     await session.send(orders, 'text');

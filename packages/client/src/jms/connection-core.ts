@@ -1,6 +1,7 @@
 import { Deadline } from '../async/deadline';
 import { IllegalStateError, type JmsError } from '../message/errors';
 import type { ConnectionSettings } from '../options/settings';
+import { channels, type StatsDiagnostic } from './diagnostics';
 import { type Health, healthOf } from './health';
 import { closedError, Runtime } from './runtime';
 import type { ConnectionStats, PoolStats } from './stats';
@@ -29,6 +30,7 @@ export class ConnectionCore {
   static async open(settings: ConnectionSettings, signal: AbortSignal | undefined): Promise<ConnectionCore> {
     const core = new ConnectionCore(settings);
     await core.runtime.failover.connect(signal);
+    channels.stats.subscribe(core.#addStats);
     core.runtime.publish('opened');
     return core;
   }
@@ -109,6 +111,11 @@ export class ConnectionCore {
     return healthOf(this.stats(), this.runtime.failover, this.runtime.lostReaders, this.#gaveUp);
   }
 
+  /** The metrics ask for the stats, so that they also find a connection that was opened before them. */
+  readonly #addStats = (list: unknown): void => {
+    if (Array.isArray(list)) list.push({ broker: this.runtime.broker, stats: this.stats() } satisfies StatsDiagnostic);
+  };
+
   async #close(): Promise<void> {
     const { runtime } = this;
     const { listeners, closables, failover } = runtime;
@@ -126,6 +133,7 @@ export class ConnectionCore {
     await deadline.allow(closeAll());
     await failover.close(deadline);
     for (const closable of [...closables]) closable.end(undefined);
+    channels.stats.unsubscribe(this.#addStats);
     runtime.publish('closed');
   }
 
@@ -137,6 +145,7 @@ export class ConnectionCore {
   #failed(error: JmsError): void {
     const { runtime } = this;
     const asked = runtime.closing;
+    channels.stats.unsubscribe(this.#addStats);
     runtime.closing = this.#closed = true;
     for (const closable of [...runtime.closables]) closable.end(error);
     if (asked) return;

@@ -4,6 +4,7 @@ import type { PropertyInput } from '../message/body';
 import type { Destination } from '../message/destination';
 import type { JmsError } from '../message/errors';
 import type { Message } from './message';
+import type { ConnectionStats } from './stats';
 
 /** The broker of a connection or of a diagnostic event. */
 export interface BrokerAddress {
@@ -73,6 +74,12 @@ export interface ConnectionDiagnostic {
   readonly error: JmsError | undefined;
 }
 
+/** Each open connection adds one to an array that is published on `rhea-jms:stats`. */
+export interface StatsDiagnostic {
+  readonly broker: BrokerAddress;
+  readonly stats: ConnectionStats;
+}
+
 export const channels = {
   prepare: channel('rhea-jms:prepare'),
   sendStart: channel('rhea-jms:send:start'),
@@ -81,4 +88,5 @@ export const channels = {
   processStart: channel('rhea-jms:process:start'),
   processEnd: channel('rhea-jms:process:end'),
   connection: channel('rhea-jms:connection'),
+  stats: channel('rhea-jms:stats'),
 };

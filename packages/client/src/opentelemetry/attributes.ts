@@ -1,5 +1,6 @@
 /** The names and values of the OpenTelemetry semantic conventions for messaging. */
 import type { Attributes } from '@opentelemetry/api';
+import { TOPIC_EXCHANGE } from '../dialect/rabbitmq-names';
 import type { BrokerAddress } from '../jms/diagnostics';
 import type { Destination } from '../message/destination';
 import { JmsError } from '../message/errors';
@@ -29,30 +30,47 @@ export function brokerAttributes({ family, host, port }: BrokerAddress): Attribu
   return { 'messaging.system': systems[family], 'server.address': host, 'server.port': port };
 }
 
-/** Each distinct value makes a time series, so ids, routing keys and temporary names stay out. */
-export function metricAttributes(name: OperationName, { broker, destination, subscription }: Route): Attributes {
+/** Each distinct value makes a time series, so ids, temporary names and the routing keys of exchanges stay out. */
+export function routeAttributes(route: Route): Attributes {
+  const { broker, destination, subscription } = route;
   const attributes = brokerAttributes(broker);
-  attributes['messaging.operation.name'] = name;
-  attributes['messaging.operation.type'] = name;
-  if (!destination.temporary) attributes['messaging.destination.name'] = destination.name;
+  if (!destination.temporary)
+    attributes['messaging.destination.name'] =
+      destination.kind === 'exchange' ? destination.name : destinationName(route);
   if (subscription !== undefined) attributes['messaging.destination.subscription.name'] = subscription;
   return attributes;
 }
 
+export function metricAttributes(name: OperationName, route: Route): Attributes {
+  const attributes = routeAttributes(route);
+  attributes['messaging.operation.name'] = name;
+  attributes['messaging.operation.type'] = name;
+  return attributes;
+}
+
 export function spanAttributes(name: OperationName, route: Route, ids: MessageIds): Attributes {
-  const { destination } = route;
   const attributes = metricAttributes(name, route);
-  attributes['messaging.destination.name'] = destination.name;
-  if (destination.temporary) attributes['messaging.destination.temporary'] = true;
-  if (destination.kind === 'exchange' && destination.routingKey !== '')
-    attributes['messaging.rabbitmq.destination.routing_key'] = destination.routingKey;
+  attributes['messaging.destination.name'] = destinationName(route);
+  if (route.destination.temporary) attributes['messaging.destination.temporary'] = true;
+  const [, routingKey] = exchangeAndKey(route) ?? [];
+  if (routingKey) attributes['messaging.rabbitmq.destination.routing_key'] = routingKey;
   if (ids.messageId !== undefined) attributes['messaging.message.id'] = ids.messageId;
   if (ids.correlationId !== undefined) attributes['messaging.message.conversation_id'] = ids.correlationId;
   return attributes;
 }
 
-export function spanName(name: OperationName, { destination }: Route): string {
-  return destination.temporary || destination.name === '' ? name : `${name} ${destination.name}`;
+export function spanName(name: OperationName, route: Route): string {
+  return route.destination.temporary ? name : `${name} ${destinationName(route)}`;
+}
+
+/** The conventions for RabbitMQ name a destination `exchange:key`, and a queue by itself. */
+function destinationName(route: Route): string {
+  return exchangeAndKey(route)?.filter(Boolean).join(':') ?? route.destination.name;
+}
+
+function exchangeAndKey({ broker, destination }: Route): [string, string] | undefined {
+  if (destination.kind === 'exchange') return [destination.name, destination.routingKey];
+  return destination.kind === 'topic' && broker.family === 'rabbitmq' ? [TOPIC_EXCHANGE, destination.name] : undefined;
 }
 
 export function errorType(error: unknown): string {

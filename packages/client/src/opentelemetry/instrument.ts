@@ -74,6 +74,7 @@ export function instrument(options: InstrumentationOptions = {}): Instrumentatio
   function disable(): void {
     if (registry[active] === instrumentation) delete registry[active];
     for (const unsubscribe of starts.splice(0)) unsubscribe();
+    recorder.stopGauges();
     leaveIfIdle();
   }
 

@@ -30,6 +30,7 @@ import {
   spanAttributes,
   spanName,
 } from './attributes';
+import { observeStats } from './gauges';
 import { createMeters, type Meters } from './meters';
 import { extract, inject, linksTo } from './trace-context';
 
@@ -59,11 +60,15 @@ export class Recorder {
   readonly #meterProvider: MeterProvider | undefined;
   readonly #metersByProvider = new WeakMap<MeterProvider, Meters>();
   readonly #open = new Map<Lasting, Operation>();
+  /** Each ends the gauges of one provider. Absent once they have ended. */
+  #gaugeStops: (() => void)[] | undefined = [];
 
   constructor({ tracerProvider = trace, meterProvider, propagator = propagation }: InstrumentationOptions) {
     this.#tracerProvider = tracerProvider;
     this.#meterProvider = meterProvider;
     this.#propagator = propagator;
+    // Gauges must not wait for an event: a paused pool has none.
+    this.#meters();
   }
 
   /** Whether every send and listener that it saw start has ended. */
@@ -75,6 +80,11 @@ export class Recorder {
   prepared({ properties }: PrepareDiagnostic): void {
     if (linksTo(extract(this.#propagator, properties)).length === 0)
       inject(this.#propagator, context.active(), properties);
+  }
+
+  stopGauges(): void {
+    for (const stop of this.#gaugeStops ?? []) stop();
+    this.#gaugeStops = undefined;
   }
 
   sendStarted(event: SendDiagnostic): void {
@@ -163,7 +173,11 @@ export class Recorder {
   /** A meter that was made before the SDK was registered never starts to work. */
   #meters(): Meters {
     const provider = this.#meterProvider ?? metrics.getMeterProvider();
-    const meters = this.#metersByProvider.get(provider) ?? createMeters(provider.getMeter(scope, version));
+    const known = this.#metersByProvider.get(provider);
+    if (known !== undefined) return known;
+    const meter = provider.getMeter(scope, version);
+    const meters = createMeters(meter);
+    this.#gaugeStops?.push(observeStats(meter));
     this.#metersByProvider.set(provider, meters);
     return meters;
   }
