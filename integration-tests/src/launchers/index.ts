@@ -12,3 +12,4 @@ export { type JavaConnection, type JavaConsumer, type JavaPeer, launchJavaPeer }
 export { launchPostgres, type Postgres } from './postgres';
 export { MissingProgramError } from './programs';
 export { launchRabbitMq, launchRabbitMqCluster, type RabbitMq, viewRabbitMq } from './rabbitmq';
+export { launchSpringPeer } from './spring-peer';

@@ -1,7 +1,4 @@
-import { spawn } from 'node:child_process';
-import { createInterface } from 'node:readline';
 import { type Account, accounts } from './accounts';
-import { installJava } from './java';
 import {
   type JavaDestination,
   type JavaHeaders,
@@ -12,9 +9,9 @@ import {
   writeDestination,
   writeMessage,
 } from './java-messages';
+import { type Call, launchJvm } from './jvm';
 
 const RECEIVE_TIMEOUT_MS = 20_000;
-const ANSWER_TIMEOUT_MS = 30_000;
 
 interface Waiting {
   /** 20 s by default. As in JMS it must be above 0. */
@@ -75,8 +72,6 @@ export interface JavaPeer extends AsyncDisposable {
   stop(): Promise<void>;
 }
 
-type Call = <Result>(operation: string, fields: Waiting & Record<string, unknown>) => Promise<Result>;
-
 function qpidUri({ host, port }: { host: string; port: number }, options: JavaConnectionOptions): string {
   const { clientId, messageIdType = 'DEFAULT', prefetch = 0, uriOptions } = options;
   const query = Object.entries({
@@ -122,61 +117,11 @@ function viewConnection(call: Call, handle: number): JavaConnection {
 
 /** Starts a JVM that runs Qpid JMS. One serves any number of connections, so a test file needs only one. */
 export async function launchJavaPeer(): Promise<JavaPeer> {
-  const jvm = spawn('java', [...(await installJava('peer')), '-Dorg.slf4j.simpleLogger.defaultLogLevel=warn', 'Peer']);
-  let log = '';
-  const note = (text: unknown) => {
-    log = `${log}${text}`.slice(-8000);
-  };
-  jvm.on('error', note);
-  jvm.stdin.on('error', note);
-  jvm.stderr.setEncoding('utf8').on('data', note);
-
-  type Answer = { result?: unknown; error?: string };
-  const pending = new Map<number, (answer: Answer) => void>();
-  const exited = (): Answer => ({ error: `the peer has exited. Its output ends:\n${log}` });
-  let running = true;
-  const closed = new Promise<void>((resolve) => {
-    jvm.once('close', () => {
-      running = false;
-      for (const settle of pending.values()) settle(exited());
-      resolve();
-    });
-  });
-  createInterface({ input: jvm.stdout }).on('line', (line) => {
-    // The JVM writes its own warnings here too.
-    if (!line.startsWith('{"id"')) return note(`${line}\n`);
-    const { id, ...answer } = JSON.parse(line);
-    pending.get(id)?.(answer);
-  });
-
-  let lastId = 0;
-  const call: Call = async (operation, fields) => {
-    const id = ++lastId;
-    const deadlineMs = ANSWER_TIMEOUT_MS + (fields.timeoutMs ?? 0);
-    let timer: NodeJS.Timeout | undefined;
-    const { result, error } = await new Promise<Answer>((settle) => {
-      if (!running) return settle(exited());
-      jvm.stdin.write(`${JSON.stringify({ id, operation, ...fields })}\n`);
-      pending.set(id, settle);
-      timer = setTimeout(
-        () => settle({ error: `no answer in ${deadlineMs} ms. Its output ends:\n${log}` }),
-        deadlineMs,
-      );
-    });
-    clearTimeout(timer);
-    pending.delete(id);
-    if (error !== undefined) throw new Error(`Java's ${operation} failed: ${error}`);
-    return result as never;
-  };
-
-  const stop = () => {
-    jvm.stdin.end();
-    return closed;
-  };
+  const { call, stop, log } = await launchJvm('peer', 'Peer');
   return {
     stop,
     [Symbol.asyncDispose]: stop,
-    log: () => log,
+    log,
     async connect(broker, options = {}) {
       const login = options.account ?? accounts.main;
       return viewConnection(call, await call('connect', { uri: qpidUri(broker, options), ...login }));
