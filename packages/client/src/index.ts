@@ -16,7 +16,7 @@ export type {
 export type { Health } from './jms/health';
 export type { Message } from './jms/message';
 export type { Producer } from './jms/producer';
-export type { RequestOptions, Requestor } from './jms/requestor';
+export type { RequestOptions, Requestor, RequestorOptions } from './jms/requestor';
 export { type PreparedSend, prepareSend } from './jms/sending/prepared-send';
 export type { MessageOptions, ProducerOptions, SendOptions, SendResult } from './jms/sending/send-options';
 export type { Session, SessionOptions } from './jms/session';
@@ -26,8 +26,11 @@ export type { WaitOptions } from './jms/wait-options';
 export { type MessageKind, type PropertyInput, type PropertyValue, type StreamBody, streamBody } from './message/body';
 export type { DeadLetter, DeadLetterReason } from './message/dead-letter';
 export type {
+  Binding,
+  BodyFormat,
   Destination,
   Exchange,
+  ExchangeDeclaration,
   Queue,
   QueueDeclaration,
   StandardSchema,
@@ -68,6 +71,7 @@ export {
 export type { DeliveryOptions, RedeliveryOptions } from './options/consumer-options';
 export {
   type DestinationOptions,
+  type ExchangeOptions,
   exchange,
   type QueueOptions,
   queue,

@@ -56,7 +56,12 @@ describe.each(rabbitmq ? [rabbitmq] : [])('RabbitMQ', (broker) => {
 });
 
 describe.each(fullJmsBrokers)('$name', (target) => {
-  test.each([exchange('amq.direct', 'key'), stream('events')])('a $kind is refused', async (destination) => {
+  test.each([
+    exchange('amq.direct', 'key'),
+    stream('events'),
+    topic('news', { exchange: 'shop' }),
+    queue('orders', { declare: { bindings: [{ exchange: 'shop' }] } }),
+  ])('a $kind of RabbitMQ is refused', async (destination) => {
     const session = await open(target);
     await expect(session.send(destination, 'a')).rejects.toThrow(UnsupportedFeatureError);
     await expect(session.createProducer(destination)).rejects.toThrow(UnsupportedFeatureError);
@@ -79,6 +84,21 @@ describe.each(artemis ? [artemis] : [])('Artemis', (broker) => {
     await (await session.createProducer(first)).send('bound');
     await session.send(first, 'anonymous');
     expect([await bodiesIn(broker, first), await bodiesIn(broker, second)]).toEqual([['bound', 'anonymous'], []]);
+  });
+
+  test('a send to a topic, and one to a queue of it, each reach only their own', async () => {
+    const [{ address, first, second }, session] = [await twoQueuesOn('MULTICAST'), await open(broker)];
+    for (const [to, body] of [
+      [topic(address), 1],
+      [first, 2],
+      [second, 3],
+      [topic(address), 4],
+    ])
+      await session.send(to, body);
+    expect([await bodiesIn(broker, first), await bodiesIn(broker, second)]).toEqual([
+      [1, 2, 4],
+      [1, 3, 4],
+    ]);
   });
 
   test('address::queue is made on first use, and is a queue as a reply-to on a topic', async () => {

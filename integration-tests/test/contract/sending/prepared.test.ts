@@ -104,9 +104,9 @@ describe('a prepared send', () => {
   test.each([
     ['MESSAGE_FORMAT', queue('q'), undefined, {}],
     ['MESSAGE_FORMAT', queue('q'), { id: 1n }, {}],
-    ['MESSAGE_FORMAT', queue('q'), 'a', { properties: { list: [] } }],
+    ['MESSAGE_FORMAT', queue('q'), 'a', { properties: { record: {} } }],
     ['MESSAGE_FORMAT', queue('q'), {}, { contentType: 'text/xml' }],
-    ['INVALID_OPTION', queue('q'), 'a', { priority: 10 }],
+    ['INVALID_OPTION', queue('q'), 'a', { priority: 256 }],
     ['INVALID_OPTION', queue('q'), 'a', { ttl: 10 }],
     ['INVALID_OPTION', queue('q'), 'a', { keepHeaders: true }],
     ['INVALID_DESTINATION', 'q', 'a', {}],

@@ -95,6 +95,31 @@ describe.each(eachBroker)('$name', (target) => {
     expect([(await offline).body, (await requestor.request(3)).body]).toEqual([4, 6]);
   });
 
+  test('a reply with no correlation id is named in the timeout, and correlate: false takes it', async () => {
+    const { requestor, requests, server, client, service } = await setUp();
+    requests.setMessageListener(({ replyTo, body }) => server.send(replyTo as never, body));
+    await expect
+      .poll(() => requestor.request(1, { timeoutMs: 300 }).catch(({ message }) => message))
+      .toMatch(/no correlation id.*correlate: false/);
+    const apart = await client.createRequestor(service, { correlate: false });
+    const replies = await Promise.all(range(40).map((n) => apart.request(n)));
+    expect(replies.map(({ body }) => body)).toEqual(range(40));
+  });
+
+  test('with correlate: false, a lost connection and a close fail the requests that are out', async () => {
+    const proxy = await proxyTo(target);
+    const { requests, client, service } = await setUp({ url: proxy.url });
+    const apart = await client.createRequestor(service, { correlate: false });
+    const lost = apart.request(1);
+    await next(requests);
+    proxy.cut();
+    await expect(lost).rejects.toThrow(ConnectionError);
+    const closed = Promise.allSettled(range(40).map((n) => apart.request(n)));
+    await next(requests);
+    await apart.close();
+    expect(await closed).toEqual(range(40).map(() => ({ status: 'rejected', reason: expect.any(IllegalStateError) })));
+  });
+
   test('a request to a topic gets the first reply', async () => {
     const [service, session] = [newTopic(), await open(target)];
     for (const name of ['a', 'b'])

@@ -140,11 +140,11 @@ describe.each(eachBroker)('$name', (target) => {
     expect(await bodiesUpToMarker(session, news, subscriber)).toEqual(['published']);
   });
 
-  test('a higher priority overtakes a lower one in a backlog, and must be 0 to 9', async () => {
+  test('a higher priority overtakes a lower one in a backlog, and must be one that the broker has', async () => {
     const declare = target.family === 'rabbitmq' ? { arguments: { 'x-max-priority': 9 } } : true;
     const [orders, session] = [target.queue('priority', { declare }), await open(target)];
     for (const priority of [0, 4, 9, 5]) await session.send(orders, priority, { priority });
-    for (const priority of [-1, 10, 1.5]) {
+    for (const priority of [-1, target.family === 'rabbitmq' ? 256 : 10, 1.5]) {
       await expect(session.send(orders, priority, { priority })).rejects.toThrow(ConfigurationError);
     }
     expect(await takeBodies(await session.createConsumer(orders), 4)).toEqual([9, 5, 4, 0]);

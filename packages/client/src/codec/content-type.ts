@@ -1,8 +1,11 @@
+import type { BodyFormat } from '../message/destination';
+
 export const JSON_TYPE = 'application/json';
+export const TEXT_TYPE = 'text/plain';
 export const BYTES_TYPE = 'application/octet-stream';
 
 /** What a content type says that a data section holds. */
-export function formatOf(contentType: string | undefined): 'json' | 'text' | 'bytes' {
+export function formatOf(contentType: string | undefined): BodyFormat {
   if (contentType === JSON_TYPE) return 'json';
   if (contentType === undefined || contentType === BYTES_TYPE) return 'bytes';
   const essence = (contentType.split(';', 1)[0] as string).trim().toLowerCase();

@@ -2,6 +2,7 @@ import type { MessageContent } from '../message/content';
 import { MessageFormatError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import { keepBytes } from './byte-reader';
+import { plainReading, type Reading } from './conventions';
 import { DecodedMessage } from './decoded-message';
 import { Envelope } from './envelope';
 import { Code } from './format-codes';
@@ -13,9 +14,9 @@ import type { Longs } from './value-reader';
  * Decodes the payload of a delivery. Throws `MessageFormatError` if any part of it cannot be read.
  * A payload of 64 KiB or more may be kept without a copy, so the caller must not write to it afterwards.
  */
-export function decodeMessage(bytes: Buffer, longs: Longs = 'auto'): MessageContent {
+export function decodeMessage(bytes: Buffer, longs: Longs = 'auto', reading: Reading = plainReading): MessageContent {
   try {
-    return new DecodedMessage(keepBytes(bytes, 0, bytes.length), longs);
+    return new DecodedMessage(keepBytes(bytes, 0, bytes.length), longs, reading);
   } catch (error) {
     if (error instanceof MessageFormatError) throw error;
     // The runtime has limits of its own, such as the length of a string.

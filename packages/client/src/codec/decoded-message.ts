@@ -1,6 +1,9 @@
 import type { MessageKind, PropertyValue } from '../message/body';
 import { type AddressKind, contentOf, type MessageContent } from '../message/content';
+import type { BodyFormat } from '../message/destination';
+import { MessageFormatError } from '../message/errors';
 import type { AmqpTypeName } from '../message/typed';
+import type { Conventions, Reading } from './conventions';
 import { Envelope } from './envelope';
 import { Code, typeOfCode } from './format-codes';
 import { type Forwarded, forwardedOf } from './forwarded';
@@ -8,6 +11,7 @@ import { IncomingBody } from './incoming-body';
 import {
   addressKinds,
   DELIVERY_TIME,
+  isClientAnnotation,
   JmsType,
   LEGACY_REPLY_TO_KIND,
   LEGACY_TO_KIND,
@@ -18,7 +22,7 @@ import {
 } from './jms-annotations';
 import { MAX_FIELD_BYTES } from './limits';
 import { readId } from './message-id';
-import { ABSENT, isBinary, isText, SectionReader } from './section-reader';
+import { ABSENT, findEntries, isBinary, isText, SectionReader } from './section-reader';
 import { Section } from './sections';
 import type { Longs } from './value-reader';
 
@@ -50,10 +54,16 @@ export class DecodedMessage extends Envelope implements MessageContent {
   private replyToGroupIdAt = ABSENT;
   private propertiesAt = ABSENT;
   private propertyTypes: Map<string, AmqpTypeName | undefined> | undefined = undefined;
+  private movedProperties: Map<string, Buffer> | undefined = undefined;
+  private allAnnotations: Readonly<Record<string, PropertyValue>> | undefined = undefined;
+  readonly format: BodyFormat | undefined;
+  private readonly conventions: Conventions;
   private readonly incoming: IncomingBody;
 
-  constructor(encoded: Buffer, longs: Longs) {
+  constructor(encoded: Buffer, longs: Longs, reading: Reading) {
     super(encoded);
+    this.conventions = reading.conventions;
+    this.format = reading.format;
     this.incoming = new IncomingBody(encoded);
     const reader = new SectionReader(encoded, 0, longs);
     let seen = 0;
@@ -69,7 +79,14 @@ export class DecodedMessage extends Envelope implements MessageContent {
       seen |= bit;
       this.readSection(reader, section);
     }
-    this.incoming.classify(reader, this.jmsType, this.contentType, this.contentEncoding);
+    if (this.toAt === ABSENT) this.readMovedProperties(longs);
+    const { incoming, contentType, contentEncoding } = this;
+    // Under a format the labels are not asked, so a wrong one cannot make the body unreadable.
+    if (reading.format === undefined) incoming.classify(reader, this.jmsType, contentType, contentEncoding);
+    else incoming.classify(reader, JmsType.Bytes, undefined, undefined);
+    const fault = this.conventions.faultInBody?.(this);
+    if (fault !== undefined) throw new MessageFormatError(`Cannot decode the body: ${fault}`);
+    if (reading.format !== undefined) incoming.readAs(reader, reading, contentType, contentEncoding);
   }
 
   get kind(): MessageKind {
@@ -105,7 +122,9 @@ export class DecodedMessage extends Envelope implements MessageContent {
   }
 
   get subject(): string | undefined {
-    return this.textAt(this.subjectAt);
+    const { typeAnnotation } = this.conventions;
+    const type = this.textAt(this.subjectAt) ?? (typeAnnotation && this.annotation(typeAnnotation));
+    return typeof type === 'string' ? type : undefined;
   }
 
   get replyTo(): string | undefined {
@@ -120,6 +139,16 @@ export class DecodedMessage extends Envelope implements MessageContent {
     return this.textAt(this.replyToGroupIdAt);
   }
 
+  get annotations(): Readonly<Record<string, PropertyValue>> {
+    const isShown = (key: string) => !isClientAnnotation(key);
+    this.allAnnotations ??= this.recordOf(findEntries(this.encoded, this.messageAnnotationsAt, isShown), 'auto');
+    return this.allAnnotations;
+  }
+
+  property(name: string): PropertyValue | undefined {
+    return Object.hasOwn(this.properties, name) ? this.properties[name] : undefined;
+  }
+
   propertyType(name: string): AmqpTypeName | undefined {
     this.propertyTypes ??= this.readPropertyTypes();
     return this.propertyTypes.get(name);
@@ -130,9 +159,20 @@ export class DecodedMessage extends Envelope implements MessageContent {
   }
 
   get [forwardedOf](): Forwarded {
-    const { encoded, propertiesAt, incoming, jmsType, contentType, contentEncoding } = this;
-    const { start: bodyStart, end: bodyEnd } = incoming;
-    return { encoded, propertiesAt, bodyStart, bodyEnd, jmsType, contentType, contentEncoding };
+    const { encoded, propertiesAt, conventions, movedProperties, jmsType, contentType, contentEncoding } = this;
+    const { start: bodyStart, end: bodyEnd, isData } = this.incoming;
+    const properties = { propertiesAt, conventions, movedProperties };
+    return {
+      encoded,
+      ...properties,
+      format: this.format,
+      isData,
+      bodyStart,
+      bodyEnd,
+      jmsType,
+      contentType,
+      contentEncoding,
+    };
   }
 
   private readerAt(position: number): SectionReader {
@@ -147,7 +187,7 @@ export class DecodedMessage extends Envelope implements MessageContent {
 
   private readSection(reader: SectionReader, section: Section): void {
     if (section === Section.Header) {
-      reader.header(this);
+      reader.header(this, this.conventions.maxPriority);
     } else if (section === Section.MessageAnnotations) {
       this.readAnnotations(reader);
     } else if (section === Section.Properties) {
@@ -219,24 +259,39 @@ export class DecodedMessage extends Envelope implements MessageContent {
       const value = reader.valueAfter(reader.next());
       // Assigning to this one name would set the prototype.
       if (name === '__proto__') Object.defineProperty(properties, name, { value, enumerable: true, writable: true });
+      // It can be read by name, but is not listed, so that a copy of the properties leaves it out.
+      else if (this.conventions.isBrokerProperty?.(name))
+        Object.defineProperty(properties, name, { value, writable: true });
       else properties[name] = value;
     }
     reader.finish();
     this.properties = Object.freeze(properties);
   }
 
+  private readMovedProperties(longs: Longs): void {
+    const { isMovedProperty } = this.conventions;
+    if (isMovedProperty === undefined) return;
+    const wanted = (key: string) => isMovedProperty(key) && !Object.hasOwn(this.properties, key);
+    const moved = findEntries(this.encoded, this.messageAnnotationsAt, wanted);
+    if (moved.size === 0) return;
+    this.movedProperties = moved;
+    const own = Object.getOwnPropertyDescriptors(this.properties);
+    this.properties = Object.freeze(Object.defineProperties({ ...this.recordOf(moved, longs) }, own));
+  }
+
   private readPropertyTypes(): Map<string, AmqpTypeName | undefined> {
-    const types = new Map<string, AmqpTypeName | undefined>();
-    if (this.propertiesAt === ABSENT) return types;
-    const reader = this.readerAt(this.propertiesAt);
-    reader.begin(Code.Map8);
-    while (reader.left > 0) {
-      const name = reader.name(reader.next(), 'a property name');
-      const code = reader.next();
-      types.set(name, typeOfCode.get(code));
-      reader.skip(code);
-    }
-    return types;
+    const entries = [...findEntries(this.encoded, this.propertiesAt, () => true), ...(this.movedProperties ?? [])];
+    return new Map(entries.map(([name, [code]]) => [name, typeOfCode.get(code as number)]));
+  }
+
+  /** One reader of the whole message has the limits that the first had, so it cannot fail. */
+  private recordOf(entries: ReadonlyMap<string, Buffer>, longs: Longs): Readonly<Record<string, PropertyValue>> {
+    const reader = new SectionReader(this.encoded, 0, longs);
+    const read = ({ byteOffset }: Buffer) => {
+      reader.position = byteOffset - this.encoded.byteOffset;
+      return reader.value();
+    };
+    return Object.freeze(Object.fromEntries([...entries].map(([key, encoded]) => [key, read(encoded)])));
   }
 }
 

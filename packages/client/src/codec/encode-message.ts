@@ -1,11 +1,13 @@
 import type { PropertyInput } from '../message/body';
 import type { AddressKind } from '../message/content';
+import type { BodyFormat } from '../message/destination';
 import type { AmqpValue } from '../message/typed';
+import { MAX_AMQP_PRIORITY } from './conventions';
 import { Code } from './format-codes';
 import { addressKinds, DELIVERY_TIME, MESSAGE_TYPE, REPLY_TO_KIND, TO_KIND } from './jms-annotations';
 import { MAX_FIELD_BYTES, MAX_KEY_LENGTH } from './limits';
 import { type IdInput, wireId } from './message-id';
-import { checkJsonLabels, type OutgoingBody, outgoingBody, writeBody } from './outgoing-body';
+import { checkJsonLabels, formattedBody, type OutgoingBody, outgoingBody, writeBody } from './outgoing-body';
 import { keysOf, writeProperties } from './outgoing-properties';
 import { SectionWriter } from './section-writer';
 import { Section } from './sections';
@@ -14,7 +16,6 @@ import { formatError, sortOf, Unencodable, under } from './unencodable';
 /** Everything that is sent with a body. Times are whole milliseconds, since 1970 where they are moments. */
 export interface OutgoingHeaders {
   readonly durable?: boolean | undefined;
-  /** 0 to 9. */
   readonly priority?: number | undefined;
   /** Counts from `timestamp`, or from now if there is none. 0 and `Infinity` mean for ever. */
   readonly timeToLiveMs?: number | undefined;
@@ -22,6 +23,7 @@ export interface OutgoingHeaders {
   readonly deliveryTime?: number | undefined;
   readonly messageId?: IdInput | undefined;
   readonly correlationId?: IdInput | undefined;
+  readonly userId?: string | undefined;
   readonly to?: string | undefined;
   readonly toKind?: AddressKind | undefined;
   readonly replyTo?: string | undefined;
@@ -33,6 +35,7 @@ export interface OutgoingHeaders {
   readonly replyToGroupId?: string | undefined;
   readonly contentType?: string | undefined;
   readonly contentEncoding?: string | undefined;
+  readonly format?: BodyFormat | undefined;
   /** On a forwarded message, these replace the properties of the same names, and `undefined` removes one. */
   readonly properties?: Readonly<Record<string, PropertyInput>> | undefined;
   /** Message annotations, by symbol. One replaces the JMS annotation of the same name. */
@@ -61,14 +64,15 @@ class MessageEncoder {
 
   encode(value: unknown): Buffer {
     try {
-      const body = outgoingBody(value);
+      const { format } = this.headers;
+      const body = format === undefined ? outgoingBody(value) : formattedBody(value, format, this.headers);
       const writer = new SectionWriter(HEAD_BYTES + estimate(body));
       const timeToLiveMs = this.timeToLiveMs();
       this.header(writer, timeToLiveMs);
       this.annotations(writer, body);
       this.fields(writer, body, timeToLiveMs);
       this.part = 'properties';
-      writeProperties(writer, this.headers.properties, body.form === 'forwarded' ? body.value : undefined);
+      writeProperties(writer, this.headers.properties, body.forwarded);
       this.part = 'body';
       writeBody(writer, body);
       return writer.finish();
@@ -84,7 +88,7 @@ class MessageEncoder {
   }
 
   private header(writer: SectionWriter, timeToLiveMs: number | undefined): void {
-    const priority = this.whole('priority', this.headers.priority, 0, 9);
+    const priority = this.whole('priority', this.headers.priority, 0, MAX_AMQP_PRIORITY);
     const ttl = timeToLiveMs !== undefined && timeToLiveMs < MAX_UINT ? timeToLiveMs : undefined;
     writer.begin(Section.Header, Code.List8);
     // RabbitMQ 4.1 takes a message for durable unless it says otherwise.
@@ -122,10 +126,10 @@ class MessageEncoder {
     const expiry = timeToLiveMs && Math.min((timestamp ?? Date.now()) + timeToLiveMs, MAX_TIME);
     const sequence = this.whole('groupSequence', headers.groupSequence, -(2 ** 31), MAX_UINT);
     const contentType = headers.contentType ?? body.contentType;
-    const encoding = headers.contentEncoding ?? (body.form === 'forwarded' ? body.value.contentEncoding : undefined);
+    const encoding = headers.contentEncoding ?? body.forwarded?.contentEncoding;
     writer.begin(Section.Properties, Code.List8);
     this.id(writer, 'messageId', headers.messageId);
-    writer.field(undefined); // user-id
+    this.text(writer, 'userId', headers.userId, Code.Binary8);
     this.text(writer, 'to', headers.to, Code.String8);
     this.text(writer, 'subject', headers.subject, Code.String8);
     this.text(writer, 'replyTo', headers.replyTo, Code.String8);
@@ -179,7 +183,7 @@ class MessageEncoder {
 }
 
 function estimate(body: OutgoingBody): number {
-  const isSized = body.form === 'bytes' || body.form === 'text' || body.form === 'json';
+  const isSized = body.form === 'bytes' || body.form === 'text' || body.form === 'json' || body.form === 'utf-8';
   return isSized && body.value.length <= MAX_ESTIMATED_BODY_BYTES ? body.value.length : 0;
 }
 

@@ -1,3 +1,5 @@
+import type { BodyFormat } from '../message/destination';
+import type { Conventions } from './conventions';
 import type { JmsType } from './jms-annotations';
 
 /** The key of a decoded message's `Forwarded`. It is shared, since the ESM build may send what the CJS build received. */
@@ -8,6 +10,14 @@ export interface Forwarded {
   readonly encoded: Buffer;
   /** Where the map of application properties begins, or `ABSENT`. */
   readonly propertiesAt: number;
+  /** Says which of them stay behind. */
+  readonly conventions: Conventions;
+  /** The encoded values of the properties that came as annotations. */
+  readonly movedProperties: ReadonlyMap<string, Buffer> | undefined;
+  /** That of the destination that it was read from. */
+  readonly format: BodyFormat | undefined;
+  /** Whether the body is in data sections, which every protocol can carry. */
+  readonly isData: boolean;
   /** The body sections, descriptors included. The two are equal if there are none. */
   readonly bodyStart: number;
   readonly bodyEnd: number;

@@ -1,7 +1,9 @@
 import type { MessageKind } from '../message/body';
 import { MessageFormatError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
+import { compressionIn, decompress } from './compression';
 import { charsetOf, formatOf } from './content-type';
+import type { Reading } from './conventions';
 import { Code, WIDE } from './format-codes';
 import { JmsType } from './jms-annotations';
 import { parseJson } from './json';
@@ -25,6 +27,10 @@ export class IncomingBody {
   private charset: string | undefined = 'utf-8';
 
   constructor(private source: Buffer) {}
+
+  get isData(): boolean {
+    return this.section === Section.Data;
+  }
 
   /** Reads the section whose descriptor began at `start`. */
   add(reader: SectionReader, section: Section, start: number): void {
@@ -72,6 +78,22 @@ export class IncomingBody {
     }
   }
 
+  /** Reads the body as its destination's `format` says. It must have been classified as that of a bytes message. */
+  readAs(reader: SectionReader, reading: Reading, contentType: string | undefined, encoding: string | undefined): void {
+    const { format, maxBodyBytes } = reading;
+    if (this.kind === 'text') this.replaceData(Buffer.from(this.value as string));
+    else if (this.kind !== 'bytes')
+      throw new MessageFormatError(`Cannot decode the body: it is an AMQP ${this.kind}, and the format is '${format}'`);
+    else if (format !== 'bytes') {
+      const { method, rest } = compressionIn(encoding);
+      if (method !== undefined && this.length > 0) this.replaceData(decompress(this.data(), method, maxBodyBytes));
+      this.charset = charsetOf(contentType, rest) ?? charsetOf(contentType, undefined) ?? 'utf-8';
+    }
+    if (format === 'bytes') [this.kind, this.value] = ['bytes', this.data()];
+    else if (format === 'json' && this.length === 0) [this.kind, this.value] = ['empty', null];
+    else this.readText(reader, format === 'json');
+  }
+
   text(): string {
     if (this.kind === 'text' || this.kind === 'empty') return (this.value as string | null) ?? '';
     if (this.kind !== 'bytes' && this.kind !== 'json') this.refuse('text');
@@ -82,7 +104,7 @@ export class IncomingBody {
 
   bytes(): Buffer {
     if (this.kind === 'bytes') return this.value as Buffer;
-    if (this.section === Section.Data) return this.data();
+    if (this.section === Section.Data || this.kind === 'json') return this.data();
     if (this.kind !== 'text' && this.kind !== 'empty') this.refuse('bytes');
     return Buffer.from(this.text());
   }
@@ -93,6 +115,18 @@ export class IncomingBody {
 
   private data(): Buffer {
     return this.source.subarray(this.offset, this.offset + this.length);
+  }
+
+  private replaceData(data: Buffer): void {
+    [this.source, this.offset, this.length] = [data, 0, data.length];
+  }
+
+  private readText(reader: SectionReader, asJson: boolean): void {
+    reader.spend(this.length * CHARACTER_HEAP_BYTES);
+    const text = this.decode();
+    if (text === undefined) throw new MessageFormatError(`Cannot decode the body: it is not text in ${this.charset}`);
+    this.value = asJson ? parseJson(text, MAX_DECODED_BYTES - reader.heapBytes, "its destination's format") : text;
+    this.kind = asJson ? 'json' : 'text';
   }
 
   private decode(): string | undefined {

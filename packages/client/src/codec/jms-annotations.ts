@@ -9,6 +9,11 @@ export const DELIVERY_TIME = 'x-opt-delivery-time';
 export const LEGACY_TO_KIND = 'x-opt-to-type';
 export const LEGACY_REPLY_TO_KIND = 'x-opt-reply-type';
 
+/** Whether the client writes the annotation itself, for what a message shows in other ways. */
+export function isClientAnnotation(key: string): boolean {
+  return key.startsWith('x-opt-jms-') || key.startsWith('x-opt-rhea-jms-');
+}
+
 /** The values of `x-opt-jms-msg-type`. */
 export enum JmsType {
   Message = 0,

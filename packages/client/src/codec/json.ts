@@ -75,15 +75,18 @@ class JsonCheck {
 }
 
 /** The JSON text of a body. Failures are thrown as `Unencodable`, or as whatever `toJSON` throws. */
-export function stringifyJson(body: object): string {
+export function stringifyJson(body: unknown): string {
   new JsonCheck().value(body, 0);
   const text: string | undefined = JSON.stringify(body);
-  if (text === undefined) throw new Unencodable('its toJSON returned nothing');
+  if (text === undefined)
+    throw new Unencodable(
+      typeof body === 'object' ? 'its toJSON returned nothing' : `JSON cannot hold ${sortOf(body)}`,
+    );
   return text;
 }
 
 /** Parses a body that is within the limits. The error does not quote it, since errors reach logs. */
-export function parseJson(text: string, heapLeft: number): unknown {
+export function parseJson(text: string, heapLeft: number, saidBy = 'its content type'): unknown {
   // Each level of nesting takes two characters, and the other limits take more.
   const reason = text.length > MAX_JSON_DEPTH * 2 ? measure(text, heapLeft) : undefined;
   if (reason !== undefined) throw new MessageFormatError(`Cannot decode the JSON body: ${reason}`);
@@ -91,9 +94,7 @@ export function parseJson(text: string, heapLeft: number): unknown {
     return JSON.parse(text.charCodeAt(0) === BYTE_ORDER_MARK ? text.slice(1) : text);
   } catch (error) {
     const where = / at position \d+/.exec((error as Error).message)?.[0] ?? '';
-    throw new MessageFormatError(
-      `Cannot decode the body: its content type says JSON, but it is not valid JSON${where}`,
-    );
+    throw new MessageFormatError(`Cannot decode the body: ${saidBy} says JSON, but it is not valid JSON${where}`);
   }
 }
 

@@ -102,6 +102,10 @@ export class MessageParts {
     return this.annotations.read(key);
   }
 
+  property(name: string): AmqpValue | undefined {
+    return this.properties.read(name);
+  }
+
   encode(): Buffer {
     const writer = new SectionWriter(HEAD_BYTES + this.#length);
     writeList(writer, Section.Header, this.header);

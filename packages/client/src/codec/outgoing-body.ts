@@ -1,8 +1,10 @@
 import { isAnyArrayBuffer, isDate, isMap, isPromise, isUint8Array } from 'node:util/types';
 import { StreamBody } from '../message/body';
-import { contentOf } from '../message/content';
+import { contentOf, type MessageContent } from '../message/content';
+import type { BodyFormat } from '../message/destination';
 import { Described, Typed } from '../message/typed';
-import { BYTES_TYPE, charsetOf, formatOf, JSON_TYPE } from './content-type';
+import { compress, compressionIn } from './compression';
+import { BYTES_TYPE, charsetOf, formatOf, JSON_TYPE, TEXT_TYPE } from './content-type';
 import { Code } from './format-codes';
 import { type Forwarded, forwardedOf } from './forwarded';
 import { JmsType } from './jms-annotations';
@@ -12,8 +14,13 @@ import { Section } from './sections';
 import { sortOf, Unencodable } from './unencodable';
 
 /** A body, and what the sections before it must say of it. */
-export type OutgoingBody = { readonly jmsType: JmsType | undefined; readonly contentType: string | undefined } & (
-  | { readonly form: 'text' | 'json'; readonly value: string }
+export type OutgoingBody = {
+  readonly jmsType: JmsType | undefined;
+  readonly contentType: string | undefined;
+  /** The received message that it comes from. */
+  readonly forwarded?: Forwarded;
+} & (
+  | { readonly form: 'text' | 'json' | 'utf-8'; readonly value: string }
   | { readonly form: 'bytes'; readonly value: Uint8Array }
   | { readonly form: 'map' | 'stream' | 'value'; readonly value: unknown }
   | { readonly form: 'forwarded'; readonly value: Forwarded }
@@ -38,6 +45,45 @@ export function outgoingBody(value: unknown): OutgoingBody {
   throw new Unencodable(`${sortOf(value)} cannot be sent; ${wayOut(value)}`);
 }
 
+const labelsOfFormat = {
+  json: { jmsType: JmsType.Text, contentType: JSON_TYPE },
+  text: { jmsType: JmsType.Text, contentType: TEXT_TYPE },
+  bytes: { jmsType: JmsType.Bytes, contentType: BYTES_TYPE },
+} as const;
+
+/** The body for a destination with a `format`, which is always a data section. Bytes go as they are. */
+export function formattedBody(
+  value: unknown,
+  format: BodyFormat,
+  {
+    contentType,
+    contentEncoding,
+  }: { readonly contentType?: string | undefined; readonly contentEncoding?: string | undefined },
+): OutgoingBody {
+  const labels = labelsOfFormat[format];
+  const { method, rest } = compressionIn(contentEncoding);
+  // Java would take compressed data for the text itself.
+  const jmsType = method === undefined ? labels.jmsType : JmsType.Bytes;
+  if (isUint8Array(value)) return { ...labels, jmsType, form: 'bytes', value };
+  if (typeof value === 'object' && value !== null && contentOf in value) {
+    const body = forwardedBody(value[contentOf]);
+    if (body.value.isData) return { ...body, contentType: body.contentType ?? labels.contentType };
+    const content = value[contentOf] as MessageContent;
+    if (content.kind === 'map' || content.kind === 'stream' || content.kind === 'value')
+      throw new Unencodable(
+        `a ${content.kind} message cannot be forwarded in the format '${format}'; convert its body`,
+      );
+    return { ...labels, form: 'bytes', value: content.bytes(), forwarded: body.value };
+  }
+  if (format !== 'json' && typeof value !== 'string')
+    throw new Unencodable(`the format '${format}' takes a string or a Uint8Array, not ${sortOf(value)}`);
+  if ((charsetOf(contentType, rest) ?? 'utf-8') !== 'utf-8')
+    throw new Unencodable('it is sent in UTF-8, which its contentType or contentEncoding denies; send bytes instead');
+  const text = format === 'json' ? stringifyJson(value) : (value as string);
+  if (method === undefined) return { ...labels, form: 'utf-8', value: text };
+  return { ...labels, jmsType, form: 'bytes', value: compress(text, method) };
+}
+
 function wayOut(value: object): string {
   if (isPromise(value)) return 'await it first';
   if (isAnyArrayBuffer(value) || ArrayBuffer.isView(value)) return 'wrap its bytes in a Uint8Array';
@@ -59,18 +105,18 @@ function mapBody(value: ReadonlyMap<unknown, unknown>): OutgoingBody {
   return { form: 'map', value, jmsType, contentType: undefined };
 }
 
-function forwardedBody(content: unknown): OutgoingBody {
+function forwardedBody(content: unknown): OutgoingBody & { form: 'forwarded' } {
   const value = (content as { [forwardedOf]?: Forwarded } | undefined)?.[forwardedOf];
   if (value === undefined) throw new Unencodable('it is not a message that was received');
   const jmsType = value.jmsType ?? (value.bodyStart === value.bodyEnd ? JmsType.Message : undefined);
-  return { form: 'forwarded', value, jmsType, contentType: value.contentType };
+  return { form: 'forwarded', value, forwarded: value, jmsType, contentType: value.contentType };
 }
 
 /** Refuses a content type or encoding under which a JSON body would not be read as JSON. */
 export function checkJsonLabels(contentType: string | undefined, contentEncoding: string | undefined): void {
   if (formatOf(contentType) === 'json' && charsetOf(contentType, contentEncoding) === 'utf-8') return;
   throw new Unencodable(
-    'an object or array is sent as JSON in UTF-8, which its contentType or contentEncoding denies; send a string or bytes instead',
+    'an object or array is sent as JSON in UTF-8, which its contentType or contentEncoding denies; send a string or bytes instead, or give the destination a format',
   );
 }
 
@@ -81,6 +127,7 @@ export function writeBody(writer: SectionWriter, body: OutgoingBody): void {
       writer.binary(body.value);
       break;
     case 'json':
+    case 'utf-8':
       writer.section(Section.Data);
       writer.text(Code.Binary8, body.value);
       break;

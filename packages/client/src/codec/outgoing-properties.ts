@@ -1,4 +1,3 @@
-import { type AmqpTypeName, Typed } from '../message/typed';
 import { Code } from './format-codes';
 import type { Forwarded } from './forwarded';
 import { isRecord } from './json';
@@ -6,9 +5,6 @@ import { ABSENT, SectionReader } from './section-reader';
 import type { SectionWriter } from './section-writer';
 import { Section } from './sections';
 import { sortOf, Unencodable, under } from './unencodable';
-
-/** JMS has no char property, and AMQP allows no compound one. */
-const refusedTypes: ReadonlySet<AmqpTypeName> = new Set(['char', 'list', 'map', 'array']);
 
 /** Refuses a Map or an array where a record is wanted, whose entries would otherwise be lost without a word. */
 export function keysOf(record: unknown): string[] {
@@ -24,12 +20,11 @@ export function writeProperties(
 ): void {
   const names = given === undefined ? [] : keysOf(given);
   writer.begin(Section.ApplicationProperties, Code.Map8);
-  if (forwarded !== undefined && forwarded.propertiesAt !== ABSENT) copyProperties(writer, forwarded, new Set(names));
+  if (forwarded !== undefined) copyProperties(writer, forwarded, new Set(names));
   for (const name of names) {
     try {
       const value = given?.[name];
       if (value === undefined) continue;
-      if (typeof value === 'object' && value !== null) checkObject(value);
       writer.key(Code.String8, name);
       writer.value(value);
     } catch (error) {
@@ -39,20 +34,21 @@ export function writeProperties(
   writer.end();
 }
 
-function checkObject(value: object): void {
-  if (value instanceof Typed && !refusedTypes.has(value.type)) return;
-  const sort = value instanceof Typed ? `an AMQP ${value.type}` : sortOf(value);
-  throw new Unencodable(`a property must be a string, number, bigint, boolean or null, not ${sort}`);
-}
-
-function copyProperties(writer: SectionWriter, { encoded, propertiesAt }: Forwarded, overridden: Set<string>): void {
+function copyProperties(writer: SectionWriter, forwarded: Forwarded, overridden: Set<string>): void {
+  const { encoded, propertiesAt, conventions, movedProperties = [] } = forwarded;
+  for (const [name, value] of movedProperties) {
+    if (overridden.has(name)) continue;
+    writer.key(Code.String8, name);
+    writer.raw(value);
+  }
+  if (propertiesAt === ABSENT) return;
   const reader = new SectionReader(encoded, propertiesAt);
   reader.begin(Code.Map8);
   while (reader.left > 0) {
     const start = reader.position;
     const name = reader.name(reader.next(), 'a property name');
     reader.skip(reader.next());
-    if (overridden.has(name)) continue;
+    if (overridden.has(name) || conventions.isBrokerProperty?.(name)) continue;
     writer.entry(encoded, start, reader.position);
   }
 }

@@ -1,4 +1,5 @@
 import type { AmqpValue } from '../message/typed';
+import { MAX_JMS_PRIORITY } from './conventions';
 import { Code, WIDE } from './format-codes';
 import { CHARACTER_HEAP_BYTES } from './limits';
 import { nameOf } from './recent-names';
@@ -110,11 +111,11 @@ export class SectionReader extends ValueReader {
     return Number.isInteger(value) ? (value as number) : this.fail(`${what} is not a whole number`);
   }
 
-  header(into: Header): void {
+  header(into: Header, maxPriority = MAX_JMS_PRIORITY): void {
     this.begin(Code.List8);
     into.durable = this.booleanField('durable');
     const priority = this.numberField('priority');
-    into.priority = priority === undefined ? undefined : Math.max(0, Math.min(priority, 9));
+    into.priority = priority === undefined ? undefined : Math.max(0, Math.min(priority, maxPriority));
     into.timeToLiveMs = this.numberField('ttl');
     into.firstAcquirer = this.booleanField('first-acquirer');
     into.failedDeliveries = this.numberField('delivery-count');
@@ -131,6 +132,23 @@ export function findAnnotation(bytes: Buffer, at: number, key: string): AmqpValu
   while (reader.left > 0) {
     if (reader.annotationKey() === key) found = reader.valueAfter(reader.next());
     else reader.skip(reader.next());
+  }
+  return found;
+}
+
+/** The encoded value of each wanted key, from a map that has been read once without failure. */
+export function findEntries(bytes: Buffer, at: number, wanted: (key: string) => boolean): Map<string, Buffer> {
+  const found = new Map<string, Buffer>();
+  if (at === ABSENT) return found;
+  // The limits of a reader depend on where it begins.
+  const reader = new SectionReader(bytes, 0);
+  reader.position = at;
+  reader.begin(Code.Map8);
+  while (reader.left > 0) {
+    const key = reader.annotationKey();
+    const start = reader.position;
+    reader.skip(reader.next());
+    if (key !== undefined && wanted(key)) found.set(key, bytes.subarray(start, reader.position));
   }
   return found;
 }

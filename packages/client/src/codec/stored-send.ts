@@ -8,6 +8,7 @@ import { isDate } from 'node:util/types';
 import { streamBody } from '../message/body';
 import { MessageFormatError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
+import type { Conventions, Reading } from './conventions';
 import { decodeMessage } from './decode-message';
 import { isRecord } from './json';
 import { type OutgoingBody, outgoingBody } from './outgoing-body';
@@ -21,28 +22,37 @@ const exactly = { typed: true };
 export function encodeStoredSend(call: object, body: unknown): Buffer {
   const outgoing = outgoingBody(body);
   const value = outgoing.form === 'forwarded' ? outgoing.value.encoded : outgoing.value;
-  const head = JSON.stringify({ form: outgoing.form, call: toJson(call) });
+  const { conventions, format } = outgoing.forwarded ?? {};
+  const head = JSON.stringify({ form: outgoing.form, call: toJson(call), from: conventions?.name, format });
   return Buffer.concat([Buffer.of(VERSION), encodeValue(head), encodeValue(value as AmqpValue)]);
 }
 
 /** Throws `MessageFormatError` for bytes that `encodeStoredSend` did not make. */
-export function decodeStoredSend(stored: Uint8Array): { call: unknown; body: unknown } {
+export function decodeStoredSend(
+  stored: Uint8Array,
+  conventionsNamed: (name: unknown) => Conventions,
+): { call: unknown; body: unknown } {
   try {
     if (stored[0] !== VERSION) throw new Error(`its version is ${stored[0]}, and this release reads ${VERSION}`);
     const bytes = Buffer.from(stored.buffer, stored.byteOffset, stored.byteLength);
     const head = decodeValue(bytes, 1);
-    const { form, call } = JSON.parse(head.value as string);
-    return { call: fromJson(call), body: bodyFrom(form, decodeValue(bytes, head.end, bytes.length, exactly).value) };
+    const { form, call, from, format } = JSON.parse(head.value as string);
+    // A forward needs only the bytes of a body that was read in a format.
+    const reading: Reading = { conventions: conventionsNamed(from), format: format && 'bytes', maxBodyBytes: 0 };
+    return {
+      call: fromJson(call),
+      body: bodyFrom(form, decodeValue(bytes, head.end, bytes.length, exactly).value, reading),
+    };
   } catch (cause) {
     throw new MessageFormatError(`Cannot read the prepared send: ${(cause as Error).message}`, { cause });
   }
 }
 
-function bodyFrom(form: OutgoingBody['form'], value: AmqpValue): unknown {
+function bodyFrom(form: OutgoingBody['form'], value: AmqpValue, reading: Reading): unknown {
   // By way of toJSON, a body that became a JSON string is not taken for a text body.
   if (form === 'json') return { toJSON: () => JSON.parse(value as string) };
   if (form === 'stream') return streamBody(value as AmqpValue[]);
-  return form === 'forwarded' ? decodeMessage(value as Buffer) : value;
+  return form === 'forwarded' ? decodeMessage(value as Buffer, 'auto', reading) : value;
 }
 
 function mapValues(record: object, map: (value: unknown) => unknown): object {

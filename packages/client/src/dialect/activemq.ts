@@ -1,9 +1,12 @@
 import { type Destination, describeDestination } from '../message/destination';
 import { InvalidDestinationError } from '../message/errors';
+import { activeMqConventions } from './conventions';
 import type { DialectContext, Feature, SourcePlan, SourceRequest } from './dialect';
 import { GenericDialect } from './generic';
 
 export class ActiveMqDialect extends GenericDialect {
+  override readonly conventions = activeMqConventions;
+
   constructor(context: DialectContext) {
     super(context, 'ActiveMQ Classic');
   }

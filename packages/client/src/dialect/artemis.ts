@@ -1,11 +1,15 @@
+import { JmsType, MESSAGE_TYPE } from '../codec/jms-annotations';
+import type { MessageParts } from '../codec/message-parts';
 import type { AddressKind } from '../message/content';
 import { type Destination, describeDestination } from '../message/destination';
 import { ConfigurationError, IllegalStateError, InvalidDestinationError, type JmsError } from '../message/errors';
 import { selectorForTopic } from './artemis-selector';
+import { artemisConventions, LARGE_COMPRESSED, LARGE_SIZE } from './conventions';
 import type { DialectContext, Route, SourcePlan, SourceRequest } from './dialect';
 import { GenericDialect, QUALIFIER } from './generic';
 
 export class ArtemisDialect extends GenericDialect {
+  override readonly conventions = artemisConventions;
   override readonly duplicateIdProperty = '_AMQ_DUPL_ID';
   readonly blocksRelayWhenFull = true;
   readonly mayIgnoreUnsubscribe = true;
@@ -18,12 +22,22 @@ export class ArtemisDialect extends GenericDialect {
 
   override routeTo(destination: Destination): Route {
     const route = super.routeTo(destination);
-    // Called a queue, it would be sent anycast, which a multicast queue accepts and drops.
-    return route.address.includes(QUALIFIER) ? { ...route, kind: undefined, capabilities: undefined } : route;
+    if (!route.address.includes(QUALIFIER)) return route;
+    // Called a queue, it would be sent anycast, which a multicast queue accepts and drops. And a link remembers the
+    // queues of its last address, so a shared one would take it to them all.
+    return { ...route, kind: undefined, capabilities: undefined, needsOwnLink: true };
   }
 
   override destinationAt(address: string, kind: AddressKind | undefined, usual: Destination): Destination {
     return super.destinationAt(address, address.includes(QUALIFIER) ? 'queue' : kind, usual);
+  }
+
+  /** With its old duplicate id the copy would be dropped. But a bytes body is still compressed, and must still say so. */
+  override fitForResending({ annotations, properties }: MessageParts): void {
+    const isCompressed = properties.read(LARGE_COMPRESSED) === true && annotations.read(MESSAGE_TYPE) === JmsType.Bytes;
+    const kept = isCompressed ? [LARGE_COMPRESSED, LARGE_SIZE] : [];
+    for (const name of properties.keys())
+      if (this.conventions.isBrokerProperty?.(name) && !kept.includes(name)) properties.delete(name);
   }
 
   override async planSource(request: SourceRequest): Promise<SourcePlan> {
@@ -35,6 +49,10 @@ export class ArtemisDialect extends GenericDialect {
   }
 
   protected override get qualifiesSubscriptions(): boolean {
+    return true;
+  }
+
+  protected override get ranksConsumers(): boolean {
     return true;
   }
 

@@ -1,4 +1,5 @@
 import type { BrokerTraits } from '@rhea-jms/flow';
+import type { Conventions } from '../codec/conventions';
 import type { MessageParts } from '../codec/message-parts';
 import type { AddressKind, MessageContent } from '../message/content';
 import type { Destination, StreamOffset } from '../message/destination';
@@ -43,6 +44,7 @@ export interface SourceRequest {
   readonly subscription: Subscription | undefined;
   readonly browse: boolean;
   readonly presettled: boolean;
+  readonly consumerPriority?: number | undefined;
   /** Copies of its messages will be sent back to it, so even a plain subscriber needs a queue that can be named. */
   readonly retries?: boolean | undefined;
 }
@@ -85,6 +87,8 @@ export interface Route {
   /** The broker releases what no queue takes, which for a topic is no failure. */
   readonly mayReachNobody: boolean;
   readonly annotations: Readonly<Record<string, AmqpValue>> | undefined;
+  /** On a link that it shared with other destinations, the broker would confuse them. */
+  readonly needsOwnLink?: boolean;
 }
 
 /** A message that is to wait on the broker. */
@@ -116,6 +120,7 @@ export interface Dialect {
   /** The broker's name and version, for errors. */
   readonly broker: string;
   readonly traits: BrokerTraits;
+  readonly conventions: Conventions;
   /** One link can carry messages for any destination. */
   readonly relaysAnonymously: boolean;
   /** One full destination stops such a link for all the others. */
@@ -147,13 +152,15 @@ export interface Dialect {
   /** What the `info` of a rejection means, where the broker gives one. */
   explainRejection?(info: ReadonlyMap<AmqpValue, AmqpValue>): { readonly retryable: boolean } | undefined;
   destinationAt(address: string, kind: AddressKind | undefined, usual: Destination): Destination;
+  /** Where a message with no `to` was sent, if the broker notes that. */
+  publishedTo?(content: MessageContent, usual: Destination): Destination | undefined;
   /** Whether the broker has cancelled the message's expiry, though it could not take the time out of the message. */
   hasShedExpiry(content: MessageContent): boolean;
   /** Whether the message may have been out with a consumer, though its header counts no failure. */
   wasReturned(content: MessageContent): boolean;
-  /** Takes out of a received message what the broker would not accept from this connection. */
+  /** Takes out of a received message what the broker would not accept from this connection, or would overwrite. */
   fitForResending(parts: MessageParts): void;
-  /** Creates the destination if it asks to be declared. */
+  /** Creates the destination, with its exchanges and bindings, as far as they ask to be declared. */
   declare(destination: Destination): Promise<void>;
   planSource(request: SourceRequest, resumption: Resumption | undefined): Promise<SourcePlan>;
   /** Deletes a durable subscription, or gives the link whose closing does. */

@@ -1,9 +1,11 @@
 import { randomUUID } from 'node:crypto';
 import type { BrokerTraits } from '@rhea-jms/flow';
+import type { MessageParts } from '../codec/message-parts';
 import type { AddressKind } from '../message/content';
 import { type Destination, describeDestination } from '../message/destination';
 import { UnsupportedFeatureError } from '../message/errors';
-import { type Described, described } from '../message/typed';
+import { type Described, described, int } from '../message/typed';
+import { plainConventions } from './conventions';
 import type { Dialect, DialectContext, Feature, Route, SourcePlan, SourceRequest, Subscription } from './dialect';
 import type { AttachReply, LinkSpec } from './link-spec';
 import { addressKindOf, brokerName, destinationNamed, subscriptionQueueName } from './naming';
@@ -23,6 +25,7 @@ export const TEST_BROKER_MANAGEMENT = 'rhea-jms:management';
 export class GenericDialect implements Dialect {
   readonly broker: string;
   readonly traits: BrokerTraits;
+  readonly conventions = plainConventions;
   readonly relaysAnonymously: boolean;
   readonly duplicateIdProperty: string | undefined = undefined;
   readonly mayNotCountFailures: boolean = false;
@@ -42,7 +45,7 @@ export class GenericDialect implements Dialect {
     if (feature === 'duplicate detection' && this.duplicateIdProperty === undefined) {
       throw this.unsupported(
         feature,
-        'Leave out duplicateDetection, and let consumers skip message ids that they know.',
+        'Leave out duplicateDetection and deduplicationId, and let consumers skip message ids that they know.',
       );
     }
     if (feature === 'virtual hosts') {
@@ -92,7 +95,7 @@ export class GenericDialect implements Dialect {
     return false;
   }
 
-  fitForResending(): void {}
+  fitForResending(_parts: MessageParts): void {}
 
   /** These brokers create a queue when a link names it, if their settings let them. */
   async declare(): Promise<void> {}
@@ -119,6 +122,7 @@ export class GenericDialect implements Dialect {
           filters,
         },
         presettled,
+        properties: this.#priorityProperties(request),
         desiredCapabilities: mustAskForSharing ? ['SHARED-SUBS'] : undefined,
       },
       mayHaveCompetitors: lastingQueue || (request.subscription?.shared ?? false),
@@ -162,6 +166,11 @@ export class GenericDialect implements Dialect {
     return this.#offers(QUALIFIED_SUBSCRIPTIONS);
   }
 
+  /** Whether the broker reads the link property `priority`. One that does not gives no sign of it. */
+  protected get ranksConsumers(): boolean {
+    return false;
+  }
+
   protected unsupported(feature: string, wayOut: string): UnsupportedFeatureError {
     return new UnsupportedFeatureError(feature, this.broker, wayOut);
   }
@@ -170,6 +179,12 @@ export class GenericDialect implements Dialect {
   #privateSubscriptionFor({ destination, retries, noLocal }: SourceRequest): Subscription | undefined {
     if (!retries || noLocal || destination.kind !== 'topic' || !this.qualifiesSubscriptions) return undefined;
     return { name: `rhea-jms-subscriber-${randomUUID()}`, durable: false, shared: true, ordinal: 1 };
+  }
+
+  #priorityProperties({ consumerPriority }: SourceRequest): LinkSpec['properties'] {
+    if (consumerPriority === undefined) return undefined;
+    if (this.ranksConsumers) return { priority: int(consumerPriority) };
+    throw this.unsupported('consumerPriority', 'Leave it out, and start the standby consumer only when it is needed.');
   }
 
   #retryRoute({ destination, noLocal }: SourceRequest, subscription: Subscription | undefined): Route {
@@ -195,6 +210,8 @@ export class GenericDialect implements Dialect {
   #addressOf(destination: Destination): string {
     const { kind, name } = destination;
     if (kind === 'exchange' || kind === 'stream') throw this.unsupported(`${kind}s`, 'Use queue() or topic().');
+    if (kind === 'topic' && destination.exchange !== undefined)
+      throw this.unsupported('exchanges', 'Leave out the option "exchange" of topic().');
     if (destination.temporary) return name;
     const [option] =
       kind === 'queue' ? Object.entries(destination.declare ?? {}).filter(([, value]) => value !== undefined) : [];

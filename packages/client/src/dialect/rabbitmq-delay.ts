@@ -24,7 +24,7 @@ import {
   topLevelOf,
   UNDELIVERABLE,
 } from './rabbitmq-delay-format';
-import { checked, mapOf, type RabbitMqManagement } from './rabbitmq-management';
+import { mapOf, type RabbitMqManagement } from './rabbitmq-management';
 import { nodeAt, queuePath } from './rabbitmq-names';
 
 type Arguments = Readonly<Record<string, AmqpValue>>;
@@ -223,30 +223,25 @@ export class RabbitMqDelayLadder implements DelayLadder {
 
   async #isBound({ source, kind, name }: Binding): Promise<boolean> {
     const path = `/bindings?src=${source}&${kind === 'queue' ? 'dstq' : 'dste'}=${encodeURIComponent(name)}&key=`;
-    const found = await this.#call('GET', path, null, `look up the bindings of ${JSON.stringify(source)}`);
+    const found = await this.#management.call('GET', path, null, `look up the bindings of ${JSON.stringify(source)}`);
     return Array.isArray(found) && found.length > 0;
   }
 
   async #bind({ source, kind, name, match }: Binding): Promise<void> {
     const matching = mapOf(match ? { 'x-match': 'all-with-x', [match[0]]: match[1] } : {});
     const binding = mapOf({ source, [`destination_${kind}`]: name, binding_key: '', arguments: matching });
-    await this.#call('POST', '/bindings', binding, `bind the ${kind} ${JSON.stringify(name)}`);
+    await this.#management.call('POST', '/bindings', binding, `bind the ${kind} ${JSON.stringify(name)}`);
   }
 
   async #putExchange(name: string, settings: Arguments): Promise<void> {
     const body = mapOf({ durable: true, ...settings });
-    await this.#call('PUT', `/exchanges/${name}`, body, `declare the exchange ${JSON.stringify(name)}`);
+    await this.#management.call('PUT', `/exchanges/${name}`, body, `declare the exchange ${JSON.stringify(name)}`);
   }
 
   async #putQueue(name: string, queueArguments: Arguments): Promise<void> {
     const body = mapOf({ durable: true, arguments: mapOf({ 'x-queue-type': 'quorum', ...queueArguments }) });
-    await this.#call('PUT', queuePath(name), body, `declare the queue ${JSON.stringify(name)}`);
+    await this.#management.call('PUT', queuePath(name), body, `declare the queue ${JSON.stringify(name)}`);
     this.#savedAt = performance.now() + UNSAVED_QUEUE_MS;
-  }
-
-  async #call(verb: string, path: string, request: AmqpValue, purpose: string): Promise<unknown> {
-    const { status, body } = await this.#management.request(verb, path, request);
-    return checked(status, body, purpose);
   }
 }
 

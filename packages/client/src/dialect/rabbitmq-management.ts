@@ -38,6 +38,12 @@ export class RabbitMqManagement {
     if (status !== NO_CONTENT) throw new SecurityError(`RabbitMQ answered the new token with the status ${status}.`);
   }
 
+  /** The body of the reply. `purpose` completes "would not …" in a refusal. */
+  async call(verb: string, path: string, request: AmqpValue, purpose: string): Promise<unknown> {
+    const { status, body } = await this.request(verb, path, request);
+    return checked(status, body, purpose);
+  }
+
   unlessBlocked(work: Promise<unknown>): Promise<void> {
     return this.#pair.unlessBlocked(work);
   }
@@ -46,7 +52,7 @@ export class RabbitMqManagement {
 /** The body of a reply, unless its status is a refusal. */
 export function checked(status: number, body: unknown, purpose: string): unknown {
   if (status < 300) return body;
-  const message = `RabbitMQ would not ${purpose} (status ${status}): ${JSON.stringify(String(body).slice(0, 500))}`;
+  const message = `RabbitMQ would not ${purpose} (status ${status}): ${JSON.stringify(String(body).slice(0, 1000))}`;
   if (status === 403) throw new SecurityError(message);
   throw status < 500 ? new InvalidDestinationError(message) : new JmsError(message, { retryable: true });
 }

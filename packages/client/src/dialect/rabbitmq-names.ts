@@ -1,7 +1,8 @@
 import { unescape as percentDecoded } from 'node:querystring';
 import type { AddressKind } from '../message/content';
-import type { Destination, Topic } from '../message/destination';
+import { type Destination, exchangeName, type Queue, type Stream, type Topic } from '../message/destination';
 import { InvalidDestinationError } from '../message/errors';
+import { type Annotated, FIRST_ADDRESS, rabbitMqDeathOf } from './broker-marks';
 import type { Subscription } from './dialect';
 import { destinationNamed } from './naming';
 
@@ -21,7 +22,24 @@ function withinLimit(name: string, what: string): string {
 
 /** `*` and `#` are escaped, so that a binding matches only the name as it was written. */
 export function routingKeyOf({ name, wildcard }: Topic): string {
+  checkNotAnAddress(name);
   return withinLimit(escaped(name, wildcard ? /%/g : /[%*#]/g), 'topic name');
+}
+
+export function exchangeOf({ exchange = TOPIC_EXCHANGE }: Topic): string {
+  return exchangeName(exchange);
+}
+
+/** For a name that RabbitMQ would take as it is, and so keep its messages where nobody looks. */
+function checkNotAnAddress(name: string): void {
+  if (!/^\/(queues?|exchanges?|topic|amq\/queue)\/./.test(name)) return;
+  throw new InvalidDestinationError(
+    `${JSON.stringify(name)} is an address, not a name. Give queue(), topic() or exchange() the plain name.`,
+  );
+}
+
+export function exchangePath(name: string): string {
+  return `/exchanges/${encodeURIComponent(withinLimit(name, 'exchange name'))}`;
 }
 
 export function queuePath(name: string): string {
@@ -32,13 +50,30 @@ export function queuePath(name: string): string {
 }
 
 export function addressOf(destination: Destination): string {
-  if (destination.kind === 'queue' || destination.kind === 'stream') return queuePath(destination.name);
+  if (destination.kind === 'queue' || destination.kind === 'stream') {
+    checkDeclarable(destination);
+    return queuePath(destination.name);
+  }
   const [exchange, key] =
     destination.kind === 'topic'
-      ? [TOPIC_EXCHANGE, routingKeyOf(destination)]
-      : [withinLimit(destination.name, 'exchange name'), withinLimit(destination.routingKey, 'routing key')];
-  return `/exchanges/${encodeURIComponent(exchange)}${key === '' ? '' : `/${encodeURIComponent(key)}`}`;
+      ? [exchangeOf(destination), routingKeyOf(destination)]
+      : [destination.name, withinLimit(destination.routingKey, 'routing key')];
+  return `${exchangePath(exchange)}${key === '' ? '' : `/${encodeURIComponent(key)}`}`;
 }
+
+/** A queue that exists may have any name. */
+function checkDeclarable({ name, declare }: Queue | Stream): void {
+  if (declare === undefined) return;
+  checkNotAnAddress(name);
+  for (const { exchange, key = '' } of declare.bindings ?? []) {
+    withinLimit(exchangeName(exchange), 'exchange name');
+    withinLimit(key, 'binding key');
+  }
+}
+
+/** Those that RabbitMQ, Spring AMQP and EasyNetQ name for a client, and Celery's, which are a bare UUID. */
+const TEMPORARY_NAME =
+  /^(amq\.gen-|amq\.rabbitmq\.reply-to|spring\.gen-|easynetq\.response\.|[\da-f]{8}(-[\da-f]{4}){3}-[\da-f]{12}$)/;
 
 const ADDRESS = /^\/(queues|exchanges)\/([^/]+)(?:\/([^/]*))?$/;
 
@@ -51,16 +86,28 @@ export function nodeAt(address: string): { kind: 'queue' | 'exchange'; name: str
 }
 
 /** The reverse of `addressOf`. Any other address is taken for a name. */
-export function destinationAt(address: string, kind: AddressKind | undefined): Destination {
+export function destinationAt(address: string, kind: AddressKind | undefined, usual: Destination): Destination {
   if (!ADDRESS.test(address)) return destinationNamed(address, kind ?? 'queue');
-  const temporary = kind?.startsWith('temporary') ?? false;
   const { kind: node, name, routingKey } = nodeAt(address);
+  const temporary = kind?.startsWith('temporary') ?? (node === 'queue' && TEMPORARY_NAME.test(name));
   if (node === 'queue') return destinationNamed(name, temporary ? 'temporary-queue' : 'queue');
+  const isTopic = name === TOPIC_EXCHANGE || kind === 'topic' || (usual.kind === 'topic' && name === exchangeOf(usual));
   // A key that no topic name gives must stay a key, or a reply would go elsewhere.
-  if (name !== TOPIC_EXCHANGE || routingKey === '' || /[*#]|%(?!2[35A])/.test(routingKey)) {
+  if (!isTopic || routingKey === '' || /[*#]|%(?!2[35A])/.test(routingKey)) {
     return Object.freeze({ kind: 'exchange', name, routingKey, temporary: false });
   }
-  return destinationNamed(percentDecoded(routingKey), temporary ? 'temporary-topic' : 'topic');
+  const topic = destinationNamed(percentDecoded(routingKey), temporary ? 'temporary-topic' : 'topic');
+  return name === TOPIC_EXCHANGE ? topic : Object.freeze({ ...topic, exchange: name });
+}
+
+/** Where RabbitMQ says that a message was published, unless that was straight to a queue, or as a dead letter. */
+export function publishedAddressOf(message: Annotated): string | undefined {
+  const first = message.annotation(FIRST_ADDRESS);
+  if (typeof first === 'string') return first || undefined;
+  if (rabbitMqDeathOf(message) !== undefined) return undefined;
+  const [exchange, key] = [message.annotation('x-exchange'), message.annotation('x-routing-key')];
+  if (typeof exchange !== 'string' || typeof key !== 'string' || exchange === '') return undefined;
+  return `/exchanges/${encodeURIComponent(exchange)}/${encodeURIComponent(key)}`;
 }
 
 /** A stored format: a change would strand the messages of existing subscriptions. */

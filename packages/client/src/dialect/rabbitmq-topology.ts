@@ -1,11 +1,19 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Queue, Stream, Topic } from '../message/destination';
+import type { Binding, Destination, Queue, Stream, Topic } from '../message/destination';
 import { IllegalStateError, InvalidClientIdError, InvalidDestinationError, SecurityError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import type { SourcePlan, SourceRequest, Subscription } from './dialect';
+import { CONSUMER, RabbitMqBindings } from './rabbitmq-bindings';
 import { checked, mapOf, type RabbitMqManagement } from './rabbitmq-management';
-import { clientIdQueueName, queuePath, routingKeyOf, subscriptionQueueName, TOPIC_EXCHANGE } from './rabbitmq-names';
+import {
+  clientIdQueueName,
+  exchangeOf,
+  queuePath,
+  routingKeyOf,
+  subscriptionQueueName,
+  TOPIC_EXCHANGE,
+} from './rabbitmq-names';
 
 type Arguments = Readonly<Record<string, AmqpValue>>;
 
@@ -26,10 +34,12 @@ interface QueueInfo {
 /** Makes and removes RabbitMQ's queues and bindings through its management node. */
 export class RabbitMqTopology {
   readonly #management: RabbitMqManagement;
+  readonly #bindings: RabbitMqBindings;
   readonly #clientId: string | undefined;
 
   constructor(management: RabbitMqManagement, clientId: string | undefined) {
     this.#management = management;
+    this.#bindings = new RabbitMqBindings(management);
     this.#clientId = clientId;
   }
 
@@ -50,7 +60,14 @@ export class RabbitMqTopology {
     }
   }
 
-  async declare(destination: Queue | Stream): Promise<void> {
+  async declare(destination: Destination): Promise<void> {
+    await this.#bindings.declareExchanges(destination);
+    if (destination.kind !== 'queue' && destination.kind !== 'stream') return;
+    await this.#declareQueue(destination);
+    for (const binding of destination.declare?.bindings ?? []) await this.#bindings.bind(destination.name, binding);
+  }
+
+  async #declareQueue(destination: Queue | Stream): Promise<void> {
     const { name, declare } = destination;
     if (declare === undefined) return;
     const { type, deadLetterQueue } =
@@ -85,14 +102,23 @@ export class RabbitMqTopology {
       : `rhea-jms.subscriber:${randomUUID()}`;
     // A passing queue has a binding for each consumer, so that it has none left when the last one goes.
     const owner = subscription?.durable ? undefined : request.linkName;
-    const opening = subscription
-      ? this.#openSubscription(name, subscription, recordOf(key, request), resuming)
-      : this.#put(name, { exclusive: true, auto_delete: true, durable: false }, { 'x-queue-type': 'classic' });
-    const bound = opening.then(() => this.#bind(name, key, owner));
+    const binding = {
+      exchange: exchangeOf(topic),
+      key,
+      arguments: owner === undefined ? undefined : { [CONSUMER]: owner },
+    };
+    const open = async () => {
+      await this.#bindings.declareExchanges(topic);
+      if (!resuming && binding.exchange !== TOPIC_EXCHANGE) await this.#checkBindable(binding);
+      if (subscription) await this.#openSubscription(name, subscription, recordOf(binding, request), resuming);
+      else await this.#putPrivate(name);
+      await this.#bindings.bind(name, binding);
+    };
+    const bound = open();
     // A durable queue is still there. But one that filters must first see that nobody has redefined it.
     const canGoAhead = resuming && subscription?.durable && !request.selector && !request.noLocal;
     await (canGoAhead ? this.#management.unlessBlocked(bound) : bound);
-    return { name, leave: owner === undefined ? undefined : () => this.#unbind(name, key, owner) };
+    return { name, leave: owner === undefined ? undefined : () => this.#bindings.unbind(name, binding) };
   }
 
   async unsubscribe(subscriptionName: string): Promise<void> {
@@ -105,19 +131,24 @@ export class RabbitMqTopology {
     await this.#delete(name);
   }
 
-  async #bind(queue: string, key: string, owner: string | undefined): Promise<void> {
-    const marks = mapOf(owner === undefined ? {} : { [CONSUMER]: owner });
-    const binding = { source: TOPIC_EXCHANGE, destination_queue: queue, binding_key: key, arguments: marks };
-    await this.#call('POST', '/bindings', mapOf(binding), `bind the queue ${JSON.stringify(queue)}`);
+  /**
+   * Nothing can ask whether an exchange exists. Without this trial, a misspelt one would cost an idle subscription its
+   * messages, and leave a queue behind.
+   */
+  async #checkBindable({ exchange }: Binding): Promise<void> {
+    const name = `rhea-jms.subscriber:${randomUUID()}`;
+    await this.#putPrivate(name);
+    const trial = { exchange, key: name };
+    try {
+      await this.#bindings.bind(name, trial);
+      await this.#bindings.unbind(name, trial);
+    } finally {
+      await this.#delete(name);
+    }
   }
 
-  /** RabbitMQ rejects what is published to a bound queue while that queue deletes itself. */
-  async #unbind(queue: string, key: string, owner: string): Promise<void> {
-    const purpose = `unbind the queue ${JSON.stringify(queue)}`;
-    const query = `src=${TOPIC_EXCHANGE}&dstq=${encodeURIComponent(queue)}&key=${encodeURIComponent(key)}`;
-    const bindings = (await this.#call('GET', `/bindings?${query}`, null, purpose)) as Map<string, unknown>[];
-    const own = bindings.find((binding) => infoOf(binding).arguments.get(CONSUMER) === owner);
-    if (own) await this.#call('DELETE', String(own.get('location')), null, purpose);
+  async #putPrivate(name: string): Promise<void> {
+    await this.#put(name, { exclusive: true, auto_delete: true, durable: false }, { 'x-queue-type': 'classic' });
   }
 
   async #openSubscription(
@@ -144,8 +175,9 @@ export class RabbitMqTopology {
       await this.#delete(name);
       info = await create();
     }
-    if (differences(info).length > 0)
-      throw new IllegalStateError(`${label} is in use with another topic, selector or noLocal.`);
+    if (differences(info).length === 0) return;
+    const sides = `It has ${describeRecord((key) => info.arguments.get(key))}, and this consumer asks for ${describeRecord((key) => record[key])}.`;
+    throw new IllegalStateError(`${label} is in use with another topic, selector or noLocal. ${sides}`);
   }
 
   /** With a delivery limit, looking at dead letters and giving them back would destroy them. */
@@ -183,16 +215,13 @@ export class RabbitMqTopology {
 
   async #put(name: string, flags: Arguments, queueArguments: Arguments): Promise<QueueInfo> {
     const body = mapOf({ ...flags, arguments: mapOf(queueArguments) });
-    return infoOf(await this.#call('PUT', queuePath(name), body, `declare the queue ${JSON.stringify(name)}`));
+    return infoOf(
+      await this.#management.call('PUT', queuePath(name), body, `declare the queue ${JSON.stringify(name)}`),
+    );
   }
 
   async #delete(name: string): Promise<void> {
-    await this.#call('DELETE', queuePath(name), null, `delete the queue ${JSON.stringify(name)}`);
-  }
-
-  async #call(verb: string, path: string, request: AmqpValue, purpose: string): Promise<unknown> {
-    const { status, body } = await this.#management.request(verb, path, request);
-    return checked(status, body, purpose);
+    await this.#management.call('DELETE', queuePath(name), null, `delete the queue ${JSON.stringify(name)}`);
   }
 }
 
@@ -204,16 +233,33 @@ function isAboutDeliveryLimit(error: unknown): boolean {
 }
 
 const SHARED = 'x-rhea-jms-shared';
-const CONSUMER = 'x-rhea-jms-consumer';
+const TOPIC = 'x-rhea-jms-topic';
+const EXCHANGE = 'x-rhea-jms-exchange';
+const KEY = 'x-rhea-jms-key';
 
-/** A stored format, kept in the queue's arguments. */
-function recordOf(bindingKey: string, { selector, noLocal, subscription }: SourceRequest): Arguments {
+/**
+ * A stored format, kept in the queue's arguments. On another exchange the topic is empty, which no topic is, so that a
+ * release that knows only `amq.topic` sees a difference too.
+ */
+function recordOf(
+  { exchange, key }: { exchange: string; key: string },
+  { selector, noLocal, subscription }: SourceRequest,
+): Arguments {
   return {
-    'x-rhea-jms-topic': bindingKey,
+    ...(exchange === TOPIC_EXCHANGE ? { [TOPIC]: key } : { [TOPIC]: '', [EXCHANGE]: exchange, [KEY]: key }),
     'x-rhea-jms-selector': selector?.text ?? '',
     'x-rhea-jms-no-local': String(noLocal),
     [SHARED]: String(subscription?.shared),
   };
+}
+
+function describeRecord(item: (key: string) => unknown): string {
+  const [key, exchange, selector] = [
+    item(KEY) ?? item(TOPIC),
+    item(EXCHANGE) ?? TOPIC_EXCHANGE,
+    item('x-rhea-jms-selector'),
+  ].map((value) => JSON.stringify(String(value)));
+  return `the topic ${key} of ${exchange} with the selector ${selector} and noLocal ${item('x-rhea-jms-no-local') === 'true'}`;
 }
 
 function infoOf(body: unknown): QueueInfo {

@@ -4,15 +4,16 @@ import { Field, type MessageParts } from '../codec/message-parts';
 import type { AddressKind, MessageContent } from '../message/content';
 import { type Destination, describeDestination, type StreamOffset } from '../message/destination';
 import { InvalidDestinationError, UnsupportedFeatureError } from '../message/errors';
-import { type AmqpValue, described, ulong } from '../message/typed';
-import { ORIGIN, rabbitMqDeathOf } from './broker-marks';
+import { type AmqpValue, described, int, ulong } from '../message/typed';
+import { FIRST_ADDRESS, ORIGIN, rabbitMqDeathOf } from './broker-marks';
+import { rabbitMqConventions } from './conventions';
 import type { Dialect, DialectContext, Feature, Resumption, Route, SourcePlan, SourceRequest } from './dialect';
 import type { LinkSpec } from './link-spec';
 import { addressKindOf, brokerName, destinationNamed } from './naming';
 import { RabbitMqDelayLadder } from './rabbitmq-delay';
 import { FIRST_LEVEL_MARK } from './rabbitmq-delay-format';
 import { RabbitMqManagement } from './rabbitmq-management';
-import { addressOf, destinationAt, queuePath } from './rabbitmq-names';
+import { addressOf, destinationAt, publishedAddressOf, queuePath } from './rabbitmq-names';
 import { checkRabbitMq } from './rabbitmq-support';
 import { RabbitMqTopology } from './rabbitmq-topology';
 
@@ -24,15 +25,18 @@ const STREAM_CAPABILITY = 'AMQP_FILTEX_PROP_V1_0';
 const waysOut = {
   transactions:
     "Use acknowledge: 'individual', and acknowledge a message after the sends that it causes are confirmed.",
-  'duplicate detection': 'Leave out duplicateDetection, and let consumers skip message ids that they know.',
+  'duplicate detection':
+    'Leave out duplicateDetection and deduplicationId, and let consumers skip message ids that they know.',
   'selectors on queues': 'Select on a topic subscription, or send each kind of message to a queue of its own.',
   'retries on a stream': 'Every reader would get the copy. Send what fails to a queue, and retry it from there.',
+  'consumerPriority on a stream': 'Every reader of a stream gets every message, so leave it out.',
   'queue browsers': 'Use a stream, which can be read without consuming.',
 } as const;
 
 export class RabbitMqDialect implements Dialect {
   readonly broker: string;
   readonly traits: BrokerTraits;
+  readonly conventions = rabbitMqConventions;
   readonly relaysAnonymously = true;
   readonly duplicateIdProperty = undefined;
   readonly mayNotCountFailures = true;
@@ -98,8 +102,13 @@ export class RabbitMqDialect implements Dialect {
     return { retryable: reason === 'maxlen' || reason === 'unavailable' };
   }
 
-  destinationAt(address: string, kind: AddressKind | undefined): Destination {
-    return destinationAt(address, kind);
+  destinationAt(address: string, kind: AddressKind | undefined, usual: Destination): Destination {
+    return destinationAt(address, kind, usual);
+  }
+
+  publishedTo(content: MessageContent, usual: Destination): Destination | undefined {
+    const address = publishedAddressOf(content);
+    return address === undefined ? undefined : destinationAt(address, undefined, usual);
   }
 
   /** Otherwise a message that was dead-lettered for expiring would expire again in the consumer of the dead letters. */
@@ -115,15 +124,17 @@ export class RabbitMqDialect implements Dialect {
   }
 
   /** RabbitMQ ends the link over another user's id, and the session over an annotation that does not begin `x-`. */
-  fitForResending({ fields, annotations }: MessageParts): void {
+  fitForResending(parts: MessageParts): void {
+    const { fields, annotations } = parts;
+    if (!fields.has(Field.To)) annotations.write(FIRST_ADDRESS, publishedAddressOf(parts) ?? '');
     const userId = fields.get(Field.UserId);
     if (userId !== undefined) annotations.set(FIRST_USER_ID, userId);
     fields.delete(Field.UserId);
     for (const key of annotations.keys()) if (!key.startsWith('x-')) annotations.delete(key);
   }
 
-  async declare(destination: Destination): Promise<void> {
-    if (destination.kind === 'queue' || destination.kind === 'stream') await this.#topology.declare(destination);
+  declare(destination: Destination): Promise<void> {
+    return this.#topology.declare(destination);
   }
 
   async planSource(request: SourceRequest, resumption: Resumption | undefined): Promise<SourcePlan> {
@@ -133,7 +144,12 @@ export class RabbitMqDialect implements Dialect {
     if (destination.kind === 'exchange')
       throw new InvalidDestinationError(`The ${label} can only be sent to. Consume from a queue that is bound to it.`);
     if (destination.kind === 'queue' && selector) throw this.#unsupported('selectors on queues');
-    const link = { name: request.linkName, label, presettled: request.presettled };
+    const { consumerPriority } = request;
+    if (destination.kind === 'stream' && consumerPriority !== undefined)
+      throw this.#unsupported('consumerPriority on a stream');
+    // RabbitMQ ignores a number of any other type.
+    const properties = consumerPriority === undefined ? undefined : { 'rabbitmq:priority': int(consumerPriority) };
+    const link = { name: request.linkName, label, presettled: request.presettled, properties };
 
     if (destination.kind === 'topic') {
       const { name, leave } = await this.#topology.subscribe(destination, request, resumption !== undefined);
@@ -150,6 +166,7 @@ export class RabbitMqDialect implements Dialect {
       };
     }
 
+    const address = addressOf(destination);
     // An alarm holds up management requests, and only consumers can end it.
     await this.unlessBlocked(this.#topology.declare(destination));
     if (destination.kind === 'stream' && (selector || !resumption))
@@ -159,7 +176,7 @@ export class RabbitMqDialect implements Dialect {
       offset === undefined ? undefined : { [OFFSET_FILTER]: described(OFFSET_FILTER, offsetValue(offset)) };
     let isStream = offset !== undefined;
     return {
-      link: { ...link, node: { address: queuePath(destination.name), filters } },
+      link: { ...link, node: { address, filters } },
       // A stream that was named with queue() shows itself only in the attach.
       confirm: ({ offeredCapabilities }) => {
         isStream ||= offeredCapabilities.includes(STREAM_CAPABILITY);

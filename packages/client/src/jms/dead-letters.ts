@@ -2,6 +2,7 @@ import type { MessageParts } from '../codec/message-parts';
 import { type Annotated, brokerDeathOf, recordedDeath } from '../dialect/broker-marks';
 import type { MessageContent } from '../message/content';
 import type { DeadLetter } from '../message/dead-letter';
+import { exchangeName } from '../message/destination';
 import { int, long } from '../message/typed';
 
 /** The application properties of a dead letter. They are a stored format, and each is an identifier to a selector. */
@@ -10,6 +11,7 @@ export const deadLetterProperties = {
   error: 'deadLetterError',
   source: 'deadLetterSource',
   sourceKind: 'deadLetterSourceKind',
+  sourceExchange: 'deadLetterSourceExchange',
   subscription: 'deadLetterSubscription',
   subscriptionQueue: 'deadLetterSubscriptionQueue',
   attempts: 'deadLetterAttempts',
@@ -47,6 +49,8 @@ export function writeDeadLetter({ properties }: MessageParts, death: DeadLetter,
   properties.write(names.error, death.error);
   properties.write(names.source, death.source.name);
   properties.write(names.sourceKind, death.source.kind);
+  const exchange = death.source.kind === 'topic' ? death.source.exchange : undefined;
+  properties.write(names.sourceExchange, exchange && exchangeName(exchange));
   properties.write(names.subscription, subscription.name);
   properties.write(names.subscriptionQueue, subscription.queue);
   properties.write(names.attempts, death.attempts === undefined ? undefined : attemptCount(death.attempts));

@@ -1,6 +1,7 @@
 import type { Epoch } from '../failover/dialer';
 import type { Failover } from '../failover/failover';
-import type { Destination } from '../message/destination';
+import { type Destination, exchangesToDeclare } from '../message/destination';
+import type { JmsError } from '../message/errors';
 
 const MAX_REMEMBERED = 1000;
 
@@ -9,6 +10,8 @@ export class Declarations {
   readonly #failover: Failover;
   /** `undefined` once it is done. */
   readonly #known = new Map<string, Promise<void> | undefined>();
+  /** Exchanges, and queues with bindings. Others publish through them, whether or not this connection sends again. */
+  readonly #routing = new Map<string, Destination>();
   #epoch: Epoch | undefined;
 
   constructor(failover: Failover) {
@@ -17,21 +20,49 @@ export class Declarations {
 
   /** Gives what to wait for, if anything. */
   ensure(destination: Destination): Promise<void> | undefined {
-    if (!('declare' in destination) || destination.declare === undefined) return undefined;
+    const declared = destination.kind === 'topic' ? exchangesToDeclare(destination)[0] : destination;
+    if (declared?.declare === undefined) return undefined;
     const { epoch = this.#epoch } = this.#failover;
     // The broker may have lost its queues, or be another.
     if (epoch !== this.#epoch) this.#known.clear();
     this.#epoch = epoch;
-    const key = JSON.stringify([destination.kind, destination.name, destination.declare]);
+    const key = keyOf(declared);
     if (this.#known.has(key)) return this.#known.get(key);
     if (this.#known.size >= MAX_REMEMBERED) this.#known.clear();
     const declaring = this.#failover.run(({ dialect }) => dialect.declare(destination));
     this.#known.set(key, declaring);
     declaring.then(
-      () => this.#known.set(key, undefined),
+      () => {
+        this.#known.set(key, undefined);
+        this.remember(destination);
+      },
       () => this.#known.delete(key),
     );
     return declaring;
+  }
+
+  /** Notes a destination that has been declared, for `restore`. */
+  remember(destination: Destination): void {
+    const isBound = (destination.kind === 'queue' || destination.kind === 'stream') && destination.declare?.bindings;
+    for (const part of [...exchangesToDeclare(destination), ...(isBound ? [destination] : [])]) {
+      if (this.#routing.size >= MAX_REMEMBERED) this.#routing.delete(this.#routing.keys().next().value as string);
+      this.#routing.set(keyOf(part), part);
+    }
+  }
+
+  /** Declares the exchanges and bindings again, before any link that names one attaches. */
+  restore({ amqp, dialect }: Epoch, report: (error: JmsError) => void): Promise<void> {
+    if (this.#routing.size === 0) return Promise.resolve();
+    const declareAll = async () => {
+      for (const [key, destination] of [...this.#routing]) {
+        await dialect.declare(destination).catch((error: JmsError) => {
+          if (amqp.error !== undefined) return;
+          if (!error.retryable) this.#routing.delete(key);
+          report(error);
+        });
+      }
+    };
+    return dialect.unlessBlocked(declareAll());
   }
 
   /** For when a queue may have gone. */
@@ -39,4 +70,8 @@ export class Declarations {
     this.#known.clear();
     this.#failover.dialect.delayLadder?.forget();
   }
+}
+
+function keyOf({ kind, name, declare }: Exclude<Destination, { kind: 'topic' }>): string {
+  return JSON.stringify([kind, name, declare]);
 }

@@ -3,6 +3,7 @@ import { contentOf, type MessageContent } from '../message/content';
 import type { DeadLetter } from '../message/dead-letter';
 import type { Destination } from '../message/destination';
 import { ConfigurationError, IllegalStateError } from '../message/errors';
+import { asJsonValue } from '../message/json-value';
 import type { Acknowledger, Choice } from './acknowledge/acknowledger';
 import type { Incoming } from './consume/ledger';
 import { deadLetterOf } from './dead-letters';
@@ -48,7 +49,7 @@ export class Message<Body = unknown> {
     return this.#incoming.content.bytes();
   }
 
-  /** The application's properties. */
+  /** The application's properties. A broker's own, such as `_AMQ_DUPL_ID`, can be read by name but are not listed. */
   get properties(): Readonly<Record<string, PropertyValue>> {
     return this.#incoming.content.properties;
   }
@@ -69,10 +70,11 @@ export class Message<Body = unknown> {
     return replyTo ? this.#destinationAt(replyTo, replyToKind) : undefined;
   }
 
-  /** Where it was sent; if the sender did not say, where it was received from. */
+  /** Where it was sent; if neither the sender nor the broker says, where it was received from. */
   get destination(): Destination {
-    const { to, toKind } = this.#incoming.content;
-    return to ? this.#destinationAt(to, toKind) : this.#incoming.origin.request.destination;
+    const { content, origin } = this.#incoming;
+    if (content.to) return this.#destinationAt(content.to, content.toKind);
+    return origin.dialect.publishedTo?.(content, origin.request.destination) ?? origin.request.destination;
   }
 
   /** JMSType, which is AMQP's subject. */
@@ -95,12 +97,22 @@ export class Message<Body = unknown> {
     return this.#incoming.content.contentType;
   }
 
+  /** How the body was encoded when it was sent, such as `gzip`. */
+  get contentEncoding(): string | undefined {
+    return this.#incoming.content.contentEncoding;
+  }
+
+  /** Who the sender says it is. RabbitMQ has checked that. */
+  get userId(): string | undefined {
+    return this.#incoming.content.userId;
+  }
+
   /** Whether the broker was asked to store it. */
   get persistent(): boolean {
     return this.#incoming.content.durable ?? false;
   }
 
-  /** 0 to 9. */
+  /** 0 to 9, or on RabbitMQ to 255. */
   get priority(): number {
     return this.#incoming.content.priority ?? DEFAULT_PRIORITY;
   }
@@ -136,6 +148,11 @@ export class Message<Body = unknown> {
     return deadLetterOf(this.#incoming.content);
   }
 
+  /** The AMQP message annotations, the broker's included, but for those that this client writes for itself. */
+  get annotations(): Readonly<Record<string, PropertyValue>> {
+    return this.#incoming.content.annotations;
+  }
+
   /** An AMQP message annotation, such as RabbitMQ's `x-stream-offset`. */
   annotation(key: string): PropertyValue | undefined {
     return this.#incoming.content.annotation(key);
@@ -164,8 +181,16 @@ export class Message<Body = unknown> {
     return this.#say('reject', reason);
   }
 
-  /** Its body, properties and headers, for `JSON.stringify` and logs. */
+  /** Its body, properties and headers, for `JSON.stringify` and logs. A Map becomes an object, and a bigint a string. */
   toJSON(): Record<string, unknown> {
+    const shown = this.#shown();
+    return asJsonValue({ ...shown, destination: { ...shown.destination, schema: undefined } }) as Record<
+      string,
+      unknown
+    >;
+  }
+
+  #shown() {
     const { kind, body, properties, messageId, correlationId, destination, replyTo, type, groupId } = this;
     const { priority, timestamp, expiration, redelivered, deliveryCount } = this;
     return {
@@ -188,7 +213,7 @@ export class Message<Body = unknown> {
 
   /** @internal */
   [Symbol.for('nodejs.util.inspect.custom')](): object {
-    return this.toJSON();
+    return this.#shown();
   }
 
   /** @internal */

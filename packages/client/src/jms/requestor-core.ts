@@ -1,66 +1,54 @@
 import { Timeout } from '@rhea-jms/flow';
 import { abortError, onAbort, throwIfAborted } from '../async/abort';
-import { Deadline } from '../async/deadline';
 import { type Destination, describeDestination } from '../message/destination';
 import { ConnectionError, type JmsError, TimeoutError } from '../message/errors';
-import { NoAcknowledger } from './acknowledge/automatic';
-import { Source } from './consume/source';
 import { Message } from './message';
+import { ReplyQueue } from './reply-queue';
 import { closedError } from './runtime';
 import { ProducerCore } from './sending/producer-core';
 import type { MessageOptions } from './sending/send-options';
 import type { SessionChild, SessionCore } from './session-core';
-import type { TemporaryDestination } from './temporary';
 
-const REPLY_PREFETCH = 1000;
-const replyOwner = { acknowledger: new NoAcknowledger(), closed: false };
+/** Each takes links, and RabbitMQ ends a session that has more than 256. Further requests wait for their turn. */
+const MAX_OWN_QUEUES = 32;
 
 interface Request {
   sent: boolean;
   finish(result: Message | JmsError): void;
 }
 
-/** Matches replies to requests. Its source has no holds and no dispatcher, so a listener can wait for a reply. */
+/** Matches replies to requests: by correlation id on one queue, or by a queue for each. */
 export class RequestorCore implements SessionChild {
   readonly #session: SessionCore;
   readonly #destination: Destination;
   readonly #producer: ProducerCore;
   readonly #requests = new Map<string, Request>();
-  #queue: (Destination & TemporaryDestination) | undefined;
-  #replies: Source | undefined;
-  #readDue = false;
+  readonly #sharedQueue: ReplyQueue | undefined;
+  readonly #ownQueues = new Set<ReplyQueue>();
+  /** The requests that wait for a queue of their own. */
+  readonly #waiting = new Set<() => void>();
+  /** The latest reply that cannot have been for any request of this connection. */
+  #stray: { readonly correlationId: string | undefined } | undefined;
   #closed = false;
   #closing: Promise<void> | undefined;
   #error: JmsError | undefined;
 
-  constructor(session: SessionCore, destination: Destination) {
+  constructor(session: SessionCore, destination: Destination, correlate: boolean) {
     this.#session = session;
     this.#destination = destination;
     this.#producer = new ProducerCore(session, destination, {}, false);
+    if (!correlate) return;
+    this.#sharedQueue = new ReplyQueue(session, {
+      replied: (reply) => this.#match(reply),
+      lost: () => this.#lost(),
+      failed: (error) => this.#failed(error),
+    });
   }
 
   async open(signal: AbortSignal | undefined): Promise<void> {
-    const { runtime, sessionKeeper } = this.#session;
     try {
       await this.#producer.open(signal);
-      this.#queue = await runtime.temporaries.create('queue', signal);
-      if (this.#closed) throw closedError('requestor', this.#error);
-      const fetch = () => this.#replies?.want(REPLY_PREFETCH, REPLY_PREFETCH / 2);
-      const reader = {
-        changed: () => this.#scheduleRead(),
-        freed: fetch,
-        ended: (error: JmsError | undefined) => error && this.#failed(error),
-      };
-      const settings = { ...runtime.settings.consumer, prefetch: REPLY_PREFETCH };
-      this.#replies = new Source(
-        runtime,
-        sessionKeeper,
-        { destination: this.#queue, presettled: true },
-        settings,
-        reader,
-      );
-      fetch();
-      await this.#replies.open(signal);
+      await this.#sharedQueue?.open(this.#destination.format, signal);
     } catch (error) {
       await this.close();
       throw error;
@@ -73,43 +61,55 @@ export class RequestorCore implements SessionChild {
     throwIfAborted(signal);
     // Responders answer with the request's message id or with its correlation id, so both are the same.
     const id = this.#producer.nextMessageId();
+    const earlierStray = this.#stray;
     return new Promise((resolve, reject) => {
       const { failover } = this.#session.runtime;
       // Absent once the broker has the request. Until then, giving up also takes it out of the outbox.
       let sending: AbortController | undefined = new AbortController();
       const { signal: givenUp } = sending;
+      let ownQueue: ReplyQueue | undefined;
       const request: Request = {
         sent: false,
         finish: (result) => {
           if (!this.#requests.delete(id)) return;
           timer?.clear();
           unwatch?.();
+          this.#waiting.delete(begin);
+          if (ownQueue) void this.#release(ownQueue);
           if (result instanceof Message) return resolve(result);
           sending?.abort();
           reject(result);
         },
       };
-      const timedOut = () =>
-        request.finish(
-          new TimeoutError(`No reply came from ${describeDestination(this.#destination)} within ${timeoutMs} ms.`),
-        );
+      const timedOut = () => request.finish(this.#timeoutError(timeoutMs, this.#stray !== earlierStray));
       const timer = Number.isFinite(timeoutMs) ? new Timeout(timeoutMs, timedOut) : undefined;
       const unwatch = signal && onAbort(signal, () => request.finish(abortError(signal)));
       this.#requests.set(id, request);
       const send = async () => {
+        if (this.#sharedQueue === undefined) {
+          ownQueue = new ReplyQueue(this.#session, {
+            replied: request.finish,
+            lost: () => this.#lost(),
+            failed: request.finish,
+          });
+          this.#ownQueues.add(ownQueue);
+        }
         // The reply queue gets its name only with the next broker.
         if (failover.epoch === undefined) await failover.online(givenUp);
+        if (ownQueue) await ownQueue.open(this.#destination.format, givenUp);
         request.sent = true;
         await this.#producer.send(undefined, body, {
           ...options,
           messageId: id,
           correlationId: id,
-          replyTo: this.#queue,
+          replyTo: (ownQueue ?? this.#sharedQueue)?.destination,
           signal: givenUp,
         });
         sending = undefined;
       };
-      send().catch(request.finish);
+      const begin = () => void send().catch(request.finish);
+      if (this.#ownQueues.size < MAX_OWN_QUEUES) begin();
+      else this.#waiting.add(begin);
     });
   }
 
@@ -125,17 +125,49 @@ export class RequestorCore implements SessionChild {
   end(error: JmsError | undefined): void {
     this.#refuseAll(error);
     this.#producer.end(error);
-    this.#replies?.link.abandon();
-    void this.#queue?.delete().catch(() => {});
+    for (const queue of [this.#sharedQueue, ...this.#ownQueues]) queue?.end();
     this.#session.children.delete(this);
   }
 
   async #close(): Promise<void> {
     this.#refuseAll(undefined);
-    const deadline = new Deadline(this.#session.runtime.settings.closeTimeoutMs);
-    await Promise.all([this.#producer.close(), this.#replies?.close(deadline)]);
-    await deadline.allow(this.#queue?.delete());
+    const queues = [this.#sharedQueue, ...this.#ownQueues];
+    await Promise.all([this.#producer.close(), ...queues.map((queue) => queue?.close())]);
     this.end(undefined);
+  }
+
+  async #release(queue: ReplyQueue): Promise<void> {
+    await queue.close();
+    this.#ownQueues.delete(queue);
+    const [next] = this.#waiting;
+    if (next === undefined) return;
+    this.#waiting.delete(next);
+    next();
+  }
+
+  #match(reply: Message): void {
+    const { correlationId } = reply;
+    const request = this.#requests.get(correlationId ?? '');
+    if (request) request.finish(reply);
+    // One with an id of ours is merely late: its request has timed out.
+    else if (!correlationId?.startsWith(this.#session.runtime.failover.id)) this.#stray = { correlationId };
+  }
+
+  #timeoutError(timeoutMs: number, sawStray: boolean): TimeoutError {
+    const silence = `No reply came from ${describeDestination(this.#destination)} within ${timeoutMs} ms.`;
+    if (!sawStray) return new TimeoutError(silence);
+    const id = this.#stray?.correlationId;
+    const which = id === undefined ? 'no correlation id' : `the correlation id ${JSON.stringify(id.slice(0, 100))}`;
+    return new TimeoutError(
+      `${silence} A message with ${which} came, which matches no request. If the responder does not give back the request's correlation id, create the requestor with correlate: false.`,
+    );
+  }
+
+  #lost(): void {
+    const lost = new ConnectionError('The connection was lost, and with it the queue that the reply was to come to.');
+    // Sent again, they would name a queue that is gone.
+    this.#producer.failPending(lost);
+    for (const request of this.#requests.values()) if (request.sent) request.finish(lost);
   }
 
   #failed(error: JmsError): void {
@@ -149,26 +181,4 @@ export class RequestorCore implements SessionChild {
     this.#closed = true;
     for (const request of this.#requests.values()) request.finish(error ?? closedError('requestor', undefined));
   }
-
-  #scheduleRead(): void {
-    if (this.#readDue) return;
-    this.#readDue = true;
-    queueMicrotask(this.#read);
-  }
-
-  readonly #read = (): void => {
-    this.#readDue = false;
-    const replies = (this.#replies as Source).deliveries;
-    for (let incoming = replies.take(); incoming !== undefined; incoming = replies.take()) {
-      replyOwner.acknowledger.handedOver(incoming);
-      replies.done(incoming);
-      // A reply that matches nothing is late: its request has timed out.
-      this.#requests.get(incoming.content.correlationId ?? '')?.finish(new Message(incoming, replyOwner));
-    }
-    if (this.#session.runtime.failover.epoch !== undefined) return;
-    const lost = new ConnectionError('The connection was lost, and with it the queue that the reply was to come to.');
-    // Sent again, they would name a queue that is gone.
-    this.#producer.failPending(lost);
-    for (const request of this.#requests.values()) if (request.sent) request.finish(lost);
-  };
 }

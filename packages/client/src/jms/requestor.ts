@@ -1,9 +1,18 @@
-import { checkOptions, millisecondsOrInfinity, type Rules } from '../options/check';
+import { checkOptions, flag, millisecondsOrInfinity, type Rules } from '../options/check';
 import type { Message } from './message';
 import type { RequestorCore } from './requestor-core';
 import { type MessageOptions, messageRules } from './sending/send-options';
+import { type WaitOptions, waitRules } from './wait-options';
 
 const DEFAULT_TIMEOUT_MS = 30_000;
+
+/** The options of `createRequestor`. */
+export interface RequestorOptions extends WaitOptions {
+  /** False gives each request a reply queue of its own, for responders that set no correlation id. Default: true. */
+  readonly correlate?: boolean | undefined;
+}
+
+export const requestorRules: Rules<RequestorOptions> = { ...waitRules, correlate: flag };
 
 /** The options of one request. Its ids and its `replyTo` are the requestor's. */
 export interface RequestOptions extends Omit<MessageOptions, 'messageId' | 'correlationId' | 'replyTo'> {

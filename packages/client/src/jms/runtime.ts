@@ -72,6 +72,7 @@ export class Runtime {
     this.failover = new Failover(settings, {
       prepare: async (epoch) => {
         await this.temporaries.remakeAll(epoch);
+        await this.declarations.restore(epoch, (error) => this.report(error));
         this.#noteBroker(epoch);
         keepTokenFresh(epoch, settings.connectTimeoutMs, (error) => this.report(error));
       },

@@ -1,4 +1,5 @@
 import { abortable, throwIfAborted } from '../async/abort';
+import { contentOf } from '../message/content';
 import type { Destination, Queue, Topic } from '../message/destination';
 import { InvalidDestinationError, type JmsError } from '../message/errors';
 import { checkOptions, oneOf, type Rules } from '../options/check';
@@ -10,7 +11,7 @@ import { ConsumerCore } from './consume/consumer-core';
 import { Consumer, type ConsumerOptions, consumerRules } from './consumer';
 import type { Message } from './message';
 import { Producer } from './producer';
-import { Requestor } from './requestor';
+import { Requestor, type RequestorOptions, requestorRules } from './requestor';
 import { RequestorCore } from './requestor-core';
 import { readPrepared } from './sending/prepared-send';
 import { ProducerCore } from './sending/producer-core';
@@ -90,7 +91,8 @@ export class Session implements AsyncDisposable {
 
   /**
    * Sends `body` to the request's `replyTo`, with its correlation id or else its message id. Gives null if that was a
-   * temporary queue and has gone, since handling the request again would not bring the requester back.
+   * temporary queue and has gone, since handling the request again would not bring the requester back. A request that was
+   * read in a `format` is answered in plain data too.
    */
   async reply(request: Message, body: unknown, options: MessageOptions = {}): Promise<SendResult | null> {
     checkOptions('reply()', options, messageRules, sendAdvice);
@@ -99,7 +101,7 @@ export class Session implements AsyncDisposable {
       throw new InvalidDestinationError('The message has no replyTo, so there is nowhere to reply to.');
     const correlationId = options.correlationId ?? request.correlationId ?? request.messageId;
     try {
-      return await this.send(replyTo, body, { ...options, correlationId });
+      return await this.send(inFormatOf(request, replyTo, body), body, { ...options, correlationId });
     } catch (error) {
       const { cause } = error as JmsError;
       // A reply that was sent twice has an unknown outcome, and the second answer as its cause.
@@ -173,12 +175,13 @@ export class Session implements AsyncDisposable {
   /** For request and reply. Its messages take no part in the session's transaction. */
   async createRequestor<Input = unknown, Reply = unknown>(
     destination: Destination<unknown, Input>,
-    options?: WaitOptions,
+    options?: RequestorOptions,
   ): Promise<Requestor<Input, Reply>> {
-    const signal = signalOf('createRequestor()', options);
+    checkOptions('createRequestor()', options, requestorRules);
+    const { signal, correlate = true } = options ?? {};
     this.#core.checkOpen();
     checkDestination(destination);
-    const requestor = new RequestorCore(this.#core, destination);
+    const requestor = new RequestorCore(this.#core, destination, correlate);
     await this.#core.adopt(requestor, () => requestor.open(signal));
     return new Requestor(requestor);
   }
@@ -252,4 +255,10 @@ export class Session implements AsyncDisposable {
     this.consumerCreated();
     return new Consumer(consumer);
   }
+}
+
+/** Objects and bytes are plain data with no format too, so the others change only how a string goes. */
+function inFormatOf(request: Message, replyTo: Destination, body: unknown): Destination {
+  const format = request[contentOf]?.format;
+  return format === 'json' || (format && typeof body === 'string') ? { ...replyTo, format } : replyTo;
 }

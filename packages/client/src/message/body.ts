@@ -1,5 +1,5 @@
 import { MessageFormatError } from './errors';
-import type { AmqpValue, Typed } from './typed';
+import type { AmqpValue } from './typed';
 
 /** What sort of body a message has. `value` is any AMQP value that is none of the others. */
 export type MessageKind = 'text' | 'bytes' | 'json' | 'map' | 'stream' | 'empty' | 'value';
@@ -10,8 +10,11 @@ export type MessageKind = 'text' | 'bytes' | 'json' | 'map' | 'stream' | 'empty'
  */
 export type PropertyValue = AmqpValue;
 
-/** A property to send. One that is `undefined` is left out. */
-export type PropertyInput = string | number | bigint | boolean | null | undefined | Typed;
+/**
+ * A property to send: any that can be received. One that is `undefined` is left out. JMS readers know only strings,
+ * numbers, bigints, booleans and null.
+ */
+export type PropertyInput = PropertyValue | undefined;
 
 // A program can load the ESM and the CJS build at once; the brand lets `instanceof` hold across the two.
 const streamBrand = Symbol.for('rhea-jms.stream-body');

@@ -1,4 +1,5 @@
 import type { MessageKind, PropertyValue } from './body';
+import type { BodyFormat } from './destination';
 import type { AmqpTypeName, AmqpValue } from './typed';
 
 /** What sort of node an address names. */
@@ -13,6 +14,8 @@ export const contentOf = Symbol.for('rhea-jms.content');
  */
 export interface MessageContent {
   readonly kind: MessageKind;
+  /** Set if the body was read as its destination says, and not as its labels do. */
+  readonly format: BodyFormat | undefined;
   /** By kind: a string (or null), a Buffer, parsed JSON, a Map, an array, null, or any AMQP value. */
   readonly body: unknown;
   /** A text, JSON or bytes body as a string; '' if there is none. Throws `MessageFormatError` for other kinds. */
@@ -21,11 +24,12 @@ export interface MessageContent {
   bytes(): Buffer;
   /** Frozen; empty when there are none. */
   readonly properties: Readonly<Record<string, PropertyValue>>;
+  property(name: string): PropertyValue | undefined;
   /** The wire type of a property. */
   propertyType(name: string): AmqpTypeName | undefined;
 
   readonly durable: boolean | undefined;
-  /** 0 to 9; a higher one reads as 9. */
+  /** One above the broker's highest reads as that. */
   readonly priority: number | undefined;
   readonly timeToLiveMs: number | undefined;
   /** Zero, which some senders give for "never", reads as `undefined`. */
@@ -51,6 +55,8 @@ export interface MessageContent {
   readonly contentType: string | undefined;
   readonly contentEncoding: string | undefined;
 
+  /** The message annotations, but for those that this client writes for itself. Frozen. */
+  readonly annotations: Readonly<Record<string, PropertyValue>>;
   /** A message annotation or, failing that, a delivery annotation. A long is a number where that is exact. */
   annotation(key: string): AmqpValue | undefined;
 }

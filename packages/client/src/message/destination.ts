@@ -18,6 +18,27 @@ export type SchemaResult<Output> =
       }>;
     };
 
+/** How the bodies of a destination are written, for applications that label theirs differently or not at all. */
+export type BodyFormat = 'json' | 'text' | 'bytes';
+
+/** Which messages of a RabbitMQ exchange a queue gets. */
+export interface Binding {
+  /** Its name, or an `exchange()`, which is declared first if it asks to be. */
+  readonly exchange: string | Exchange;
+  /** The binding key, as RabbitMQ reads it. Default: empty. */
+  readonly key?: string | undefined;
+  /** For a headers exchange: `x-match`, and the properties to match. */
+  readonly arguments?: Readonly<Record<string, string | number | boolean>> | undefined;
+}
+
+/** How RabbitMQ is to create a missing exchange. It is durable. */
+export interface ExchangeDeclaration {
+  /** A plugin's type begins with `x-`. */
+  readonly type: 'direct' | 'topic' | 'fanout' | 'headers' | `x-${string}`;
+  /** Exchange arguments, such as `alternate-exchange`. */
+  readonly arguments?: Readonly<Record<string, string | number | boolean>> | undefined;
+}
+
 /** How RabbitMQ is to create a missing queue. */
 export interface QueueDeclaration {
   /** Default: the virtual host's default type. */
@@ -26,6 +47,8 @@ export interface QueueDeclaration {
   readonly arguments?: Readonly<Record<string, string | number | boolean>> | undefined;
   /** The name of a queue, declared too, that gets rejected and expired messages. */
   readonly deadLetterQueue?: string | undefined;
+  /** Added to those that the queue has. None is ever removed. */
+  readonly bindings?: readonly Binding[] | undefined;
 }
 
 /** Where a stream consumer begins. */
@@ -39,6 +62,8 @@ export interface DestinationBase<Body, Input> {
   readonly temporary: boolean;
   /** Checks each body that is sent or received. */
   readonly schema?: StandardSchema<Input, Body> | undefined;
+  /** Present if bodies are sent as plain data, and read so whatever their labels say. */
+  readonly format?: BodyFormat | undefined;
 }
 
 /** Each message goes to one consumer. */
@@ -55,6 +80,8 @@ export interface Topic<Body = unknown, Input = Body> extends DestinationBase<Bod
   readonly kind: 'topic';
   /** Whether `*` and `#` in the name match other topics. */
   readonly wildcard?: boolean | undefined;
+  /** The RabbitMQ exchange that it is a routing key of, if that is not `amq.topic`. */
+  readonly exchange?: string | Exchange | undefined;
 }
 
 /** A RabbitMQ exchange with a routing key. It can only be sent to. */
@@ -63,6 +90,8 @@ export interface Exchange<Body = unknown, Input = Body> extends DestinationBase<
   readonly kind: 'exchange';
   /** What the exchange routes by. */
   readonly routingKey: string;
+  /** Present if the exchange is to be created when it is missing. */
+  readonly declare?: ExchangeDeclaration | undefined;
 }
 
 /** A RabbitMQ stream. */
@@ -72,7 +101,7 @@ export interface Stream<Body = unknown, Input = Body> extends DestinationBase<Bo
   /** Where a consumer begins. */
   readonly offset: StreamOffset;
   /** Present if the stream is to be created when it is missing. */
-  readonly declare?: Pick<QueueDeclaration, 'arguments'> | undefined;
+  readonly declare?: Pick<QueueDeclaration, 'arguments' | 'bindings'> | undefined;
 }
 
 /** Where messages are sent, or received from. */
@@ -82,4 +111,15 @@ export type Destination<Body = unknown, Input = Body> =
 /** Names a destination in an error or a log line. Quoting keeps a line break in the name from starting a new line. */
 export function describeDestination({ kind, name }: Destination): string {
   return `${kind} ${JSON.stringify(name)}`;
+}
+
+export function exchangeName(exchange: Binding['exchange']): string {
+  return typeof exchange === 'string' ? exchange : exchange.name;
+}
+
+/** The exchanges that must be declared before a destination is used: itself, or those that it names. */
+export function exchangesToDeclare(destination: Destination): Exchange[] {
+  if (destination.kind === 'exchange') return destination.declare ? [destination] : [];
+  const named = destination.kind === 'topic' ? [destination] : (destination.declare?.bindings ?? []);
+  return named.flatMap(({ exchange }) => (typeof exchange === 'object' && exchange.declare ? [exchange] : []));
 }

@@ -1,6 +1,9 @@
 import type {
+  Binding,
+  BodyFormat,
   Destination,
   Exchange,
+  ExchangeDeclaration,
   Queue,
   QueueDeclaration,
   StandardSchema,
@@ -8,7 +11,8 @@ import type {
   StreamOffset,
   Topic,
 } from '../message/destination';
-import { InvalidDestinationError } from '../message/errors';
+import { exchangeName } from '../message/destination';
+import { ConfigurationError, InvalidDestinationError } from '../message/errors';
 import {
   type Advice,
   checkOptions,
@@ -27,6 +31,8 @@ import {
 export interface DestinationOptions<Body = unknown, Input = Body> {
   /** Any Standard Schema. It types the body, and checks it on send and on receipt. Default: none. */
   readonly schema?: StandardSchema<Input, Body> | undefined;
+  /** Sends each body as plain data, and reads it so whatever its label says. Default: as the body and its label say. */
+  readonly format?: BodyFormat | undefined;
 }
 
 /** The options of {@link queue}. */
@@ -39,6 +45,14 @@ export interface QueueOptions<Body = unknown, Input = Body> extends DestinationO
 export interface TopicOptions<Body = unknown, Input = Body> extends DestinationOptions<Body, Input> {
   /** Lets `*` and `#` in the name match other topics. Default: false. */
   readonly wildcard?: boolean | undefined;
+  /** On RabbitMQ: the exchange that the name is a routing key of, by name or as an `exchange()`. Default: 'amq.topic'. */
+  readonly exchange?: string | Exchange | undefined;
+}
+
+/** The options of {@link exchange}. */
+export interface ExchangeOptions<Body = unknown, Input = Body> extends DestinationOptions<Body, Input> {
+  /** Creates the exchange if it is missing. Default: it must exist. */
+  readonly declare?: ExchangeDeclaration | undefined;
 }
 
 /** The options of {@link stream}. */
@@ -46,7 +60,7 @@ export interface StreamOptions<Body = unknown, Input = Body> extends Destination
   /** Where a consumer begins. Default: 'next'. */
   readonly offset?: StreamOffset | undefined;
   /** Creates the stream if it is missing. Default: false. */
-  readonly declare?: boolean | Pick<QueueDeclaration, 'arguments'> | undefined;
+  readonly declare?: boolean | Pick<QueueDeclaration, 'arguments' | 'bindings'> | undefined;
 }
 
 const maxNameLength = 1024;
@@ -55,6 +69,7 @@ const schema: Rule = {
   expected: 'a Standard Schema, such as one from Zod, Valibot or ArkType',
   accepts: (value) => typeof (value as Partial<StandardSchema> | null)?.['~standard']?.validate === 'function',
 };
+const commonRules: Rules<DestinationOptions> = { schema, format: oneOf('json', 'text', 'bytes') };
 const declare = either(flag, record);
 const position = either(oneOf('first', 'last', 'next'), integer(0));
 const offset: Rule = {
@@ -71,10 +86,28 @@ const queueArguments: Rule = {
     Object.values(value as object).every((item) => text.accepts(item) || flag.accepts(item) || Number.isFinite(item)),
 };
 
+const bindings: Rule = { expected: 'an array of { exchange, key, arguments }', accepts: Array.isArray };
+const namedExchange: Rule = {
+  expected: 'a name or an exchange()',
+  accepts: (value) => text.accepts(value) || (record.accepts(value) && (value as Destination).kind === 'exchange'),
+};
+const standardType = oneOf('direct', 'topic', 'fanout', 'headers');
+const exchangeType: Rule = {
+  expected: `${standardType.expected}, or a plugin's type, which begins with 'x-'`,
+  accepts: (value) => standardType.accepts(value) || (typeof value === 'string' && value.startsWith('x-')),
+};
+const exchangeDeclaration: Rule = {
+  expected: "an object with the exchange's type, such as { type: 'topic' }",
+  accepts: (value) => record.accepts(value) && (value as Partial<ExchangeDeclaration>).type !== undefined,
+};
+
+const bindingRules: Rules<Binding> = { exchange: namedExchange, key: text, arguments: queueArguments };
+const bindingAdvice: Advice = { routingKey: 'Did you mean "key"?', pattern: 'Did you mean "key"?' };
 const declarationRules: Rules<QueueDeclaration> = {
   type: oneOf('classic', 'quorum'),
   arguments: queueArguments,
   deadLetterQueue: text,
+  bindings,
 };
 const queueAdvice: Advice = Object.fromEntries(
   Object.keys(declarationRules).map((name) => [name, `Did you mean declare: { ${name} }?`]),
@@ -91,7 +124,8 @@ export function queue<Body = unknown, Input = Body>(
   options?: QueueOptions<Body, Input>,
 ): Queue<Body, Input> {
   checkName('queue name', name);
-  checkOptions<QueueOptions<Body, Input>>('queue()', options, { schema, declare }, queueAdvice);
+  checkNoPrefix(name);
+  checkOptions<QueueOptions<Body, Input>>('queue()', options, { ...commonRules, declare }, queueAdvice);
   const declaration = declarationOf(options?.declare, declarationRules);
   if (declaration?.declare.deadLetterQueue !== undefined) {
     checkName('deadLetterQueue name', declaration.declare.deadLetterQueue);
@@ -105,20 +139,44 @@ export function topic<Body = unknown, Input = Body>(
   options?: TopicOptions<Body, Input>,
 ): Topic<Body, Input> {
   checkName('topic name', name);
-  checkOptions<TopicOptions<Body, Input>>('topic()', options, { schema, wildcard: flag });
-  return Object.freeze({ kind: 'topic', ...common(name, options), ...(options?.wildcard && { wildcard: true }) });
+  checkNoPrefix(name);
+  checkOptions<TopicOptions<Body, Input>>('topic()', options, {
+    ...commonRules,
+    wildcard: flag,
+    exchange: namedExchange,
+  });
+  const { wildcard, exchange: given } = options ?? {};
+  const exchange = given === undefined ? undefined : checkedExchange(given, "the topic's name is the key");
+  return Object.freeze({
+    kind: 'topic',
+    ...common(name, options),
+    ...(wildcard && { wildcard }),
+    ...(exchange && { exchange }),
+  });
 }
 
 /** Names a RabbitMQ exchange to send to, with a routing key that is empty by default. */
 export function exchange<Body = unknown, Input = Body>(
   name: string,
   routingKey = '',
-  options?: DestinationOptions<Body, Input>,
+  options?: ExchangeOptions<Body, Input>,
 ): Exchange<Body, Input> {
   checkName('exchange name', name);
   if (routingKey !== '') checkName('routing key', routingKey);
-  checkOptions<DestinationOptions<Body, Input>>('exchange()', options, { schema });
-  return Object.freeze({ kind: 'exchange', ...common(name, options), routingKey });
+  checkOptions<ExchangeOptions<Body, Input>>(
+    'exchange()',
+    options,
+    { ...commonRules, declare: exchangeDeclaration },
+    { type: 'Did you mean declare: { type }?' },
+  );
+  const given = options?.declare;
+  checkOptions('declare', given, { type: exchangeType, arguments: queueArguments });
+  return Object.freeze({
+    kind: 'exchange',
+    ...common(name, options),
+    routingKey,
+    ...(given && { declare: frozenCopy(given) }),
+  });
 }
 
 /** Names a RabbitMQ stream, and where a consumer of it begins. */
@@ -127,13 +185,13 @@ export function stream<Body = unknown, Input = Body>(
   options?: StreamOptions<Body, Input>,
 ): Stream<Body, Input> {
   checkName('stream name', name);
-  checkOptions<StreamOptions<Body, Input>>('stream()', options, { schema, offset, declare });
+  checkOptions<StreamOptions<Body, Input>>('stream()', options, { ...commonRules, offset, declare });
   const start = options?.offset ?? 'next';
   return Object.freeze({
     kind: 'stream',
     ...common(name, options),
     offset: start instanceof Date ? new Date(start) : start,
-    ...declarationOf(options?.declare, { arguments: queueArguments }),
+    ...declarationOf(options?.declare, { arguments: queueArguments, bindings }),
   });
 }
 
@@ -155,7 +213,8 @@ function hasShape(value: Destination): boolean {
 }
 
 function common<Body, Input>(name: string, options: DestinationOptions<Body, Input> | undefined) {
-  return { name, temporary: false, ...(options?.schema && { schema: options.schema }) };
+  const { schema, format } = options ?? {};
+  return { name, temporary: false, ...(schema && { schema }), ...(format && { format }) };
 }
 
 function declarationOf<T extends QueueDeclaration>(
@@ -165,8 +224,39 @@ function declarationOf<T extends QueueDeclaration>(
   if (!given) return undefined;
   if (given === true) return { declare: Object.freeze({}) };
   checkOptions<T>('declare', given, rules);
-  const copied = given.arguments && { arguments: Object.freeze({ ...given.arguments }) };
-  return { declare: Object.freeze({ ...given, ...copied }) };
+  const bound = given.bindings && { bindings: Object.freeze(Array.from(given.bindings, checkedBinding)) };
+  return { declare: frozenCopy({ ...given, ...bound }) };
+}
+
+function checkedBinding(binding: Binding): Binding {
+  checkOptions('a binding', binding, bindingRules, bindingAdvice);
+  if (binding?.exchange === undefined) throw new ConfigurationError('A binding needs the option "exchange".');
+  const exchange = checkedExchange(binding.exchange, 'give it as the binding\'s "key"');
+  if (binding.key) checkName('binding key', binding.key);
+  return frozenCopy({ ...binding, exchange });
+}
+
+/** Only an exchange's name and declaration count here, not its schema or format. */
+function checkedExchange(given: Binding['exchange'], keyAdvice: string): Binding['exchange'] {
+  checkName('exchange name', exchangeName(given));
+  if (typeof given === 'string') return given;
+  if (given.routingKey === '') return exchange(given.name, '', { declare: given.declare });
+  throw new ConfigurationError(
+    `The routing key of the exchange ${JSON.stringify(given.name)} has no use here: ${keyAdvice}.`,
+  );
+}
+
+function frozenCopy<T extends Pick<Binding, 'arguments'>>(given: T): T {
+  return Object.freeze({ ...given, ...(given.arguments && { arguments: Object.freeze({ ...given.arguments }) }) });
+}
+
+/** A broker would take the prefix for part of the name, and keep the messages where nobody looks. */
+function checkNoPrefix(name: string): void {
+  const [, kind, rest] = /^(?:temp-)?(queue|topic):\/\/(.*)/s.exec(name) ?? [];
+  if (kind === undefined) return;
+  throw new InvalidDestinationError(
+    `${JSON.stringify(name)} is an address, not a name. Write ${kind}(${JSON.stringify(rest)}): the client adds what the broker needs.`,
+  );
 }
 
 function checkName(what: string, name: unknown): void {

@@ -20,6 +20,13 @@ const headers = new Map<string, Reader>([
   ['JMSXUserID', ({ userId }) => userId ?? null],
 ]);
 
+const numericHeaders = ['JMSPriority', 'JMSTimestamp', 'JMSExpiration', 'JMSXGroupSeq'];
+
+export function headerTypeOf(name: string): 'a number' | 'a string' | undefined {
+  if (!headers.has(name)) return undefined;
+  return numericHeaders.includes(name) ? 'a number' : 'a string';
+}
+
 export function compileIdentifier(name: string): Reader {
   return headers.get(name) ?? ((content) => readProperty(content, name));
 }

@@ -1,4 +1,5 @@
 import { InvalidSelectorError } from '../message/errors';
+import { headerTypeOf } from './identifiers';
 import { readNumber } from './number-literal';
 import {
   type Comparator,
@@ -28,6 +29,16 @@ function typeOf(expression: Expression): Type | undefined {
   if (expression.kind !== 'literal' || typeof expression.value === 'boolean') return 'a condition';
   if (expression.value === null) return 'NULL';
   return typeof expression.value === 'string' ? 'a string' : 'a number';
+}
+
+/** Adds the headers, whose types are fixed. A sum of properties is left open, since Artemis joins strings with `+`. */
+function comparedTypeOf(expression: Expression): Type | undefined {
+  if (expression.kind === 'identifier') return headerTypeOf(expression.name);
+  const mayJoin =
+    expression.kind === 'arithmetic' &&
+    typeOf(expression.first) === undefined &&
+    expression.steps.every(([operator]) => operator === '+');
+  return mayJoin ? undefined : typeOf(expression);
 }
 
 /** Recursive descent, with one method for each level of precedence, from the loosest down. */
@@ -86,6 +97,9 @@ class Parser {
       if (typeOf(side) === 'NULL') this.#fail(side.at, 'nothing compares with NULL; write IS NULL or IS NOT NULL');
       if (comparator !== '=' && comparator !== '<>') this.#typed(side, 'a number', '; only numbers have an order');
     }
+    const [first, second] = [left, right].map(comparedTypeOf);
+    if (first && second && first !== second)
+      this.#fail(left.at, `${first} never equals ${second}${this.#hint(first === 'a number' ? left : right)}`);
     return { kind: 'compare', comparator, left, right, at: left.at };
   }
 
@@ -102,7 +116,8 @@ class Parser {
   }
 
   #in(operand: Expression): Expression {
-    if (operand.kind !== 'identifier') this.#fail(operand.at, 'expected the name of a property before IN');
+    if (operand.kind !== 'identifier')
+      this.#fail(operand.at, `expected the name of a property before IN${this.#hint(operand)}`);
     this.#require('(');
     const members = new Set<string>();
     do members.add(this.#string('; IN takes only strings, so compare other values with = and OR'));
@@ -172,7 +187,16 @@ class Parser {
 
   #typed(expression: Expression, wanted: Type, advice = ''): Expression {
     const type = typeOf(expression) ?? wanted;
-    return type === wanted ? expression : this.#fail(expression.at, `expected ${wanted}, not ${type}${advice}`);
+    return type === wanted
+      ? expression
+      : this.#fail(expression.at, `expected ${wanted}, not ${type}${advice || this.#hint(expression)}`);
+  }
+
+  /** For a subtraction that was probably meant as one name. */
+  #hint({ kind, at }: Expression): string {
+    const [name] =
+      (kind === 'arithmetic' && /^\p{L}[\p{L}\d_]{0,80}(-[\p{L}\d_]{1,80}){1,10}/u.exec(this.#text.slice(at))) || [];
+    return name === undefined ? '' : `; a name with a hyphen needs double quotes, as in "${name}"`;
   }
 
   #string(advice = ''): string {

@@ -92,7 +92,7 @@ describe('headers', () => {
   });
 
   test.each([
-    [{ priority: 10 }, 'priority: it must be a whole number from 0 to 9, not 10'],
+    [{ priority: 256 }, 'priority: it must be a whole number from 0 to 255, not 256'],
     [{ timeToLiveMs: -1 }, 'timeToLiveMs: it must be a whole number'],
     [{ timestamp: new Date() }, 'timestamp: it must be a whole number'],
     [{ groupSequence: 2 ** 32 }, 'groupSequence'],

@@ -25,6 +25,11 @@ describe('a property', () => {
     ['byte', byte(1), 1],
     ['short', short(1), 1],
     ['long', long(1), 1],
+    ['timestamp', new Date(5), new Date(5)],
+    ['binary', Buffer.of(1), Buffer.of(1)],
+    ['char', char('a'), 'a'],
+    ['list', ['a'], ['a']],
+    ['map', new Map([['a', 1]]), new Map([['a', 1]])],
   ])('goes as %s (%#)', (type, sent, read) => {
     const message = roundTrip(null, { properties: { p: sent } });
     expect([message.propertyType('p'), message.properties]).toStrictEqual([type, { p: read }]);
@@ -47,15 +52,12 @@ describe('a property', () => {
   });
 
   test.each([
-    [{ when: new Date() }, 'properties.when: a property must be a string, number, bigint, boolean or null, not an'],
-    [{ tags: ['a'] }, 'properties.tags: a property must be'],
-    [{ raw: Buffer.of(1) }, 'not an instance of Buffer'],
-    [{ c: char('a') }, 'not an AMQP char'],
+    [{ address: { zip: 1 } }, 'properties.address: AMQP has no type for an object'],
     [{ f: () => 1 }, 'properties.f: AMQP has no type for a function'],
     [{ n: 2n ** 64n }, 'properties.n: 18446744073709551616 does not fit'],
     [new Map([['a', 1]]), 'properties: they must be a plain object, not an instance of Map'],
     [['a'], 'they must be a plain object'],
-  ])('is refused if JMS has no type for it (%#)', (given, reason) => {
+  ])('is refused if AMQP has no type for it (%#)', (given, reason) => {
     expect(refusal(() => encodeMessage(null, { properties: given }))).toContain(reason);
   });
 

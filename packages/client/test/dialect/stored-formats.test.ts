@@ -64,6 +64,7 @@ describe('a copy', () => {
       deadLetterError: 'no',
       deadLetterSource: 'news',
       deadLetterSourceKind: 'topic',
+      deadLetterSourceExchange: 'shop',
       deadLetterSubscription: 'billing',
       deadLetterSubscriptionQueue: 'news::billing:global',
       deadLetterAttempts: 3,
@@ -74,7 +75,7 @@ describe('a copy', () => {
     expect(deadLetterOf(decodeMessage(encodeMessage('a', { properties })))).toEqual({
       reason: 'attempts',
       error: 'no',
-      source: { kind: 'topic', name: 'news', temporary: false },
+      source: { kind: 'topic', name: 'news', exchange: 'shop', temporary: false },
       attempts: 3,
       time: 1_900_000_000_000,
     });

@@ -66,3 +66,17 @@ test.each([
   expect(make).toThrow(ConfigurationError);
   expect(make).toThrow(message);
 });
+
+test.each([
+  [() => queue('queue://orders'), 'Write queue("orders")'],
+  [() => queue('topic://news'), 'Write topic("news")'],
+  [() => queue('a', { format: 'xml' }), '"format"'],
+  [() => queue('a', { declare: { bindings: [{ key: 'k' }] } }), 'needs the option "exchange"'],
+  [() => queue('a', { declare: { bindings: [{ exchange: 'x', routingKey: 'k' }] } }), 'Did you mean "key"?'],
+  [() => queue('a', { declare: { bindings: [{ exchange: exchange('x', 'k') }] } }), 'has no use here'],
+  [() => topic('a', { exchange: '' }), 'exchange name is empty'],
+  [() => exchange('x', '', { declare: true }), "such as { type: 'topic' }"],
+  [() => exchange('x', '', { declare: { type: 'Topic' } }), '"type"'],
+])('a mistake in a name, format, binding or exchange is named (%#)', (make, reason) => {
+  expect(make).toThrow(reason);
+});

@@ -35,12 +35,14 @@ export function screen(
 }
 
 /** Sets the message's `content`, or else why it is `unreadable`. */
-export function decode(incoming: Incoming, { settings }: Runtime): void {
+export function decode(incoming: Incoming, { settings, failover }: Runtime): void {
   if (incoming.content !== undefined || incoming.unreadable !== undefined) return;
   const { bytes } = incoming.delivery;
   const which = () => `A message from ${describeDestination(incoming.origin.request.destination)}`;
+  const { format } = incoming.origin.request.destination;
+  const reading = { format, conventions: failover.dialect.conventions, maxBodyBytes: settings.maxMessageBytes };
   try {
-    if (bytes !== undefined) incoming.content = decodeMessage(bytes, settings.longs);
+    if (bytes !== undefined) incoming.content = decodeMessage(bytes, settings.longs, reading);
     else {
       const problem = `${which()} is larger than maxMessageBytes (${settings.maxMessageBytes}).`;
       incoming.unreadable = new MessageFormatError(problem, { code: 'MESSAGE_TOO_LARGE' });

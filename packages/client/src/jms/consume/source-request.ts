@@ -40,7 +40,11 @@ export function claimSource(runtime: Runtime, choice: SourceChoice): SourceReque
       selector,
       noLocal,
       subscription:
-        subscription && runtime.subscriptions.join(subscription, JSON.stringify([own.name, text || '', noLocal])),
+        subscription &&
+        runtime.subscriptions.join(
+          subscription,
+          JSON.stringify([runtime.failover.dialect.routeTo(own).address, text || '', noLocal]),
+        ),
       browse,
       presettled,
     };

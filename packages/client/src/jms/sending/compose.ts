@@ -1,9 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { encodeMessage } from '../../codec/encode-message';
 import type { Dialect, Route } from '../../dialect/dialect';
 import type { PropertyInput } from '../../message/body';
 import { contentOf, type MessageContent } from '../../message/content';
 import { type Destination, describeDestination } from '../../message/destination';
-import { InvalidDestinationError, MessageFormatError } from '../../message/errors';
+import { ConfigurationError, InvalidDestinationError, MessageFormatError } from '../../message/errors';
 import { checkDestination } from '../../options/destinations';
 import type { Runtime } from '../runtime';
 import { type Checked, checkBody } from '../schema';
@@ -14,7 +15,10 @@ export const DEFAULT_PRIORITY = 4;
 /** What composing needs of a connection. */
 export interface ComposeContext {
   readonly failover: {
-    readonly dialect: Pick<Dialect, 'routeTo' | 'require' | 'fitForResending' | 'delayLadder' | 'duplicateIdProperty'>;
+    readonly dialect: Pick<
+      Dialect,
+      'routeTo' | 'require' | 'fitForResending' | 'delayLadder' | 'duplicateIdProperty' | 'conventions'
+    >;
   };
   readonly settings: Pick<Runtime['settings'], 'maxMessageBytes' | 'duplicateDetection'>;
 }
@@ -77,15 +81,18 @@ export function compose(
   if (delayed) checkDelay(dialect, deliveryTime - timestamp, (kept?.result ?? result).expiration > 0);
   if (options.replyTo !== undefined) checkDestination(options.replyTo);
   const replyRoute = options.replyTo && dialect.routeTo(options.replyTo);
+  const priority = priorityOf(options, defaults);
+  checkPriority(dialect, priority);
   const composed = encodeMessage(body, {
     durable: options.persistent ?? defaults.persistent ?? true,
     // Always stated, since a RabbitMQ priority queue takes an absent one for 0.
-    priority: priorityOf(options, defaults),
+    priority,
     timeToLiveMs: expiration > 0 ? expiration - timestamp : undefined,
     timestamp,
     deliveryTime: delayed ? deliveryTime : undefined,
     messageId,
     correlationId: options.correlationId,
+    userId: options.userId,
     to: route.address,
     toKind: route.kind,
     replyTo: replyRoute?.address,
@@ -94,8 +101,10 @@ export function compose(
     groupId: options.groupId,
     groupSequence: options.groupSequence,
     contentType: options.contentType,
-    properties: withDuplicateId(runtime, body, options.properties, messageId),
-    annotations: route.annotations,
+    contentEncoding: options.contentEncoding,
+    format: result.destination.format,
+    properties: withDuplicateId(runtime, body, options, messageId),
+    annotations: annotationsOf(dialect, route, options),
   });
   const bytes = kept?.applyTo(composed) ?? composed;
   const { maxMessageBytes } = runtime.settings;
@@ -109,15 +118,38 @@ export function isForwarded(body: unknown): body is { readonly [contentOf]: Mess
   return typeof body === 'object' && body !== null && contentOf in body;
 }
 
-/** A forwarded message must lose its old id, or the broker would drop it as a duplicate. */
+export function checkPriority({ conventions }: Pick<Dialect, 'conventions'>, priority: number): void {
+  if (priority <= conventions.maxPriority) return;
+  throw new ConfigurationError(
+    `The option "priority" is ${priority}, and must be from 0 to ${conventions.maxPriority} on this broker.`,
+  );
+}
+
+/** A reader on the other protocol could not take a longer type, and RabbitMQ keeps this one for its own use. */
+const fitsOtherProtocol = (type: string) => Buffer.byteLength(type) <= 255 && type !== 'amqp-1.0';
+
+function annotationsOf(
+  { conventions }: Pick<Dialect, 'conventions'>,
+  route: Route,
+  { type, annotations }: MessageOptions,
+) {
+  const { typeAnnotation } = conventions;
+  const typed =
+    typeAnnotation && type !== undefined && fitsOtherProtocol(type) ? { [typeAnnotation]: type } : undefined;
+  return typed || annotations ? { ...annotations, ...typed, ...route.annotations } : route.annotations;
+}
+
+/** A forward may keep its message id on purpose, and the broker must not take it for the first sending. */
 function withDuplicateId(
-  runtime: ComposeContext,
+  { failover, settings }: ComposeContext,
   body: unknown,
-  properties: MessageOptions['properties'],
+  { properties, deduplicationId }: MessageOptions,
   messageId: string,
 ): Readonly<Record<string, PropertyInput>> | undefined {
-  const name = runtime.failover.dialect.duplicateIdProperty;
+  if (deduplicationId !== undefined) failover.dialect.require('duplicate detection');
+  const name = failover.dialect.duplicateIdProperty;
   if (name === undefined) return properties;
-  if (runtime.settings.duplicateDetection) return { [name]: messageId, ...properties };
-  return isForwarded(body) ? { [name]: undefined, ...properties } : properties;
+  if (deduplicationId !== undefined) return { ...properties, [name]: deduplicationId };
+  if (!settings.duplicateDetection) return properties;
+  return { [name]: isForwarded(body) ? randomUUID() : messageId, ...properties };
 }

@@ -2,7 +2,7 @@
 import { type Forwarded, forwardedOf } from '../../codec/forwarded';
 import { REPLY_TO_KIND, TO_KIND } from '../../codec/jms-annotations';
 import { Field, HeaderField, MessageParts } from '../../codec/message-parts';
-import { ORIGIN } from '../../dialect/broker-marks';
+import { FIRST_ADDRESS, ORIGIN } from '../../dialect/broker-marks';
 import { contentOf, type MessageContent } from '../../message/content';
 import { ConfigurationError } from '../../message/errors';
 import { deadLetterProperties } from '../dead-letters';
@@ -35,6 +35,11 @@ export class KeptHeaders {
     const content = body[contentOf] as MessageContent & { [forwardedOf]: Forwarded };
     this.#parts = partsToResend(content[forwardedOf].encoded, dialect);
     this.#options = options;
+    // The forward has these as properties, and as its own type.
+    for (const key of content[forwardedOf].movedProperties?.keys() ?? []) this.#parts.annotations.delete(key);
+    const { typeAnnotation } = content[forwardedOf].conventions;
+    if (typeAnnotation && options.type !== undefined) this.#parts.annotations.delete(typeAnnotation);
+    this.#parts.fields.write(Field.Subject, content.subject);
     this.priority = options.priority ?? content.priority ?? DEFAULT_PRIORITY;
     this.result = {
       ...fresh,
@@ -55,7 +60,13 @@ export class KeptHeaders {
     for (const [field, item] of kept.fields) if (!replaced.has(field)) parts.fields.set(field, item);
     setExpiration(parts, this.result.expiration);
 
-    const ofThisSend = [TO_KIND, ORIGIN, ...(options.replyTo === undefined ? [] : [REPLY_TO_KIND])];
+    const ofThisSend = [
+      TO_KIND,
+      ORIGIN,
+      FIRST_ADDRESS,
+      ...Object.keys(options.annotations ?? {}),
+      ...(options.replyTo === undefined ? [] : [REPLY_TO_KIND]),
+    ];
     for (const [key, item] of kept.annotations)
       if (!parts.annotations.has(key) && !ofThisSend.includes(key)) parts.annotations.set(key, item);
     // A broker's record of a death is left behind with the rest of the journey, and these say the same.

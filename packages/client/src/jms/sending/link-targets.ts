@@ -11,6 +11,7 @@ export function destinationTarget(runtime: Runtime, destination: Destination): L
     runtime.temporaries.checkNotDeleted(destination);
     const { address, capabilities } = dialect.routeTo(destination);
     await dialect.declare(destination);
+    runtime.declarations.remember(destination);
     return { label: describeDestination(destination), node: { address, capabilities } };
   };
 }

@@ -81,6 +81,8 @@ export class PendingSend implements OutcomeListener {
     // A level of the ladder is never full. It refuses only while it has no leader, as just after a restart.
     if (outcome.kind === 'rejected' && this.mark && outcome.condition?.name !== 'amqp:resource-limit-exceeded')
       return this.#sendAgainSoon();
+    if (outcome.kind === 'rejected' && outcome.condition?.name === 'amqp:not-found')
+      this.#outbox.runtime.declarations.forget();
     if (outcome.kind === 'rejected') return this.refuse(this.#rejection(subject, outcome.condition));
     if (outcome.kind === 'released') {
       this.#outbox.runtime.declarations.forget();

@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { abortable, throwIfAborted } from '../../async/abort';
 import { decodeStoredSend, encodeStoredSend } from '../../codec/stored-send';
+import { conventionsNamed, rabbitMqConventions } from '../../dialect/conventions';
 import type { Route } from '../../dialect/dialect';
 import { contentOf } from '../../message/content';
 import type { Destination } from '../../message/destination';
@@ -11,6 +12,7 @@ import { DEFAULT_MAX_MESSAGE_BYTES } from '../../options/factory-options';
 import { channels, type PrepareDiagnostic } from '../diagnostics';
 import type { Message } from '../message';
 import { type ComposeContext, checkSchema, checkSendable, compose, isForwarded, resultFor } from './compose';
+import { withHeadersFromProperties } from './header-properties';
 import { KeptHeaders } from './kept-headers';
 import { type MessageOptions, messageRules, type SendResult, sendAdvice } from './send-options';
 
@@ -40,7 +42,14 @@ function routeTo({ name }: Destination): Route {
 /** The broker is not known yet, so the message is tried on one that has every feature. */
 const anyBroker: ComposeContext = {
   failover: {
-    dialect: { routeTo, require() {}, fitForResending() {}, delayLadder: undefined, duplicateIdProperty: undefined },
+    dialect: {
+      routeTo,
+      require() {},
+      fitForResending() {},
+      delayLadder: undefined,
+      duplicateIdProperty: undefined,
+      conventions: rabbitMqConventions,
+    },
   },
   settings: { maxMessageBytes: DEFAULT_MAX_MESSAGE_BYTES, duplicateDetection: false },
 };
@@ -57,7 +66,7 @@ export async function prepareSend<Input>(
   checkOptions('send()', options, messageRules, sendAdvice);
   checkDestination(destination);
   checkSendable(destination);
-  const { signal, ...stored } = options;
+  const { signal, ...stored } = withHeadersFromProperties(options);
   throwIfAborted(signal);
   const checked = checkSchema(destination, body);
   if (channels.prepare.hasSubscribers) {
@@ -74,8 +83,8 @@ export async function prepareSend<Input>(
   const call: Call = { freshId, calledAt: fresh.timestamp, destination: withoutSchema(destination), options: stored };
   const bytes = encodeStoredSend(call, body);
   // Reading has limits of its own, and what is past them must fail now.
-  decodeStoredSend(bytes);
-  const groupId = options.groupId ?? (kept && isForwarded(body) ? body[contentOf].groupId : undefined);
+  decodeStoredSend(bytes, conventionsNamed);
+  const groupId = stored.groupId ?? (kept && isForwarded(body) ? body[contentOf].groupId : undefined);
 
   const finding = checked && (await abortable(checked, signal));
   if (finding instanceof MessageFormatError) throw finding;
@@ -84,7 +93,7 @@ export async function prepareSend<Input>(
 
 /** The call that `prepareSend` stored. One with an option of a later release is refused, not sent without it. */
 export function readPrepared(bytes: Uint8Array): Call & { readonly body: unknown } {
-  const stored = decodeStoredSend(bytes);
+  const stored = decodeStoredSend(bytes, conventionsNamed);
   const call = stored.call as Call;
   checkOptions('a prepared send', call.options, messageRules);
   return { ...call, body: stored.body };

@@ -13,7 +13,8 @@ import {
 import { checkDestination } from '../../options/destinations';
 import { closedError } from '../runtime';
 import type { SessionChild, SessionCore } from '../session-core';
-import { checkDelay, checkSchema, checkSendable, compose, priorityOf, resultFor } from './compose';
+import { checkDelay, checkPriority, checkSchema, checkSendable, compose, priorityOf, resultFor } from './compose';
+import { withHeadersFromProperties } from './header-properties';
 import { KeptHeaders } from './kept-headers';
 import { delayedTarget, destinationTarget, relayTarget } from './link-targets';
 import { isObserved, observed } from './observed';
@@ -73,7 +74,8 @@ export class ProducerCore implements SessionChild {
 
   async open(signal: AbortSignal | undefined): Promise<void> {
     const { runtime, sessionKeeper } = this.#session;
-    const { deliveryDelayMs, timeToLiveMs = 0 } = this.#defaults;
+    const { deliveryDelayMs, timeToLiveMs = 0, priority = 0 } = this.#defaults;
+    checkPriority(runtime.failover.dialect, priority);
     if (deliveryDelayMs)
       checkDelay(runtime.failover.dialect, deliveryDelayMs, timeToLiveMs > 0 && timeToLiveMs < Infinity);
     if (this.destination === undefined) return;
@@ -93,9 +95,10 @@ export class ProducerCore implements SessionChild {
     return this.#idPrefix + ++this.#sendCount;
   }
 
-  /** Throws what is wrong with the call itself. `options` have been checked. `origin` is that of a prepared send. */
-  send(to: Destination | undefined, body: unknown, options: MessageOptions, origin?: SendOrigin): Promise<SendResult> {
+  /** Throws what is wrong with the call itself. The options have been checked. `origin` is that of a prepared send. */
+  send(to: Destination | undefined, body: unknown, given: MessageOptions, origin?: SendOrigin): Promise<SendResult> {
     const destination = this.#destinationFor(to);
+    const options = withHeadersFromProperties(given);
     throwIfAborted(options.signal);
     const messageId = options.messageId ?? origin?.freshId ?? this.nextMessageId();
     const result = resultFor(destination, messageId, options, this.#defaults, origin?.calledAt ?? Date.now());
@@ -246,7 +249,7 @@ export class ProducerCore implements SessionChild {
   #outboxFor({ route, target, result }: Dispatch, ladder: DelayLadder | undefined): Outbox {
     const { runtime } = this.#session;
     if (!ladder && this.#own) return this.#own;
-    if (!ladder && !target && runtime.failover.dialect.relaysAnonymously)
+    if (!ladder && !target && !route.needsOwnLink && runtime.failover.dialect.relaysAnonymously)
       return this.#outboxes.for(RELAY, () => relayTarget);
     return this.#outboxes.for(`${ladder ? 'delayed' : 'direct'} ${route.kind} ${route.address}`, () => {
       const direct = target ?? destinationTarget(runtime, result.destination);

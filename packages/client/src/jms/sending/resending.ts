@@ -18,18 +18,16 @@ const MAX_UINT = 2 ** 32 - 1;
 /** The parts of a received message, without what belongs to its last delivery or to the way that it came. */
 export function partsToResend(bytes: Buffer, dialect: ResendingDialect): MessageParts {
   const parts = new MessageParts(bytes);
-  const { header, annotations, properties } = parts;
+  const { header, annotations } = parts;
   const death = brokerDeathOf(parts);
   if (death !== undefined) writeDeadLetter(parts, death, { queue: deadSubscriptionQueueOf(parts) });
   if (isReaddressed(parts)) parts.fields.write(Field.To, death?.source.name);
   // RabbitMQ cancels the expiry of what it dead-letters, but cannot take the time out.
   if (rabbitMqDeathOf(parts) !== undefined) setExpiration(parts, 0);
+  dialect.fitForResending(parts);
   for (const key of annotations.keys()) if (key === EARLIER_ATTEMPTS || isAboutJourney(key)) annotations.delete(key);
   header.delete(HeaderField.FirstAcquirer);
   header.delete(HeaderField.DeliveryCount);
-  // The broker would drop the copy as a duplicate of the original.
-  if (dialect.duplicateIdProperty !== undefined) properties.delete(dialect.duplicateIdProperty);
-  dialect.fitForResending(parts);
   return parts;
 }
 

@@ -1,3 +1,5 @@
+import { MAX_AMQP_PRIORITY } from '../../codec/conventions';
+import { isClientAnnotation } from '../../codec/jms-annotations';
 import type { PropertyInput } from '../../message/body';
 import type { Destination } from '../../message/destination';
 import {
@@ -19,7 +21,7 @@ import { type WaitOptions, waitRules } from '../wait-options';
 export interface DeliverySettings {
   /** Whether the broker is to store the message. Default: true. */
   readonly persistent?: boolean | undefined;
-  /** 0 to 9. Default: 4. */
+  /** 0 to 9, or on RabbitMQ to 255. Default: 4. */
   readonly priority?: number | undefined;
   /** How long from the call until it expires. Default: 0, which is never. */
   readonly timeToLiveMs?: number | undefined;
@@ -48,6 +50,14 @@ export interface MessageOptions extends DeliverySettings, WaitOptions {
   readonly groupSequence?: number | undefined;
   /** The MIME type of the body. */
   readonly contentType?: string | undefined;
+  /** Such as `gzip`. It labels bytes. Under the format `json` or `text`, `gzip` and `deflate` compress any other body. */
+  readonly contentEncoding?: string | undefined;
+  /** Who sends it. RabbitMQ refuses any user but the connection's own. */
+  readonly userId?: string | undefined;
+  /** AMQP message annotations, which are for the broker. Their names begin with `x-`. */
+  readonly annotations?: Readonly<Record<string, PropertyInput>> | undefined;
+  /** Artemis accepts and drops a message whose id it has seen at that address. Default: see `duplicateDetection`. */
+  readonly deduplicationId?: string | undefined;
   /** With a received message as the body: it keeps its id, headers and annotations, except those that options set. */
   readonly keepHeaders?: boolean | undefined;
 }
@@ -78,10 +88,18 @@ const duration: Rule = {
   accepts: (value) => typeof value === 'number' && value >= 0 && value <= 2 ** 50,
 };
 
+/** AMQP reserves all other names, and RabbitMQ ends the session over one. */
+const annotations: Rule = {
+  expected: "an object whose keys begin with 'x-', and not with the client's own 'x-opt-jms-' or 'x-opt-rhea-jms-'",
+  accepts: (value) =>
+    record.accepts(value) &&
+    Object.keys(value as object).every((key) => key.startsWith('x-') && !isClientAnnotation(key)),
+};
+
 export const producerRules: Rules<ProducerOptions> = {
   ...waitRules,
   persistent: flag,
-  priority: integer(0, 9),
+  priority: integer(0, MAX_AMQP_PRIORITY),
   timeToLiveMs: either(duration, infinity),
   deliveryDelayMs: duration,
 };
@@ -96,6 +114,10 @@ export const messageRules: Rules<MessageOptions> = {
   groupId: text,
   groupSequence: integer(-(2 ** 31), 2 ** 31 - 1),
   contentType: text,
+  contentEncoding: text,
+  userId: nonEmptyText,
+  annotations,
+  deduplicationId: nonEmptyText,
   keepHeaders: flag,
 };
 
@@ -106,5 +128,8 @@ export const sendAdvice: Advice = {
   ttl: 'Did you mean "timeToLiveMs"?',
   subject: 'Did you mean "type"?',
   headers: 'Did you mean "properties"?',
+  appId: 'On RabbitMQ it is "groupId".',
+  expiration: 'Did you mean "timeToLiveMs"?',
+  message_annotations: 'Did you mean "annotations"?',
   application_properties: 'Did you mean "properties"?',
 };
