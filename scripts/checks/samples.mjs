@@ -18,6 +18,7 @@ export function checkSamples(root) {
     module: ts.ModuleKind.NodeNext,
     types: ['node'],
     strict: true,
+    experimentalDecorators: true,
     skipLibCheck: true,
     noEmit: true,
   };

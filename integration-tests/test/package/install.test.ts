@@ -112,7 +112,7 @@ describe.each([
   test('brings no optional peer, and names the one that is missing', async () => {
     const installed = await readdir(join(application, 'node_modules'));
     expect(installed).toContain('rhea');
-    expect(installed.filter((name) => ['ws', '@opentelemetry', 'tsup'].includes(name))).toEqual([]);
+    expect(installed.filter((name) => ['ws', '@opentelemetry', '@nestjs', 'pg', 'tsup'].includes(name))).toEqual([]);
 
     const webSocket = `
       const broker = await (await import('rhea-jms/testing')).startTestBroker();

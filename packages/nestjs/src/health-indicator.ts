@@ -1,0 +1,36 @@
+import type { Connection, Health } from 'rhea-jms';
+
+/** An indicator's result, in the form that Terminus expects. */
+export type JmsHealthResult<Key extends string> = Record<Key, { status: 'up' | 'down'; reasons: readonly string[] }>;
+
+/** `connection.health()` for Terminus, as in `health.check([() => jms.isReady()])`. */
+export class JmsHealthIndicator {
+  readonly #connection: Connection;
+
+  /** @internal */
+  constructor(connection: Connection) {
+    this.#connection = connection;
+  }
+
+  /** Down if a restart would help: the connection has given up, or the broker has closed a pool. */
+  isLive<Key extends string = 'jms'>(key?: Key): JmsHealthResult<Key> {
+    return this.#result(key, ({ live }) => live);
+  }
+
+  /** Down while the connection cannot send. */
+  isReady<Key extends string = 'jms'>(key?: Key): JmsHealthResult<Key> {
+    return this.#result(key, ({ ready }) => ready);
+  }
+
+  /** Down in either case, for an application with one health route. */
+  isHealthy<Key extends string = 'jms'>(key?: Key): JmsHealthResult<Key> {
+    return this.#result(key, ({ live, ready }) => live && ready);
+  }
+
+  #result<Key extends string>(key: Key | undefined, isUp: (health: Health) => boolean): JmsHealthResult<Key> {
+    const health = this.#connection.health();
+    return {
+      [key ?? 'jms']: { status: isUp(health) ? 'up' : 'down', reasons: health.reasons },
+    } as JmsHealthResult<Key>;
+  }
+}
