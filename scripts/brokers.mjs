@@ -1,28 +1,13 @@
 // Starts the test brokers and keeps them up until SIGINT or SIGTERM. Usage: node scripts/brokers.mjs [file.json]
 import { once } from 'node:events';
 import { rm, writeFile } from 'node:fs/promises';
-import { createRequire } from 'node:module';
 import { tmpdir } from 'node:os';
 import { join, resolve } from 'node:path';
-import { fileURLToPath } from 'node:url';
+import { loadLaunchers } from './launchers.mjs';
 
 const file = resolve(process.argv[2] ?? join(tmpdir(), 'rhea-jms-brokers.json'));
 
-// The bundle lives where its imports resolve, and esbuild comes with tsup.
-const bundle = new URL(`../integration-tests/node_modules/.cache/launchers-${process.pid}.mjs`, import.meta.url);
-const esbuild = createRequire(createRequire(import.meta.url).resolve('tsup'))('esbuild');
-await esbuild.build({
-  entryPoints: [fileURLToPath(new URL('../integration-tests/src/launchers/index.ts', import.meta.url))],
-  outfile: fileURLToPath(bundle),
-  bundle: true,
-  packages: 'external',
-  platform: 'node',
-  format: 'esm',
-});
-await esbuild.stop();
-const { launchBrokerSet } = await import(bundle.href);
-await rm(bundle);
-
+const { launchBrokerSet } = await loadLaunchers();
 const { descriptions, leftOut, stop } = await launchBrokerSet();
 const signalled = Promise.race([once(process, 'SIGINT'), once(process, 'SIGTERM')]);
 try {

@@ -82,6 +82,17 @@ function growthTable({ growth }) {
   return `### Growth of a pool\n\nClient CPU in ms.\n\n${table(['', 'N', 'At N', 'At 10N', 'Ratio', 'Bound'], rows)}`;
 }
 
+function outboxTable({ outbox }) {
+  const rows = outbox.map(({ broker, directRate, relayRate, directMs, relayMs }) => [
+    brokerNames[broker],
+    ...[directRate, relayRate].map(figure),
+    (relayRate / directRate).toFixed(2),
+    ...[directMs, relayMs].map(figure),
+  ]);
+  const head = ['', 'Direct sends a second', 'Relayed', 'Ratio', 'Send to listener, p50 ms', 'COMMIT to listener'];
+  return `### The outbox\n\n100 B, persistent, with no group.\n\n${table(head, rows)}`;
+}
+
 function workloadTable(cells) {
   const clients = [...new Set(cells.map((cell) => cell.client))];
   const rows = [...new Set(cells.map(({ broker, message }) => `${broker}|${message}`))].map((key) => {
@@ -100,13 +111,14 @@ function workloadTable(cells) {
 
 /** Markdown. */
 export function reportOf(results) {
-  const { cells, machine, rounds, limits, growth } = results;
+  const { cells, machine, rounds, limits, growth, outbox } = results;
   const workloads = [...new Set(cells.map((cell) => cell.workload))];
   return [
     `Medians of ${rounds} rounds. ${machine}.`,
     ...(cells.length > 0 ? [ratioTable(results)] : []),
     ...(limits.length > 0 ? [limitsTable(results)] : []),
     ...workloads.map((workload) => workloadTable(cells.filter((cell) => cell.workload === workload))),
+    ...(outbox.length > 0 ? [outboxTable(results)] : []),
     ...(growth.length > 0 ? [growthTable(results)] : []),
   ].join('\n\n');
 }

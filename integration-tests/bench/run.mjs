@@ -1,4 +1,4 @@
-// Usage: npm run bench -- [--rounds 5] [--broker rabbitmq] [--only "100 B, transient" | limits | growth] [--write]
+// Usage: npm run bench -- [--rounds 5] [--broker rabbitmq] [--only "100 B, transient" | limits | growth | outbox] [--write]
 import { readFile, writeFile } from 'node:fs/promises';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
@@ -6,6 +6,7 @@ import { withBrokers } from './brokers.mjs';
 import { chartOf } from './chart.mjs';
 import { cases } from './growth/cases.mjs';
 import { measureGrowth } from './growth/measure.mjs';
+import { measureOutbox } from './outbox.mjs';
 import { standardLoad, trialsFor } from './plan.mjs';
 import { brokerNames, reportOf } from './report.mjs';
 import { trial } from './trials.mjs';
@@ -104,10 +105,14 @@ await withBrokers(async (described) => {
   const missing = kinds.find((kind) => !(kind in brokerNames && described[kind]));
   if (missing) throw new Error(`There is no broker "${missing}". The benchmark runs on rabbitmq and artemis.`);
   const machine = `Node ${process.versions.node} and the broker share ${availableParallelism()} cores of ${cpus()[0].model.trim()}`;
-  const results = { machine, rounds, brokers: kinds, cells: [], limits: [], growth: [] };
+  const results = { machine, rounds, brokers: kinds, cells: [], limits: [], growth: [], outbox: [] };
   for (const kind of kinds) {
     results.cells.push(...(await compareClients(described[kind])));
     if ('limits'.match(options.only)) results.limits.push(await measureLimits(described[kind]));
+    if ('outbox'.match(options.only)) {
+      console.error(`${brokerNames[kind]}: the outbox`);
+      results.outbox.push({ broker: kind, ...medianOf(await measureOutbox(described[kind], rounds)) });
+    }
     for (const each of cases.filter(({ title }) => `growth: ${title}`.match(options.only))) {
       console.error(`${brokerNames[kind]}: ${each.title}`);
       results.growth.push(await measureGrowth(described[kind], each, rounds));

@@ -9,8 +9,16 @@ import type { Sandbox } from './sandbox';
 
 const SHUTDOWN_TIMEOUT_MS = 60_000;
 
-/** Runs `command` in the sandbox's directory `name`, where its output goes to output.log. */
-export function localProcess(sandbox: Sandbox, name: string, { program, args, env, user }: Command): Runner {
+/**
+ * Runs `command` in the sandbox's directory `name`, where its output goes to output.log. `stopSignal` is for a program that
+ * cleans up on that signal, where SIGKILL would leave something outside the sandbox.
+ */
+export function localProcess(
+  sandbox: Sandbox,
+  name: string,
+  { program, args, env, user }: Command,
+  stopSignal?: NodeJS.Signals,
+): Runner {
   const cwd = sandbox.directory(name);
   const logFile = join(cwd, 'output.log');
   let child: ChildProcess | undefined;
@@ -39,7 +47,10 @@ export function localProcess(sandbox: Sandbox, name: string, { program, args, en
       if (!child?.pid || !isRunning()) return;
       const exited = once(child, 'exit', { signal: AbortSignal.timeout(SHUTDOWN_TIMEOUT_MS) });
       // An orderly shutdown needs the broker's own child processes, so only SIGKILL goes to the whole group.
-      process.kill(signal === 'SIGKILL' ? -child.pid : child.pid, signal);
+      process.kill(
+        signal === 'SIGKILL' ? -child.pid : child.pid,
+        signal === 'SIGKILL' ? signal : (stopSignal ?? signal),
+      );
       await exited.catch((cause) => {
         throw new Error(`${name} was still running ${SHUTDOWN_TIMEOUT_MS} ms after ${signal}`, { cause });
       });
@@ -47,6 +58,6 @@ export function localProcess(sandbox: Sandbox, name: string, { program, args, en
     isRunning: async () => isRunning(),
     log: async () => (await readFile(logFile, 'utf8')).slice(-8000),
   };
-  sandbox.onClear(() => runner.kill('SIGKILL'));
+  sandbox.onClear(() => runner.kill(stopSignal ? 'SIGTERM' : 'SIGKILL'));
   return runner;
 }

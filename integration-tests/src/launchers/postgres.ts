@@ -7,6 +7,7 @@ import { localProcess } from './local-process';
 import { LOOPBACK } from './ports';
 import { requirePrograms, run } from './programs';
 import type { Sandbox } from './sandbox';
+import { waitUntil } from './wait-until';
 
 const VERSION = '18.6';
 const NOBODY = { uid: 65_534, gid: 65_534 };
@@ -31,7 +32,9 @@ async function asProcess(sandbox: Sandbox, port: number): Promise<Runner> {
     return { program: join(prefix, 'bin', name), args: ['-D', data, ...args], cwd: home, user };
   };
   await run(command('initdb', '--username=test', '--auth=trust', '--encoding=UTF8', '--no-locale', '--no-sync'));
-  return localProcess(sandbox, 'postgres', command('postgres', '-h', LOOPBACK, '-p', String(port), '-k', ''));
+  const server = command('postgres', '-h', LOOPBACK, '-p', String(port), '-k', '');
+  // SIGTERM would wait for its clients, and SIGKILL leave its shared memory behind.
+  return localProcess(sandbox, 'postgres', server, 'SIGINT');
 }
 
 function inContainer(sandbox: Sandbox, port: number): Promise<Runner> {
@@ -51,6 +54,13 @@ export function launchPostgres(): Promise<Postgres> {
       await client.end();
       return true;
     };
-    return { ...endpoint, ...(await bringUp('PostgreSQL', endpoint, runner, logIn)) };
+    const node = await bringUp('PostgreSQL', endpoint, runner, logIn);
+    // After a SIGKILL it refuses to start until the processes of its connections have noticed.
+    const restarted = () =>
+      node.restart().then(
+        () => true,
+        () => false,
+      );
+    return { ...endpoint, ...node, restart: () => waitUntil('PostgreSQL has restarted', restarted) };
   });
 }
