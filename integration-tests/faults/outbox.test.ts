@@ -39,57 +39,62 @@ function count(counts, name) {
 test.for([
   ['RabbitMQ, quorum queue', launchRabbitMq, { type: 'quorum' }],
   ['Artemis', launchArtemis, true],
-] as const)('%s: 100,000 transactions have one effect for each commit', async ([title, launch, declare]) => {
-  const [broker, postgres] = await Promise.all([launch(), launchPostgres()]);
-  const pool = new pg.Pool({ connectionString: postgres.url });
-  onTestFinished(async () => void (await pool.end().then(() => Promise.all([broker.stop(), postgres.stop()]))));
-  const outbox = await openOutbox(pool);
-  await pool.query('create table orders (n integer primary key); create table effects (n integer)');
-  const rowsOf = async (select) => (await pool.query(`select count(*)::integer from (${select}) found`)).rows[0].count;
+] as const)(
+  '%s: 100,000 transactions have one effect for each commit',
+  { timeout: 90 * 60_000 },
+  async ([title, launch, declare]) => {
+    const [broker, postgres] = await Promise.all([launch(), launchPostgres()]);
+    const pool = new pg.Pool({ connectionString: postgres.url });
+    onTestFinished(async () => void (await pool.end().then(() => Promise.all([broker.stop(), postgres.stop()]))));
+    const outbox = await openOutbox(pool);
+    await pool.query('create table orders (n integer primary key); create table effects (n integer)');
+    const rowsOf = async (select) =>
+      (await pool.query(`select count(*)::integer from (${select}) found`)).rows[0].count;
 
-  const began = performance.now();
-  const log = { faults: {}, reported: {}, crashes: [] };
-  const settings = { queueName: 'orders', declare, transactions: TRANSACTIONS };
-  const services = [];
-  for (const role of ['worker', 'worker', 'relay', 'relay', 'shop'])
-    services.push(await service(role, postgres, broker, settings, log));
+    const began = performance.now();
+    const log = { faults: {}, reported: {}, crashes: [] };
+    const settings = { queueName: 'orders', declare, transactions: TRANSACTIONS };
+    const services = [];
+    for (const role of ['worker', 'worker', 'relay', 'relay', 'shop'])
+      services.push(await service(role, postgres, broker, settings, log));
 
-  const crash = (server) => () => server.kill('SIGKILL').then(() => server.restart());
-  const times = (number, name, fault) => Array.from({ length: number }, () => [name, fault] as const);
-  const plan = [
-    ...services.flatMap(({ role, database, amqp, killAndRestart }) => [
-      ...times(2, `SIGKILL to a ${role}`, killAndRestart),
-      ...times(4, 'cut from the database', () => database.cut()),
-      ...times(role === 'shop' ? 0 : 4, 'cut from the broker', () => amqp.cut()),
-    ]),
-    ...times(1, 'SIGKILL to the broker', crash(broker)),
-    ...times(1, 'SIGKILL to PostgreSQL', crash(postgres)),
-  ];
+    const crash = (server) => () => server.kill('SIGKILL').then(() => server.restart());
+    const times = (number, name, fault) => Array.from({ length: number }, () => [name, fault] as const);
+    const plan = [
+      ...services.flatMap(({ role, database, amqp, killAndRestart }) => [
+        ...times(2, `SIGKILL to a ${role}`, killAndRestart),
+        ...times(4, 'cut from the database', () => database.cut()),
+        ...times(role === 'shop' ? 0 : 4, 'cut from the broker', () => amqp.cut()),
+      ]),
+      ...times(1, 'SIGKILL to the broker', crash(broker)),
+      ...times(1, 'SIGKILL to PostgreSQL', crash(postgres)),
+    ];
 
-  const patiently = { timeout: STALL_MS, interval: 250 };
-  const placed = () => rowsOf('select from orders');
-  const done = () => rowsOf('select from effects');
-  // The shop runs ahead of the workers, so its faults are spread over its own progress.
-  const progress = async () => ((await placed()) + (await done())) / (2 * COMMITS);
-  const [ofShop, others] = [true, false].map((wanted) => plan.filter(([name]) => name.endsWith('shop') === wanted));
-  const order = shuffled(others, randomFrom(SEED)).toSpliced(2, 0, ofShop[0]).toSpliced(8, 0, ofShop[1]);
-  for (const [index, [name, fault]] of order.entries()) {
-    await expect.poll(progress, patiently).toBeGreaterThan((index + 1) / (order.length + 2));
-    await fault();
-    count(log.faults, name);
-  }
-  await expect.poll(placed, patiently).toBe(COMMITS);
-  await expect.poll(() => outbox.stats(), patiently).toMatchObject({ pending: 0 });
-  await expect.poll(done, patiently).toBeGreaterThanOrEqual(COMMITS);
-  await expect.poll(() => broker.admin.depth('orders'), patiently).toBe(0);
+    const patiently = { timeout: STALL_MS, interval: 500 };
+    const placed = () => rowsOf('select from orders');
+    const done = () => rowsOf('select from effects');
+    // The shop runs ahead of the workers, so its faults are spread over its own progress.
+    const progress = async () => ((await placed()) + (await done())) / (2 * COMMITS);
+    const [ofShop, others] = [true, false].map((wanted) => plan.filter(([name]) => name.endsWith('shop') === wanted));
+    const order = shuffled(others, randomFrom(SEED)).toSpliced(2, 0, ofShop[0]).toSpliced(8, 0, ofShop[1]);
+    for (const [index, [name, fault]] of order.entries()) {
+      await expect.poll(progress, patiently).toBeGreaterThan((index + 1) / (order.length + 2));
+      await fault();
+      count(log.faults, name);
+    }
+    await expect.poll(placed, patiently).toBe(COMMITS);
+    await expect.poll(() => outbox.stats(), patiently).toMatchObject({ pending: 0 });
+    await expect.poll(done, patiently).toBeGreaterThanOrEqual(COMMITS);
+    await expect.poll(() => broker.admin.depth('orders'), patiently).toBe(0);
 
-  const report = {
-    ...log,
-    effects: await done(),
-    lost: await rowsOf('select n from orders except select n from effects'),
-    repeatedOrUncommitted: await rowsOf('select n from effects except all select n from orders'),
-    seconds: Math.round((performance.now() - began) / 1000),
-  };
-  console.log(title, JSON.stringify(report, null, 2));
-  expect(report).toMatchObject({ effects: COMMITS, lost: 0, repeatedOrUncommitted: 0, crashes: [] });
-});
+    const report = {
+      ...log,
+      effects: await done(),
+      lost: await rowsOf('select n from orders except select n from effects'),
+      repeatedOrUncommitted: await rowsOf('select n from effects except all select n from orders'),
+      seconds: Math.round((performance.now() - began) / 1000),
+    };
+    console.log(title, JSON.stringify(report, null, 2));
+    expect(report).toMatchObject({ effects: COMMITS, lost: 0, repeatedOrUncommitted: 0, crashes: [] });
+  },
+);

@@ -11,6 +11,7 @@ import {
   classic,
   connect,
   eachBroker,
+  emptyOut,
   errorsOf,
   inGroups,
   inTransaction,
@@ -108,7 +109,7 @@ describe.runIf(postgres)('the outbox', () => {
     const orders = memory.queue('orders', { schema: slowFirst });
     await inTransaction(pool, async (client) => {
       await expect(outbox.send(client, queue('q'), { n: 1n })).rejects.toMatchObject({ code: 'MESSAGE_FORMAT' });
-      await expect(outbox.send(client, orders, {}, { priority: 99 })).rejects.toThrow('"priority"');
+      await expect(outbox.send(client, orders, {}, { priority: -1 })).rejects.toThrow('"priority"');
       await expect(outbox.send(orders, {})).rejects.toThrow('takes first the client');
       const groupId = `'; drop table x; --\0${'long'.repeat(2000)}`;
       await Promise.all([0, 1].map((n) => outbox.send(client, orders, { n }, { groupId })));
@@ -193,6 +194,25 @@ describe.runIf(postgres)('the outbox', () => {
     await untilPending(0);
     expect(numbersOf(await remainder(memory, orders, 3))).toEqual([0, 1, 2]);
     expect([...first.errors, ...second.errors]).toEqual([]);
+  });
+
+  test('keeps the order of each group while two relays are cut off in turn', async () => {
+    const { outbox, write, untilPending } = await newOutbox();
+    const orders = memory.queue();
+    const proxies = [await proxyTo(memory, { record: false }), await proxyTo(memory, { record: false })];
+    await write(orders, range(400), inGroups(4));
+    for (const proxy of proxies) await relayOf(outbox, proxy);
+    let cuts = 0;
+    // The confirmations are cut, so that the broker has messages whose rows stay.
+    for (const proxy of proxies) {
+      void (async () => {
+        for (let left = 3; left > 0; left--, cuts++) await proxy.cutAfter(1200, 'toClient');
+      })();
+    }
+    await untilPending(0);
+    expect(cuts).toBeGreaterThan(1);
+    const firstArrivals = [...new Set(numbersOf(await emptyOut(memory, orders)))];
+    expect(byGroup(firstArrivals, 4)).toEqual(byGroup(range(400), 4));
   });
 
   test('takes over the lease of a relay that died, and outlasts the loss of the database', async () => {

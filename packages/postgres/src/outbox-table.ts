@@ -67,30 +67,33 @@ export class OutboxTable {
    * It keeps no position, but begins at the oldest row each time, so a transaction that commits late is not missed.
    * A refused row holds back its group. So does a row for an excepted destination, or later ones would overtake it.
    */
-  async fetch({
-    retries,
-    rows,
-    bytes,
-    exceptIds,
-    exceptDestinations,
-  }: Wanted): Promise<{ rows: Row[]; more: boolean }> {
+  async fetch(wanted: Wanted): Promise<{ rows: Row[]; more: boolean }> {
+    const { retries, rows, bytes, exceptIds, exceptDestinations } = wanted;
     const groupHasNo = (condition: string) =>
-      `not exists (select from ${this.#outbox} other where other.group_id = o.group_id and other.${condition})`;
+      `(group_id is null or not exists (select from ${this.#outbox} where group_id = o.group_id and ${condition}))`;
     const conditions = ['id <> all($1::bigint[])', 'destination <> all($2::text[])'];
     if (retries) conditions.push('retry_at <= now()');
     else conditions.push('retry_at is null', groupHasNo('retry_at is not null'));
     if (!retries && exceptDestinations.length > 0) conditions.push(groupHasNo('destination = any($2::text[])'));
-    const order = retries ? 'retry_at, id' : 'id';
-    const found = await this.#sql.query<Row & { candidates: number }>(
-      `select id::text, message_id as "messageId", destination, group_id as "groupId", attempts, send, candidates
-       from (
-         select *, count(*) over ()::integer as candidates,
-           sum(octet_length(send)) over (order by ${order}) - octet_length(send) as bytes_before
-         from (select * from ${this.#outbox} o where ${conditions.join(' and ')} order by ${order} limit $3) candidate
-       ) sized where bytes_before < $4 order by sized.retry_at, sized.id`,
+    const [order, last] = retries ? ['retry_at, id', 'walk.retry_at, walk.id'] : ['id', 'walk.id'];
+    const first = (after: string) =>
+      `(select id, retry_at, message_id, destination, group_id, attempts, send from ${this.#outbox} o
+        where ${after} and ${conditions.join(' and ')} order by ${order} limit 1) found`;
+    // It walks the index row by row. An outbox is mostly empty, and so are its statistics when a backlog comes: asked
+    // for many rows at once, PostgreSQL would then read the whole table for each fetch.
+    const found = await this.#sql.query<Row & { full: boolean }>(
+      `with recursive walk as (
+         select found.*, 1 as place, octet_length(found.send)::bigint as bytes from ${first('true')}
+         union all
+         select found.*, place + 1, bytes + octet_length(found.send)
+         from walk, lateral ${first(`(${order}) > (${last})`)} where place < $3 and bytes < $4
+       )
+       select id::text, message_id as "messageId", destination, group_id as "groupId", attempts, send,
+         place >= $3 or bytes >= $4 as full
+       from walk order by place`,
       [exceptIds, exceptDestinations, rows, bytes],
     );
-    return { rows: found, more: found.length === rows || found.length < (found[0]?.candidates ?? 0) };
+    return { rows: found, more: found.at(-1)?.full ?? false };
   }
 
   async remove(rows: readonly Row[]): Promise<void> {

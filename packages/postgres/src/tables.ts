@@ -57,7 +57,8 @@ const statements = {
   retry_at timestamptz,
   last_error text
 );
-create index if not exists rhea_jms_outbox_retries on ${outbox} (retry_at) where retry_at is not null;
+create index if not exists rhea_jms_outbox_retries on ${outbox} (retry_at, id) where retry_at is not null;
+create index if not exists rhea_jms_outbox_groups on ${outbox} (group_id, destination) where group_id is not null;
 create index if not exists rhea_jms_outbox_held_groups on ${outbox} (group_id) where retry_at is not null;
 create table if not exists ${lease} (
   id integer primary key check (id = 1),

@@ -65,11 +65,18 @@ describe.each(eachBroker)('a prepared send on $name', (target) => {
     await consumer.close();
     const lastPayload = () => proxy.toBroker.ofType('transfer').at(-1).payload.toString('latin1');
 
+    const as = (format) => queue(orders.name, { format });
+
     freezeDate();
     const calls = [
       ...[...bodies, received].map((body) => [orders, body, {}]),
       ...optionSets.map((options) => [orders, 'not JSON', options]),
       [orders, received, { keepHeaders: true, properties: { whole: undefined } }],
+      ...['text', 7, null, { id: 7 }, new Date(9), Buffer.from('1'), received].map((body) => [as('json'), body, {}]),
+      [as('json'), { id: 7 }, { contentEncoding: 'gzip' }],
+      [as('text'), 'é', {}],
+      [as('bytes'), 'é', { annotations: { 'x-shard': short(2) }, userId: 'test' }],
+      ...(target.family === 'artemis' ? [[orders, 'once', { deduplicationId: uniqueName() }]] : []),
       [newTopic(), 'news', {}],
       ...(target.family === 'rabbitmq' ? [[exchange('amq.topic', uniqueName()), 'routed', {}]] : []),
     ];

@@ -6,12 +6,13 @@
  */
 import { isDate } from 'node:util/types';
 import { streamBody } from '../message/body';
+import type { BodyFormat } from '../message/destination';
 import { MessageFormatError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import type { Conventions, Reading } from './conventions';
 import { decodeMessage } from './decode-message';
 import { isRecord } from './json';
-import { type OutgoingBody, outgoingBody } from './outgoing-body';
+import { formattedBody, type OutgoingBody, outgoingBody } from './outgoing-body';
 import { decodeValue, encodeValue } from './value';
 
 const VERSION = 1;
@@ -19,12 +20,18 @@ const VERSION = 1;
 /** Keeps every value's AMQP type, so that it encodes again as it did. */
 const exactly = { typed: true };
 
-export function encodeStoredSend(call: object, body: unknown): Buffer {
-  const outgoing = outgoingBody(body);
+export function encodeStoredSend(call: object, body: unknown, sentAs: BodyFormat | undefined): Buffer {
+  const outgoing = bodyToStore(body, sentAs);
   const value = outgoing.form === 'forwarded' ? outgoing.value.encoded : outgoing.value;
   const { conventions, format } = outgoing.forwarded ?? {};
   const head = JSON.stringify({ form: outgoing.form, call: toJson(call), from: conventions?.name, format });
   return Buffer.concat([Buffer.of(VERSION), encodeValue(head), encodeValue(value as AmqpValue)]);
+}
+
+/** Under the format 'json', a number or a date is JSON too, and not an AMQP value. */
+function bodyToStore(body: unknown, sentAs: BodyFormat | undefined): OutgoingBody {
+  const formatted = sentAs === 'json' ? formattedBody(body, sentAs, {}) : undefined;
+  return formatted?.form === 'utf-8' ? { ...formatted, form: 'json' } : outgoingBody(body);
 }
 
 /** Throws `MessageFormatError` for bytes that `encodeStoredSend` did not make. */
@@ -56,7 +63,10 @@ function bodyFrom(form: OutgoingBody['form'], value: AmqpValue, reading: Reading
 }
 
 function mapValues(record: object, map: (value: unknown) => unknown): object {
-  return Object.fromEntries(Object.entries(record).map(([key, value]) => [key, map(value)]));
+  // In a copy, "__proto__" stays an ordinary key.
+  const mapped: Record<string, unknown> = { ...record };
+  for (const key of Object.keys(mapped)) mapped[key] = map(mapped[key]);
+  return mapped;
 }
 
 /** What JSON has no form for becomes an array that begins with a tag, and so does an array itself. */

@@ -81,7 +81,7 @@ export async function prepareSend<Input>(
   compose(anyBroker, routeTo(destination), body, stored, {}, fresh, kept);
   if (options.replyTo) stored.replyTo = withoutSchema(options.replyTo);
   const call: Call = { freshId, calledAt: fresh.timestamp, destination: withoutSchema(destination), options: stored };
-  const bytes = encodeStoredSend(call, body);
+  const bytes = encodeStoredSend(call, body, destination.format);
   // Reading has limits of its own, and what is past them must fail now.
   decodeStoredSend(bytes, conventionsNamed);
   const groupId = stored.groupId ?? (kept && isForwarded(body) ? body[contentOf].groupId : undefined);
