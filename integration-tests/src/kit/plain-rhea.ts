@@ -2,9 +2,10 @@ import { once } from 'node:events';
 import rhea, { type Connection, type Message, type Source } from 'rhea';
 import { onTestFinished } from 'vitest';
 import { type Admin, accounts, type Endpoint } from '../launchers';
+import { withConnection } from '../launchers/plain-connection';
 import { uniqueName } from './names';
 
-export { withConnection } from '../launchers/plain-connection';
+export { withConnection };
 
 export function terminus({ kind }: { kind: string }, queue: string): Source {
   return { address: kind === 'rabbitmq' ? `/queues/${queue}` : queue, capabilities: ['queue'] };
@@ -39,4 +40,17 @@ export async function sendPlain(connection: Connection, target: Source, messages
     sender.send(typeof message === 'string' ? { body: message, durable: true } : message);
     await once(sender, 'accepted');
   }
+}
+
+/** Sends to a queue that exists, from a connection of its own. */
+export function sendForeign(target: { family: string; port: number }, queue: string, messages: Message[]) {
+  return withConnection({ host: '127.0.0.1', port: target.port }, (connection) =>
+    sendPlain(connection, terminus({ kind: target.family }, queue), messages),
+  );
+}
+
+/** A message that says that it is JSON. */
+export function labelledJson(text: string, fields: object = {}): Message {
+  const body = rhea.message.data_section(Buffer.from(text));
+  return { durable: true, content_type: 'application/json', body, ...fields };
 }

@@ -17,6 +17,9 @@ import { PATIENCE_MS } from './waiting';
 
 const END = 'the end';
 
+/** For a test that needs messages to lie in the buffer. */
+export const eagerly = { prefetch: 100 };
+
 export interface Reading extends ConsumerOptions {
   readonly acknowledge?: AcknowledgeMode;
   readonly factory?: Partial<ConnectionFactoryOptions>;

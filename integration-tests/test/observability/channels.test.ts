@@ -58,7 +58,7 @@ describe('receives', () => {
     const destination = memory.queue();
     await fill(memory, destination, 3);
     const { connection, session } = await startedSession(memory);
-    const consumer = await session.createConsumer(destination);
+    const consumer = await session.createConsumer(destination, { prefetch: 100 });
     await expect.poll(() => connection.stats().consumers[0].buffered).toBe(3);
     expect(receipts).toEqual([]);
 

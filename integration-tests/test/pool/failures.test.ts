@@ -172,9 +172,11 @@ describe.each(targets)('failures in a pool on $name', (target) => {
     expect(worker.errors.map(({ code }) => code)).toEqual(Array(3).fill('SCHEMA_MISMATCH'));
   });
 
+  const passingOver = { maxSession: 1, maxSequentialMessageFailure: 1, redelivery: { initialDelayMs: 600_000 } };
+
   test('a message that cannot be decoded is reported once, and does not count toward the pause', async () => {
     const orders = queueOn(target);
-    const worker = await startPool(target, orders.destination, { maxSession: 1, maxSequentialMessageFailure: 1 });
+    const worker = await startPool(target, orders.destination, passingOver);
     const tooDeep = range(200).reduce((inner) => [inner], []);
     await withConnection({ host: '127.0.0.1', port: target.port }, (connection) =>
       sendPlain(connection, terminus({ kind: target.family }, orders.destination.name), [tooDeep]),
@@ -189,8 +191,7 @@ describe.each(targets)('failures in a pool on $name', (target) => {
   test('a message that is too large is reported, and does not count toward the pause', async () => {
     const orders = queueOn(target);
     await orders.send(3, (n) => ({ properties: { padding: 'x'.repeat(n === 1 ? 5000 : 0) } }));
-    const options = { maxSession: 1, maxSequentialMessageFailure: 1 };
-    const worker = await startPool(target, orders.destination, options, undefined, { maxMessageBytes: 2000 });
+    const worker = await startPool(target, orders.destination, passingOver, undefined, { maxMessageBytes: 2000 });
     await worker.untilHandled(2);
     expect(worker).toMatchObject({ begun: [0, 2], events: [], errors: [{ code: 'MESSAGE_TOO_LARGE' }] });
   });

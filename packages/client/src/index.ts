@@ -4,13 +4,15 @@ export type { Context, ContextOptions } from './context';
 export type { AcknowledgeMode } from './jms/acknowledge/acknowledger';
 export type { Browser, BrowserOptions } from './jms/browser';
 export type { ConnectionEvents } from './jms/connection-core';
-export type { Consumer, ConsumerOptions, MessageListener, ReceiveOptions } from './jms/consumer';
+export type { Consumer, ConsumerOptions, ListenerContext, MessageListener, ReceiveOptions } from './jms/consumer';
 export type {
   BrokerAddress,
   ConnectionDiagnostic,
+  DeadLetterDiagnostic,
   PrepareDiagnostic,
   ProcessDiagnostic,
   ReceiveDiagnostic,
+  RetryDiagnostic,
   SendDiagnostic,
 } from './jms/diagnostics';
 export type { Health } from './jms/health';
@@ -48,6 +50,7 @@ export {
   JmsError,
   type JmsErrorCode,
   MessageFormatError,
+  RejectError,
   ResourceAllocationError,
   SecurityError,
   StaleDeliveryError,
@@ -84,5 +87,5 @@ export type { ConnectionFactoryOptions, ReconnectOptions } from './options/facto
 export type { TlsOptions } from './options/tls-options';
 export type { ListenerPool, PoolCloseOptions } from './pool/listener-pool';
 export type { PoolEvents } from './pool/pool-core';
-export type { ListenerContext, ListenerPoolOptions, PoolSubscription } from './pool/pool-options';
+export type { ListenerPoolOptions, PoolSubscription } from './pool/pool-options';
 export { type SelectorValue, selector } from './selector';

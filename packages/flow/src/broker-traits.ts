@@ -16,6 +16,8 @@ export interface BrokerTraits {
   readonly returnsByDetach: boolean;
   /** A message annotation that counts every return, also of an unseen message, toward a limit that drops it. */
   readonly returnCountAnnotation: string | undefined;
+  /** A message annotation that shows that its queue does not hold returns against a message after all. */
+  readonly freeReturnsAnnotation: string | undefined;
   /** A message annotation that marks a delivery from a stream, which never redelivers. */
   readonly streamOffsetAnnotation: string | undefined;
   readonly detachAfterMs: number;
@@ -28,6 +30,7 @@ const generic: BrokerTraits = {
   overtakesReturns: false,
   returnsByDetach: false,
   returnCountAnnotation: undefined,
+  freeReturnsAnnotation: undefined,
   streamOffsetAnnotation: undefined,
   detachAfterMs: Number.POSITIVE_INFINITY,
 };
@@ -36,12 +39,14 @@ const generic: BrokerTraits = {
 export function traitsOf(family: BrokerFamily, version: unknown): BrokerTraits {
   if (family === 'rabbitmq') {
     const [major = 0, minor = 0] = String(version).split('.').map(Number);
-    const returnsAreFree = major > 4 || (major === 4 && minor >= 3);
+    // Until a cluster is upgraded in full, the queues of a 4.3 node count as those of 4.2 do.
+    const returnsMayBeFree = major > 4 || (major === 4 && minor >= 3);
     return {
       ...generic,
       family,
       answersEveryDrain: true,
-      returnCountAnnotation: returnsAreFree ? undefined : 'x-delivery-count',
+      returnCountAnnotation: 'x-delivery-count',
+      freeReturnsAnnotation: returnsMayBeFree ? 'x-acquired-count' : undefined,
       streamOffsetAnnotation: 'x-stream-offset',
     };
   }
@@ -63,6 +68,20 @@ export function returnCouldDrop(
   maxReturns: number,
   annotation: (key: string) => unknown,
 ): boolean {
-  const key = traits.returnCountAnnotation;
-  return key !== undefined && Number(annotation(key) ?? 0) >= maxReturns;
+  const returns = returnsHeldAgainst(traits, annotation);
+  return returns !== undefined && returns >= maxReturns;
+}
+
+/** How many returns the message's queue holds against it. */
+export function countedReturns(traits: BrokerTraits, annotation: (key: string) => unknown): number {
+  return returnsHeldAgainst(traits, annotation) || 0;
+}
+
+/** Absent where returns are free. */
+function returnsHeldAgainst(traits: BrokerTraits, annotation: (key: string) => unknown): number | undefined {
+  const { returnCountAnnotation, freeReturnsAnnotation } = traits;
+  if (returnCountAnnotation === undefined) return undefined;
+  const returns = annotation(returnCountAnnotation);
+  const free = freeReturnsAnnotation && (returns === undefined || annotation(freeReturnsAnnotation) !== undefined);
+  return free ? undefined : Number(returns ?? 0);
 }

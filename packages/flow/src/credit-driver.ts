@@ -76,8 +76,8 @@ export class CreditDriver {
     this.#holdsChanged();
   }
 
-  demand(limit: number, batch: number): void {
-    this.machine.demand(limit, batch);
+  demand(limit: number, batch: number, tolerated = limit): void {
+    this.machine.demand(limit, batch, tolerated);
     this.#reconcile();
   }
 

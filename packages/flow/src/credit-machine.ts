@@ -49,6 +49,7 @@ export class CreditMachine {
   readonly #counts: MessageCounts;
   #limit = 0;
   #batch = 1;
+  #tolerated = 0;
   #pollCredit = 0;
   #warming: boolean;
   #detachDue = false;
@@ -111,8 +112,12 @@ export class CreditMachine {
     if (!this.inactive) this.#detachDue = false;
   }
 
-  /** Credit, buffered and busy messages together stay within `limit`; credit is added `batch` or more at a time. */
-  demand(limit: number, batch: number): void {
+  /**
+   * Credit, buffered and busy messages together stay within `limit`; credit is added `batch` or more at a time. Credit
+   * that is out already is left to run out while they stay within `tolerated`.
+   */
+  demand(limit: number, batch: number, tolerated = limit): void {
+    this.#tolerated = tolerated;
     this.#limit = limit;
     this.#batch = Math.max(1, batch);
   }
@@ -202,7 +207,8 @@ export class CreditMachine {
       return 'drain';
     }
     const free = this.#limit - this.busy - this.buffered - this.credit;
-    if (free < 0) return this.credit > 0 && this.drain === 'none' ? this.#takeCreditBack() : undefined;
+    const excess = this.#limit - free > this.#tolerated;
+    if (free < 0) return excess && this.credit > 0 && this.drain === 'none' ? this.#takeCreditBack() : undefined;
     const starved = free > 0 && this.credit + this.buffered === 0;
     // The broker may still see the old drain flag, and only a new flow clears it.
     const mustCancelDrain = this.drain === 'unanswered' && this.credit + free > 0;

@@ -2,6 +2,7 @@ export {
   type BrokerFamily,
   type BrokerTraits,
   brokerFamilies,
+  countedReturns,
   familyOf,
   returnCouldDrop,
   traitsOf,

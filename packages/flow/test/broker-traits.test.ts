@@ -21,6 +21,11 @@ test.each([
   ['rabbitmq', '5.0.0', 2, false],
   ['artemis', '2.57.0', 2, false],
 ])('on %s %s, with %s returns so far, another could drop a message: %s', (family, version, returns, couldDrop) => {
-  const annotations = { 'x-delivery-count': returns };
+  const annotations = { 'x-delivery-count': returns, 'x-acquired-count': returns };
   expect(returnCouldDrop(traitsOf(family, version), 2, (key) => annotations[key])).toBe(couldDrop);
+});
+
+test('a queue on a RabbitMQ 4.3 node counts returns for as long as it shows no acquired count', () => {
+  const annotations = { 'x-delivery-count': 2 };
+  expect(returnCouldDrop(traitsOf('rabbitmq', '4.3.0'), 2, (key) => annotations[key])).toBe(true);
 });

@@ -8,6 +8,7 @@ import {
   backlog,
   classic,
   connect,
+  eagerly,
   fail,
   latch,
   listen,
@@ -164,7 +165,7 @@ describe.each(targets)('$name', (target) => {
         {
           ...{ destination: source, link: 'attached', holds: [], credit: 12, buffered: 3, kept: 0 },
           ...{ unacknowledged: 1, running: 0, backingOff: 0, received: 8, delivered: 5 },
-          ...{ acknowledged: 1, failed: 1, released: 1, rejected: 1 },
+          ...{ acknowledged: 1, failed: 1, released: 1, rejected: 1, retried: 0, deadLettered: 0 },
         },
       ],
     });
@@ -248,7 +249,7 @@ describe('on any broker', () => {
   });
 
   test('a signal ends the wait of stop, which stays in force', async () => {
-    const { connection, consumer, stats } = await startedReader(memory, await backlog(memory, 2));
+    const { connection, consumer, stats } = await startedReader(memory, await backlog(memory, 2), eagerly);
     const held = latch();
     listen(consumer, () => held.opened);
     await expect.poll(() => stats().running).toBe(1);

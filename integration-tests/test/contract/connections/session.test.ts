@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import {
   backlog,
   connect,
+  eagerly,
   latch,
   listen,
   memory,
@@ -21,8 +22,8 @@ import {
 
 describe.each(targets)('$name', (target) => {
   test('one listener runs at a time, until its promise settles, and consumers take turns', async () => {
-    const { connection, session, consumer } = await startedReader(target, await backlog(target, 5));
-    const other = await session.createConsumer(await backlog(target, 5));
+    const { connection, session, consumer } = await startedReader(target, await backlog(target, 5), eagerly);
+    const other = await session.createConsumer(await backlog(target, 5), eagerly);
     await expect.poll(() => connection.stats().consumers.map(({ buffered }) => buffered)).toEqual([5, 5]);
     const steps = [];
     for (const [name, each] of Object.entries({ a: consumer, b: other })) {

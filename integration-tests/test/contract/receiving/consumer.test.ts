@@ -4,6 +4,7 @@ import { describe, expect, test } from 'vitest';
 import {
   attemptsOf,
   backlog,
+  eagerly,
   fail,
   fill,
   latch,
@@ -106,7 +107,7 @@ describe.each(targets)('$name', (target) => {
 
   test('close waits for the listener, and unseen messages go to others with no failure', async () => {
     const source = await backlog(target, 5);
-    const { consumer, stats } = await startedReader(target, source);
+    const { consumer, stats } = await startedReader(target, source, eagerly);
     const held = latch();
     const seen = listen(consumer, () => held.opened);
     await expect.poll(stats).toMatchObject({ running: 1, buffered: 4 });
@@ -191,7 +192,7 @@ describe.each(targets)('$name', (target) => {
     });
 
     test.each(['breaks', 'throws'])('a loop that %s gives its message back, ahead of the rest', async (way) => {
-      const { consumer, stats } = await startedReader(target, await backlog(target, 4));
+      const { consumer, stats } = await startedReader(target, await backlog(target, 4), eagerly);
       await expect.poll(() => stats().buffered).toBe(4);
       const loop = async () => {
         for await (const message of consumer.messages()) {

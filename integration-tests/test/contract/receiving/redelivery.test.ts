@@ -8,6 +8,7 @@ import {
   backlog,
   backlogWithDeadLetters,
   classic,
+  eagerly,
   fail,
   listen,
   memory,
@@ -62,7 +63,7 @@ describe.each(targets)('$name', (target) => {
     expect(countsOf(seen.filter((message) => numberOf(message) === 7))).toEqual(range(4, 1));
   });
 
-  test('a message that is already past maxAttempts is rejected unseen, and reported', async () => {
+  test('a message that retry() gives back at its last attempt is rejected, and reported', async () => {
     const { source, deadLetters, dead } = await backlogWithDeadLetters(target, 1);
     const reading = { acknowledge: 'individual', ...retrying(2) };
     const { session, consumer, errors } = await startedReader(target, source, reading);
@@ -71,7 +72,7 @@ describe.each(targets)('$name', (target) => {
     expect(await firstIn(target, deadLetters, dead)).toBe(0);
     await session.send(source, { n: 1 });
     expect(numberOf(await next)).toBe(1);
-    expect(errors).toMatchObject([{ code: 'ATTEMPTS_EXHAUSTED', message: expect.stringMatching(/"ID:.*attempt 3/) }]);
+    expect(errors).toMatchObject([{ code: 'ATTEMPTS_EXHAUSTED', message: expect.stringMatching(/"ID:.*attempt 2/) }]);
   });
 
   test('a listener that always throws does not spin: by default it waits 100 ms, and then twice as long', async () => {
@@ -94,9 +95,10 @@ describe.each(targets)('$name', (target) => {
     expect(attemptsOf(await remainder(target, source, 1))).toEqual([[0, 2]]);
   });
 
-  test('a message that cannot be decoded is reported once and never seen, and the next one follows', async () => {
+  test('a message that cannot be decoded is reported, never seen and not lost, and the next one follows', async () => {
     const { source, dead } = await backlogWithDeadLetters(target, 0);
-    const { connection, session, consumer, stats, errors } = await startedReader(target, source);
+    const patient = { redelivery: { initialDelayMs: 600_000 } };
+    const { connection, session, consumer, stats, errors } = await startedReader(target, source, patient);
     const seen = listen(consumer);
     await withConnection(target, async (plain) => {
       const sender = plain.open_sender(target.family === 'rabbitmq' ? `/queues/${source.name}` : source.name);
@@ -107,7 +109,10 @@ describe.each(targets)('$name', (target) => {
     await session.send(source, { n: 1 });
     await expect.poll(() => numbersOf(seen)).toEqual([1]);
     await roundTrip(connection);
-    expect([errors, stats()]).toMatchObject([[expect.any(MessageFormatError)], { received: 2, rejected: 1 }]);
+    // Only on RabbitMQ does the client know of the dead-letter queue.
+    const fate = target.family === 'rabbitmq' ? { rejected: 1 } : { rejected: 0, backingOff: 1 };
+    expect([errors, stats()]).toMatchObject([[expect.any(MessageFormatError)], { received: 2, ...fate }]);
+    await connection.close();
     await expect.poll(() => target.admin.depth(target.family === 'rabbitmq' ? dead : source.name)).toBe(1);
   });
 });
@@ -143,7 +148,7 @@ describe.each(present(artemisTarget))('$name, with 3 attempts allowed', (target)
     const { source } = await backlogWithDeadLetters(target, 20, true);
     const handled = [];
     for (const left of range(20).toReversed()) {
-      const { connection, consumer, stats } = await startedReader(target, source);
+      const { connection, consumer, stats } = await startedReader(target, source, eagerly);
       handled.push(...(await take(consumer, 1)));
       await expect.poll(() => stats().buffered).toBe(left);
       await connection.close();

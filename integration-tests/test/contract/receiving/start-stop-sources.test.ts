@@ -6,6 +6,7 @@ import {
   backlog,
   classic,
   connect,
+  eagerly,
   fill,
   latch,
   listen,
@@ -27,7 +28,7 @@ import {
   uniqueName,
 } from '../../../src/kit';
 
-const atOnce = { detachAfterMs: 0 };
+const atOnce = { ...eagerly, detachAfterMs: 0 };
 
 const publish = (session, destination, numbers: number[]) =>
   sendAll(
@@ -68,8 +69,8 @@ describe.each(present(...targets, activemqTarget))('detachAfterMs on $name', (ta
 
   test('a start during the detach attaches again, and loses nothing', async () => {
     const { connection, consumer, errors } = await startedReader(target, await backlog(target, 10), {
-      prefetch: 0,
       ...atOnce,
+      prefetch: 0,
     });
     const seen: (number | undefined)[] = [];
     while (seen.length < 10) {
@@ -231,6 +232,7 @@ describe.each(present(classic))('RabbitMQ', (target) => {
       const { connection, consumer, stats } = await startedReader(
         target,
         naming === 'stream()' ? source : queue(source.name),
+        eagerly,
       );
       const count = naming === 'stream()' ? 4 : 3;
       await roundTrip(connection);

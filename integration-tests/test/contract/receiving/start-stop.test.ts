@@ -5,6 +5,7 @@ import {
   activemqTarget,
   backlog,
   connect,
+  eagerly,
   fill,
   latch,
   listen,
@@ -26,19 +27,19 @@ import {
   watch,
 } from '../../../src/kit';
 
-const attached = { detachAfterMs: Number.POSITIVE_INFINITY };
+const attached = { ...eagerly, detachAfterMs: Number.POSITIVE_INFINITY };
 
 describe.each(present(...targets, activemqTarget))('$name', (target) => {
   // ActiveMQ Classic takes messages back only with a detach, which is its default here.
   const byDetach = target === activemqTarget;
-  const returning = byDetach ? {} : attached;
+  const returning = byDetach ? eagerly : attached;
 
   describe('before start', () => {
     test('there is no flow; start sends exactly one, and a second start none', async () => {
       const wire = await recorded(target);
       const { connection, consumer, stats } = await reader(wire, await backlog(target, 3), {
-        prefetch: 40,
         ...attached,
+        prefetch: 40,
       });
       const seen = listen(consumer);
       await roundTrip(connection);
@@ -60,7 +61,7 @@ describe.each(present(...targets, activemqTarget))('$name', (target) => {
       const source = await backlog(target, 3);
       const connection = await connect(wire);
       await connection.start();
-      const seen = listen(await (await connection.createSession()).createConsumer(source));
+      const seen = listen(await (await connection.createSession()).createConsumer(source, eagerly));
       await expect.poll(() => numbersOf(seen)).toEqual([0, 1, 2]);
       await roundTrip(connection);
       expect(wire.flows()).toEqual([{ credit: 100, drain: false }]);
@@ -68,7 +69,7 @@ describe.each(present(...targets, activemqTarget))('$name', (target) => {
 
     test.each([100, 0])('a timed receive ends on a local timer, with prefetch %i', async (prefetch) => {
       const wire = await recorded(target);
-      const { connection, consumer } = await reader(wire, await backlog(target, 1), { prefetch, ...attached });
+      const { connection, consumer } = await reader(wire, await backlog(target, 1), { ...attached, prefetch });
       // With no word from the broker, only a local timer can end these.
       wire.proxy.blackHole();
       const began = performance.now();
@@ -144,7 +145,7 @@ describe.each(present(...targets, activemqTarget))('$name', (target) => {
 
     test('sends no drain on a link that has no credit', async () => {
       const wire = await recorded(target);
-      const { connection, stats } = await startedReader(wire, await backlog(target, 8), { prefetch: 5, ...returning });
+      const { connection, stats } = await startedReader(wire, await backlog(target, 8), { ...returning, prefetch: 5 });
       await expect.poll(() => stats().buffered).toBe(5);
       await connection.stop();
       await roundTrip(connection);
@@ -155,6 +156,7 @@ describe.each(present(...targets, activemqTarget))('$name', (target) => {
     test('lets no listener begin, and waits for the running one, which can send and acknowledge', async () => {
       const [source, replies] = [await backlog(target, 5), await backlog(target, 0)];
       const { connection, session, consumer, stats, errors } = await startedReader(target, source, {
+        ...eagerly,
         acknowledge: 'client',
       });
       const held = latch();
@@ -190,6 +192,7 @@ describe.each(present(...targets, activemqTarget))('$name', (target) => {
 
     test('start resumes with no loss, no duplicate and no failure counted', async () => {
       const { connection, consumer, stats } = await startedReader(target, await backlog(target, 10), {
+        ...eagerly,
         redelivery: { maxAttempts: 1 },
       });
       const before = await take(consumer, 3);
@@ -327,7 +330,7 @@ describe.each(present(...targets, activemqTarget))('$name', (target) => {
       const { connection, consumer, stats } = await startedReader(
         target,
         source,
-        given({ prefetchedOnStop: 'keep', detachAfterMs: 0 }),
+        given({ ...eagerly, prefetchedOnStop: 'keep', detachAfterMs: 0 }),
       );
       await expect.poll(() => stats().buffered).toBe(4);
       await connection.stop();
@@ -356,7 +359,7 @@ describe.each(present(activemqTarget))('$name', (target) => {
 describe.each(present(quorum))('$name, which counts every return', (target) => {
   test.each(['stop', 'pause'])('30 cycles of %s with no progress drop nothing', async (way) => {
     const source = await backlog(target, 5);
-    const { connection, consumer, stats } = await startedReader(target, source, { detachAfterMs: 0 });
+    const { connection, consumer, stats } = await startedReader(target, source, { ...eagerly, detachAfterMs: 0 });
     for (const cycle of range(30)) {
       await expect.poll(() => stats().buffered).toBe(5);
       await (way === 'stop' ? connection.stop() : consumer.pause());
@@ -388,7 +391,7 @@ describe.each(present(quorum))('$name, which counts every return', (target) => {
       3,
       queue(uniqueName(), { declare: { type: 'quorum', arguments: { 'x-delivery-limit': 0 } } }),
     );
-    const { connection, consumer, stats } = await startedReader(target, source, { maxReturns: 0 });
+    const { connection, consumer, stats } = await startedReader(target, source, { ...eagerly, maxReturns: 0 });
     await expect.poll(() => stats().buffered).toBe(3);
     await connection.stop();
     expect(stats()).toMatchObject({ kept: 3, released: 0 });

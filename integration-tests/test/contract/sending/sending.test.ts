@@ -16,6 +16,7 @@ import {
   bodiesUpToMarker,
   classic,
   eachBroker,
+  eagerly,
   fullJmsBrokers,
   newTopic,
   next,
@@ -92,12 +93,14 @@ describe.each(targets)('$name', (target) => {
   test('a message that expires on the broker or in the buffer is not delivered', async () => {
     const [orders, session] = [target.queue(), await open(target)];
     await untilPast((await session.send(orders, 'expires on the broker', { timeToLiveMs: 20 })).expiration);
-    const consumer = await session.createConsumer(orders);
+    const consumer = await session.createConsumer(orders, eagerly);
     await session.send(orders, 'lasts', { timeToLiveMs: HOUR_MS });
     expect((await next(consumer)).body).toBe('lasts');
     // On a slow machine it can expire before it arrives, so each attempt lives longer.
     for (let timeToLiveMs = 100; !session.connection.stats().consumers[0]?.buffered; timeToLiveMs *= 2) {
       await untilPast((await session.send(orders, 'expires here', { timeToLiveMs })).expiration);
+      // Its lifetime here counts from its arrival.
+      await untilPast(Date.now() + timeToLiveMs);
     }
     expect(await bodiesUpToMarker(session, orders, consumer)).toEqual([]);
   });
@@ -152,7 +155,7 @@ describe.each(eachBroker)('$name', (target) => {
 
   test('the buffer is not reordered', async () => {
     const [orders, session] = [target.queue(), await open(target)];
-    const consumer = await session.createConsumer(orders);
+    const consumer = await session.createConsumer(orders, eagerly);
     for (const [at, priority] of [0, 9].entries()) {
       await session.send(orders, priority, { priority });
       await expect.poll(() => session.connection.stats().consumers[0]?.buffered).toBe(at + 1);

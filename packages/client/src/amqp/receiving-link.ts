@@ -1,6 +1,6 @@
 import type { LinkSpec } from '../dialect/link-spec';
 import { Link, type PeerFlow } from './link';
-import type { DeliveryState } from './outcomes';
+import { type DeliveryState, released } from './outcomes';
 import { protocolError } from './performatives';
 import type { AmqpSession } from './session';
 
@@ -10,6 +10,8 @@ const MAX_CREDIT_OVERRUN = 1024;
 const URGENT_CREDIT = 32;
 /** A tiny part keeps the whole chunk of the socket alive, and so costs far more memory than its bytes. */
 const MAX_LOOSE_PARTS = 256;
+/** Enough of a message that is too large to find its id and its count of deliveries. */
+const HEAD_BYTES = 4096;
 
 /** One message as it came on one attachment. */
 export class Delivery {
@@ -17,29 +19,41 @@ export class Delivery {
   readonly id: number;
   /** Absent when the message is over the size limit. */
   readonly bytes: Buffer | undefined;
+  /** The same, or the beginning of a message that is over the limit. */
+  readonly head: Buffer;
   /** Whether the broker waits for an outcome. */
   unsettled: boolean;
+  /** The broker has given it an outcome of its own, as after a consumer timeout. */
+  takenBack = false;
 
-  constructor(link: ReceivingLink, id: number, bytes: Buffer | undefined, unsettled: boolean) {
+  constructor(link: ReceivingLink, id: number, head: Buffer, whole: boolean, unsettled: boolean) {
     this.link = link;
     this.id = id;
-    this.bytes = bytes;
+    this.bytes = whole ? head : undefined;
+    this.head = head;
     this.unsettled = unsettled;
   }
 
   /** Whether the broker has taken the message back, so that no outcome can reach it. */
   get stale(): boolean {
-    return this.unsettled && !this.link.open;
+    return this.unsettled && (this.takenBack || !this.link.open);
   }
 
   /** Says `false` if the delivery is stale. */
   settle(state: DeliveryState): boolean {
     if (!this.unsettled) return true;
-    if (!this.link.open) return false;
+    if (this.stale) return false;
     this.unsettled = false;
     const { session } = this.link;
     session.writer.disposition(session.channel, this.id, state);
     return true;
+  }
+
+  /** RabbitMQ sends a link nothing more until it has settled all that was taken back. */
+  takeBack(settled: boolean): void {
+    const { session } = this.link;
+    this.takenBack = true;
+    if (!settled) session.writer.disposition(session.channel, this.id, released);
   }
 }
 
@@ -47,13 +61,17 @@ export interface DeliverySink {
   delivered(delivery: Delivery): void;
   /** The broker used up credit without a message, or answered a drain. */
   flowed(spent: number, answered: boolean): void;
+  /** The broker has taken back the deliveries with these ids, of which some may be other links'. */
+  takenBack?(first: number, last: number, settled: boolean): void;
 }
 
 interface PartialDelivery {
   readonly id: number;
   settled: boolean;
   size: number;
-  parts: Buffer[] | undefined;
+  /** Once it is over the size limit, only its head. */
+  parts: Buffer[];
+  whole: boolean;
   /** How many of the first parts are copies. */
   joined: number;
 }
@@ -103,26 +121,28 @@ export class ReceivingLink extends Link {
     if (!this.open) return;
     if (this.#partial === undefined) {
       if (id < 0) throw protocolError('a delivery has no id');
-      if (!more && !aborted)
-        return this.#complete(id, settled, payload.length > this.#maxMessageBytes ? undefined : payload);
-      this.#partial = { id, settled, size: 0, parts: [], joined: 0 };
+      if (!more && !aborted && payload.length <= this.#maxMessageBytes)
+        return this.#complete(id, settled, payload, true);
+      this.#partial = { id, settled, size: 0, parts: [], whole: true, joined: 0 };
     }
     const partial = this.#partial;
     partial.settled ||= settled;
     partial.size += payload.length;
-    if (partial.size > this.#maxMessageBytes) partial.parts = undefined;
-    else if (payload.length > 0 && partial.parts?.push(payload) === partial.joined + MAX_LOOSE_PARTS)
+    if (partial.whole && partial.size > this.#maxMessageBytes) {
+      partial.parts = [Buffer.concat([...partial.parts, payload], Math.min(partial.size, HEAD_BYTES))];
+      partial.whole = false;
+    } else if (partial.whole && payload.length > 0 && partial.parts.push(payload) === partial.joined + MAX_LOOSE_PARTS)
       partial.parts.push(Buffer.concat(partial.parts.splice(partial.joined++)));
     if (more && !aborted) return;
     this.#partial = undefined;
-    if (!aborted) return this.#complete(partial.id, partial.settled, partial.parts && Buffer.concat(partial.parts));
+    if (!aborted) return this.#complete(partial.id, partial.settled, Buffer.concat(partial.parts), partial.whole);
     this.#count();
     this.sink?.flowed(1, false);
   }
 
-  #complete(id: number, settled: boolean, bytes: Buffer | undefined): void {
+  #complete(id: number, settled: boolean, head: Buffer, whole: boolean): void {
     this.#count();
-    this.sink?.delivered(new Delivery(this, id, bytes, !settled));
+    this.sink?.delivered(new Delivery(this, id, head, whole, !settled));
   }
 
   #count(): void {

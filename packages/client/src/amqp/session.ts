@@ -177,13 +177,20 @@ export class AmqpSession {
   }
 
   peerDisposed(fields: PerformativeReader): void {
-    // As the sender, a broker only confirms what we have settled already.
-    if (!this.open || !fields.flag()) return;
+    if (!this.open) return;
+    const asReceiver = fields.flag();
     const first = fields.uint(-1);
     if (first < 0) throw protocolError('a disposition names no delivery');
     const last = fields.uint(first);
     const settled = fields.flag();
     const outcome = fields.atAccepted() ? acceptedOutcome : outcomeOf(fields.value());
+    if (!asReceiver) {
+      // Any other outcome only confirms what we have settled already.
+      if (outcome.kind !== 'released' && outcome.kind !== 'modified') return;
+      for (const link of this.#byPeerHandle.values())
+        if (link instanceof ReceivingLink) link.sink?.takenBack?.(first, last, settled);
+      return;
+    }
     if (!settled) {
       if (outcome.kind === 'none') return;
       this.writer.settleSent(this.channel, first, last);

@@ -24,6 +24,11 @@ export function decodeMessage(bytes: Buffer, longs: Longs = 'auto', reading: Rea
   }
 }
 
+/** For a message that `decodeMessage` refuses: as much as can be read of it, with its body as bytes. It never throws. */
+export function decodeAsBytes(bytes: Buffer, longs: Longs, reading: Reading): MessageContent {
+  return new DecodedMessage(keepBytes(bytes, 0, bytes.length), longs, { ...reading, format: undefined }, true);
+}
+
 /** What the broker says of a delivery, apart from what the sender wrote. */
 export interface DeliveryPeek {
   /** The header's delivery-count; 0 if there is none. */

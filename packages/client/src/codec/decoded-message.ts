@@ -60,26 +60,39 @@ export class DecodedMessage extends Envelope implements MessageContent {
   private readonly conventions: Conventions;
   private readonly incoming: IncomingBody;
 
-  constructor(encoded: Buffer, longs: Longs, reading: Reading) {
+  /** `asBytes` ignores the body's labels, and takes a malformed section for the start of the body. */
+  constructor(encoded: Buffer, longs: Longs, reading: Reading, asBytes = false) {
     super(encoded);
     this.conventions = reading.conventions;
     this.format = reading.format;
     this.incoming = new IncomingBody(encoded);
     const reader = new SectionReader(encoded, 0, longs);
-    let seen = 0;
-    while (reader.position < reader.end) {
-      const start = reader.position;
-      const section = reader.section();
-      if (section >= Section.Data && section <= Section.Value) {
-        this.incoming.add(reader, section, start);
-        continue;
+    let start = 0;
+    try {
+      for (let seen = 0; start < reader.end; start = reader.position) {
+        const section = reader.section();
+        if (section >= Section.Data && section <= Section.Value) {
+          this.incoming.add(reader, section, start);
+          continue;
+        }
+        const bit = 1 << (section - Section.Header);
+        if (seen & bit) reader.fail('a section comes twice');
+        seen |= bit;
+        this.readSection(reader, section);
       }
-      const bit = 1 << (section - Section.Header);
-      if (seen & bit) reader.fail('a section comes twice');
-      seen |= bit;
-      this.readSection(reader, section);
+    } catch (error) {
+      if (!asBytes) throw error;
+      if (this.deliveryAnnotationsAt > start) this.deliveryAnnotationsAt = ABSENT;
+      if (this.messageAnnotationsAt > start) this.messageAnnotationsAt = ABSENT;
+      if (this.propertiesAt > start) this.propertiesAt = ABSENT;
+      this.incoming.takeRest(encoded, start);
+      return;
     }
     if (this.toAt === ABSENT) this.readMovedProperties(longs);
+    if (asBytes) {
+      this.incoming.classify(reader, JmsType.Bytes, undefined, undefined);
+      return;
+    }
     const { incoming, contentType, contentEncoding } = this;
     // Under a format the labels are not asked, so a wrong one cannot make the body unreadable.
     if (reading.format === undefined) incoming.classify(reader, this.jmsType, contentType, contentEncoding);

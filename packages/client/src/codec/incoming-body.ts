@@ -94,6 +94,17 @@ export class IncomingBody {
     else this.readText(reader, format === 'json');
   }
 
+  /** Makes the body all that is left of a message whose section at `start` is malformed. */
+  takeRest(encoded: Buffer, start: number): void {
+    if (this.section === undefined) this.start = start;
+    this.source = encoded;
+    this.end = encoded.length;
+    this.offset = this.start;
+    this.length = this.end - this.start;
+    this.kind = 'bytes';
+    this.value = this.data();
+  }
+
   text(): string {
     if (this.kind === 'text' || this.kind === 'empty') return (this.value as string | null) ?? '';
     if (this.kind !== 'bytes' && this.kind !== 'json') this.refuse('text');

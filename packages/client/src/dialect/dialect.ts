@@ -63,6 +63,8 @@ export interface SourcePlan {
   readonly outlivesLink: boolean;
   /** It is a stream, which keeps its messages and never redelivers. Known once the attach is confirmed. */
   readonly isStream?: boolean;
+  /** The source was declared with a queue to which the broker moves what is rejected. */
+  readonly deadLetters?: boolean;
   /** The link may detach during a hold. */
   readonly detachable: boolean;
   /** The source can vanish between this plan and the attach, so a new plan is worth trying. */

@@ -191,6 +191,7 @@ export class RabbitMqDialect implements Dialect {
         return !isStream && !destination.temporary;
       },
       outlivesLink: !destination.temporary,
+      deadLetters: destination.kind === 'queue' && destination.declare?.deadLetterQueue !== undefined,
       retryRoute: () => {
         if (isStream) throw this.#unsupported('retries on a stream');
         return this.routeTo(destination);

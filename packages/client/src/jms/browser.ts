@@ -2,6 +2,7 @@ import { Deadline } from '../async/deadline';
 import type { Destination } from '../message/destination';
 import { ConnectionError, type JmsError } from '../message/errors';
 import { integer, type Rules } from '../options/check';
+import { withoutCopies } from '../options/consumer-options';
 import { NoAcknowledger } from './acknowledge/automatic';
 import { Receives } from './consume/receives';
 import { Source } from './consume/source';
@@ -15,7 +16,7 @@ import { type WaitOptions, waitRules } from './wait-options';
 export interface BrowserOptions extends WaitOptions {
   /** A JMS selector. */
   readonly selector?: string | null | undefined;
-  /** How many messages to fetch at a time. Default: the factory's. */
+  /** How many messages to fetch at a time. Default: the factory's if that is a number, or else 100. */
   readonly prefetch?: number | undefined;
 }
 
@@ -25,6 +26,7 @@ export const browserRules: Rules<BrowserOptions> = {
   prefetch: integer(0, 2 ** 31 - 1),
 };
 
+const DEFAULT_PREFETCH = 100;
 // Only a drain shows the end of a queue, and Artemis can answer one as empty when it closely follows another.
 const QUIET_MS = 20;
 const EMPTY_DRAINS_AT_END = 2;
@@ -40,7 +42,9 @@ class Pass implements SessionChild {
 
   constructor(session: SessionCore, destination: Destination, { selector, prefetch }: BrowserOptions) {
     const { runtime, sessionKeeper } = session;
-    const settings = { ...runtime.settings.consumer, prefetch: prefetch ?? runtime.settings.consumer.prefetch };
+    const { consumer } = runtime.settings;
+    const inherited = consumer.prefetch === 'auto' ? DEFAULT_PREFETCH : consumer.prefetch;
+    const settings = { ...withoutCopies(consumer), prefetch: prefetch ?? inherited };
     const reader = {
       changed: () => this.#receives.changed(),
       freed: () => this.#fetch(),
@@ -95,7 +99,7 @@ class Pass implements SessionChild {
   }
 
   #fetch(): void {
-    const window = Math.max(1, this.source.settings.prefetch);
+    const window = Math.max(1, this.source.prefetch.size);
     this.source.want(window, Math.floor(window / 2));
   }
 }

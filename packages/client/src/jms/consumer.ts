@@ -6,6 +6,7 @@ import type { ConsumerCore } from './consume/consumer-core';
 import type { Loop } from './consume/receives';
 import { checkFunction } from './events';
 import type { Message } from './message';
+import type { Session } from './session';
 import { signalOf, type WaitOptions, waitRules } from './wait-options';
 
 /** How a consumer filters and fetches. What is not given comes from the factory. */
@@ -32,8 +33,16 @@ export interface ReceiveOptions extends WaitOptions {
 
 const receiveRules: Rules<ReceiveOptions> = { ...waitRules, timeoutMs: millisecondsOrInfinity };
 
+/** What a listener gets besides its message. */
+export interface ListenerContext {
+  /** For sends and replies. In a transacted pool it is the lane's own, and they commit with the message. */
+  readonly session: Session;
+  /** Aborts at `listenerTimeoutMs`, or when a close will wait no longer. */
+  readonly signal: AbortSignal;
+}
+
 /** Handles one message. It is running until its promise settles, and has failed if it throws or rejects. */
-export type MessageListener<Body = unknown> = (message: Message<Body>) => unknown;
+export type MessageListener<Body = unknown> = (message: Message<Body>, context: ListenerContext) => unknown;
 
 /** Reads from one destination, while its connection is started and it is not paused. */
 export class Consumer<Body = unknown> implements AsyncDisposable {
@@ -61,7 +70,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
     const core = this.#core;
     checkOptions('receive()', options, receiveRules);
     core.checkCanReceive();
-    const next = core.receives.next(options?.timeoutMs ?? Number.POSITIVE_INFINITY, options?.signal);
+    const next = core.next(options?.timeoutMs ?? Number.POSITIVE_INFINITY, options?.signal);
     const incoming = next instanceof Promise ? await next : next;
     return incoming && (core.received(incoming) as Message<Body>);
   }
@@ -118,7 +127,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
     const core = this.#core;
     while (!core.closed && !loop.left) {
       core.checkCanReceive();
-      const incoming = await core.receives.next(Number.POSITIVE_INFINITY, signal, loop);
+      const incoming = await core.next(Number.POSITIVE_INFINITY, signal, loop);
       if (incoming === null) return;
       let finished = false;
       try {

@@ -1,6 +1,7 @@
 import { channel } from 'node:diagnostics_channel';
 import type { BrokerFamily } from '@rhea-jms/flow';
 import type { PropertyInput } from '../message/body';
+import type { DeadLetterReason } from '../message/dead-letter';
 import type { Destination } from '../message/destination';
 import type { JmsError } from '../message/errors';
 import type { Message } from './message';
@@ -62,6 +63,24 @@ export interface ProcessDiagnostic extends ReceiveDiagnostic {
   error?: unknown;
 }
 
+/** Published on `rhea-jms:retry`, when a failed message has begun one of its `redelivery.delaysMs` on the broker. */
+export interface RetryDiagnostic extends ReceiveDiagnostic {
+  /** How often it has been tried. */
+  readonly attempts: number;
+  /** Its last failure. */
+  readonly error: unknown;
+  /** How long it waits. */
+  readonly delayMs: number;
+}
+
+/** Published on `rhea-jms:dead-letter`, when a message has been stored in the consumer's `deadLetter`. */
+export interface DeadLetterDiagnostic extends Omit<RetryDiagnostic, 'delayMs'> {
+  /** Why it was given up. */
+  readonly reason: DeadLetterReason;
+  /** Where it is now. */
+  readonly deadLetter: Destination;
+}
+
 /** Published on `rhea-jms:connection`. */
 export interface ConnectionDiagnostic {
   /** What happened. `failed` means that it has given up for good. */
@@ -87,6 +106,8 @@ export const channels = {
   receive: channel('rhea-jms:receive'),
   processStart: channel('rhea-jms:process:start'),
   processEnd: channel('rhea-jms:process:end'),
+  retry: channel('rhea-jms:retry'),
+  deadLetter: channel('rhea-jms:dead-letter'),
   connection: channel('rhea-jms:connection'),
   stats: channel('rhea-jms:stats'),
 };

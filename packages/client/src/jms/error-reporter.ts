@@ -14,7 +14,7 @@ export class ErrorReporter {
 
   /** The listener's calls never overlap. */
   report(error: JmsError): void {
-    log('%s: %s', error.code, error.message);
+    if (log.enabled) log('%s: %s', error.code, error.message + describeCause(error));
     const { listener } = this;
     if (listener === undefined) return this.#warn(error, 'Call connection.setExceptionListener() to get each one.');
     const failed = (cause: unknown) =>

@@ -1,12 +1,14 @@
+import { types } from 'node:util';
 import type { MessageKind, PropertyValue } from '../message/body';
 import { contentOf, type MessageContent } from '../message/content';
 import type { DeadLetter } from '../message/dead-letter';
 import type { Destination } from '../message/destination';
-import { ConfigurationError, IllegalStateError } from '../message/errors';
+import { ConfigurationError, IllegalStateError, type JmsError, StaleDeliveryError } from '../message/errors';
 import { asJsonValue } from '../message/json-value';
-import type { Acknowledger, Choice } from './acknowledge/acknowledger';
-import type { Incoming } from './consume/ledger';
+import type { Acknowledger } from './acknowledge/acknowledger';
+import type { Choice, Incoming } from './consume/ledger';
 import { deadLetterOf } from './dead-letters';
+import { refusal } from './refusal';
 
 /** What a message needs of the session that handed it over. @internal */
 export interface MessageOwner {
@@ -166,18 +168,18 @@ export class Message<Body = unknown> {
     return this.#say('acknowledge', undefined);
   }
 
-  /** In individual mode: gives it back as failed, which counts as a delivery attempt. */
+  /** In a listener, or in individual mode: gives it back as failed, which counts as a delivery attempt. */
   retry(): Promise<void> {
     return this.#say('retry', undefined);
   }
 
-  /** In individual mode: gives it back with no failure counted. */
+  /** In a listener, or in individual mode: gives it back with no failure counted. */
   release(): Promise<void> {
     return this.#say('release', undefined);
   }
 
-  /** In individual mode: has the broker dead-letter it, or drop it if there is no dead-letter queue. */
-  reject(reason?: string): Promise<void> {
+  /** In a listener, or in individual mode: gives it up. It goes to `deadLetter`, or else the broker decides. */
+  reject(reason?: string | Error): Promise<void> {
     return this.#say('reject', reason);
   }
 
@@ -226,21 +228,25 @@ export class Message<Body = unknown> {
     return dialect.destinationAt(address, kind, request.destination);
   }
 
-  #say(call: 'acknowledge' | Choice, reason: string | undefined): Promise<void> {
+  #say(call: 'acknowledge' | Choice, reason: string | Error | undefined): Promise<void> {
     const { acknowledger, closed } = this.#owner;
+    const incoming = this.#incoming;
     try {
-      if (reason !== undefined && typeof reason !== 'string')
-        throw new ConfigurationError('The reason must be a string.');
+      if (reason !== undefined && typeof reason !== 'string' && !types.isNativeError(reason))
+        throw new ConfigurationError('The reason must be a string or an Error.');
       if (closed && acknowledger.explicit)
         throw new IllegalStateError('The session is closed, and its messages have gone back.');
-      if (call === 'acknowledge') acknowledger.acknowledge(this.#incoming);
-      else acknowledger.choose(this.#incoming, call, reason);
+      if (incoming.timedOut) {
+        const problem = `message.${call}() comes too late: its listener has run past listenerTimeoutMs.`;
+        throw new IllegalStateError(problem, incoming.identity);
+      }
+      if (call !== 'acknowledge') return acknowledger.choose(incoming, call, reason) ?? done;
+      acknowledger.acknowledge(incoming);
       return done;
     } catch (error) {
-      // Many callers do not await this, and a reconnect must not crash them.
-      const refusal = Promise.reject(error);
-      refusal.catch(() => {});
-      return refusal;
+      // The loss of a link or the end of a listener's time has been reported already.
+      const known = error instanceof StaleDeliveryError || incoming.timedOut;
+      return refusal(error, () => known || incoming.origin.report(error as JmsError));
     }
   }
 }

@@ -1,6 +1,7 @@
 import { Deadline } from '../async/deadline';
 import type { BodyFormat, Destination } from '../message/destination';
 import type { JmsError } from '../message/errors';
+import { withoutCopies } from '../options/consumer-options';
 import { NoAcknowledger } from './acknowledge/automatic';
 import { Source } from './consume/source';
 import { Message } from './message';
@@ -47,7 +48,7 @@ export class ReplyQueue {
       freed: fetch,
       ended: (error: JmsError | undefined) => error && this.#reader.failed(error),
     };
-    const settings = { ...runtime.settings.consumer, prefetch: REPLY_PREFETCH };
+    const settings = { ...withoutCopies(runtime.settings.consumer), prefetch: REPLY_PREFETCH };
     this.#source = new Source(runtime, sessionKeeper, { destination, presettled: true }, settings, reader);
     fetch();
     await this.#source.open(signal);

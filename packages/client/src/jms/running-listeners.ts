@@ -22,12 +22,13 @@ export class ListenerRun {
 // Each store slows every promise in the process, so there is one, however many connections there are.
 const currentRun = new AsyncLocalStorage<ListenerRun | undefined>();
 
-export function callAs<Argument, Result>(
+export function callAs<First, Second, Result>(
   run: ListenerRun,
-  listener: (argument: Argument) => Result,
-  argument: Argument,
+  listener: (first: First, second: Second) => Result,
+  first: First,
+  second: Second,
 ): Result {
-  return currentRun.run(run, listener, argument);
+  return currentRun.run(run, listener, first, second);
 }
 
 /** For callbacks that a listener may have caused, but that are no part of it. */

@@ -135,7 +135,10 @@ export class SessionCore implements Closable {
     this.#refuseCalls();
     const deadline = new Deadline(this.runtime.settings.closeTimeoutMs);
     await Promise.all([...this.children].map((child) => child.finish?.(deadline)));
-    await Promise.all([this.acknowledger.close(deadline), ...sources.map((source) => deadline.allow(source.quiet()))]);
+    await Promise.all([
+      this.acknowledger.close(deadline),
+      ...sources.map((source) => deadline.allow(source.cameToRest())),
+    ]);
     // A child leaves the set when its link goes.
     const children = [...this.children];
     // A broker can drop outcomes that it has yet to apply when the session ends. A detach makes it apply them.

@@ -3,7 +3,7 @@ import { contentOf } from '../message/content';
 import type { Destination, Queue, Topic } from '../message/destination';
 import { InvalidDestinationError, type JmsError } from '../message/errors';
 import { checkOptions, oneOf, type Rules } from '../options/check';
-import { resolveConsumerSettings } from '../options/consumer-options';
+import { settingsFor } from '../options/consumer-options';
 import { checkDestination } from '../options/destinations';
 import type { AcknowledgeMode } from './acknowledge/acknowledger';
 import { Browser, type BrowserOptions, browserRules } from './browser';
@@ -246,11 +246,16 @@ export class Session implements AsyncDisposable {
   ): Promise<Consumer<Body>> {
     const core = this.#core;
     checkOptions(call, options, consumerRules);
-    const settings = resolveConsumerSettings(core.runtime.settings.consumer, options);
+    const presettled = core.acknowledger.mode === 'none';
+    const settings = settingsFor(core.runtime.settings.consumer, destination, options, presettled);
     core.checkCanConsume();
     const { selector, noLocal, signal } = options;
-    const presettled = core.acknowledger.mode === 'none';
-    const consumer = new ConsumerCore(core, { destination, subscription, selector, noLocal, presettled }, settings);
+    const consumer = new ConsumerCore(
+      core,
+      this,
+      { destination, subscription, selector, noLocal, presettled },
+      settings,
+    );
     await core.adopt(consumer, () => consumer.source.open(signal));
     this.consumerCreated();
     return new Consumer(consumer);

@@ -36,6 +36,10 @@ export interface ConsumerStats {
   readonly released: number;
   /** Messages refused so far: rejected, expired or undecodable. */
   readonly rejected: number;
+  /** Messages sent back so far to wait out one of `redelivery.delaysMs` on the broker. */
+  readonly retried: number;
+  /** Messages moved so far to `deadLetter`. */
+  readonly deadLettered: number;
 }
 
 /** A listener pool's figures. */

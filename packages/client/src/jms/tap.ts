@@ -1,5 +1,6 @@
 import type { Destination } from '../message/destination';
 import type { JmsError } from '../message/errors';
+import { withoutCopies } from '../options/consumer-options';
 import { NoAcknowledger } from './acknowledge/automatic';
 import { Source } from './consume/source';
 import { Message } from './message';
@@ -28,7 +29,7 @@ export class Tap implements SessionChild {
 
   private constructor({ runtime, sessionKeeper }: SessionCore, destination: Destination, reader: TapReader) {
     const fetch = () => this.source.want(WINDOW, WINDOW / 2);
-    const settings = { ...runtime.settings.consumer, prefetch: WINDOW };
+    const settings = { ...withoutCopies(runtime.settings.consumer), prefetch: WINDOW };
     this.#reader = reader;
     this.source = new Source(runtime, sessionKeeper, { destination, presettled: true }, settings, {
       changed: () => this.#scheduleRead(),

@@ -1,3 +1,5 @@
+import type { Destination } from './destination';
+
 /** What went wrong, in a form that programs can compare. */
 export type JmsErrorCode =
   | 'BROKER_ERROR'
@@ -6,6 +8,9 @@ export type JmsErrorCode =
   | 'LISTENER_FAILED'
   | 'HANDLER_FAILED'
   | 'ATTEMPTS_EXHAUSTED'
+  | 'REJECTED'
+  | 'COPY_FAILED'
+  | 'NEAR_DELIVERY_LIMIT'
   | 'SEND_REJECTED'
   | 'SEND_RELEASED'
   | 'INVALID_OPTION'
@@ -37,6 +42,18 @@ export interface JmsErrorDetails {
   condition?: string | undefined;
   /** The error behind this one. */
   cause?: unknown;
+  /** The id of the message that it is about. */
+  messageId?: string | undefined;
+  /** Where that message was sent, or received from. */
+  destination?: Destination | undefined;
+}
+
+/** Which message an error is about. */
+export type MessageIdentity = Pick<JmsErrorDetails, 'messageId' | 'destination'>;
+
+/** For an error that was made where its message was not known. */
+export function about<Error extends JmsError>(error: Error, { messageId, destination }: MessageIdentity): Error {
+  return destination === undefined ? error : Object.assign(error, { messageId, destination });
 }
 
 // A program can load the ESM and the CJS build at once; the brand lets `instanceof` hold across the two.
@@ -54,6 +71,10 @@ export class JmsError extends Error {
   readonly retryable: boolean;
   /** The AMQP error condition, when the broker gave one. */
   readonly condition: string | undefined;
+  /** If it is about one message: that message's id, where it has one. */
+  declare readonly messageId?: string | undefined;
+  /** If it is about one message: where that was sent, or received from. */
+  declare readonly destination?: Destination | undefined;
 
   /** An application may make its own, as in a test. */
   constructor(message: string, details: JmsErrorDetails = {}) {
@@ -63,6 +84,7 @@ export class JmsError extends Error {
     this.code = details.code ?? type.code;
     this.retryable = details.retryable ?? type.retryable;
     this.condition = details.condition;
+    about(this, details);
     Object.defineProperty(this, brand, { value: type.kind });
   }
 
@@ -75,6 +97,12 @@ export class JmsError extends Error {
     return this.kind === 'JmsError' || value[brand] === this.kind;
   }
   // biome-ignore-end lint/complexity/noThisInStatic: see above
+}
+
+/** Thrown by a listener to give its message up at once, with no further attempt. */
+export class RejectError extends JmsError {
+  protected static override readonly kind: string = 'RejectError';
+  protected static override readonly code: JmsErrorCode = 'REJECTED';
 }
 
 /** A URL, option or argument is unknown or has a value that cannot be used. */

@@ -1,21 +1,48 @@
+import type { Destination } from '../message/destination';
+import { ConfigurationError } from '../message/errors';
 import { attempts, resolveDelays } from './back-off';
-import { checkOptions, flag, integer, milliseconds, millisecondsOrInfinity, oneOf, type Rules, record } from './check';
-import type { ConsumerSettings } from './settings';
+import {
+  anything,
+  checkOptions,
+  either,
+  flag,
+  infinity,
+  integer,
+  milliseconds,
+  millisecondsFrom,
+  millisecondsOrInfinity,
+  oneOf,
+  type Rule,
+  type Rules,
+  record,
+} from './check';
+import { checkDestination } from './destinations';
+import type { ConsumerSettings, RedeliverySettings } from './settings';
 
 /** What happens to a message whose listener fails. */
 export interface RedeliveryOptions {
-  /** Deliveries of one message, the first included, before it is rejected. Default: `Infinity`, so the broker decides. */
+  /**
+   * Attempts at one message, the first included, before it is given up. Default: one more than there are `delaysMs`,
+   * or else 5 with `deadLetter`, or else `Infinity`, so that the broker decides.
+   */
   readonly maxAttempts?: number | undefined;
   /** The wait after the first failure. It doubles with each further one. Default: 100. */
   readonly initialDelayMs?: number | undefined;
   /** The longest wait. Default: 5000. */
   readonly maxDelayMs?: number | undefined;
+  /** The wait after each failure, spent on the broker. The message gives up its place in the order. */
+  readonly delaysMs?: readonly number[] | undefined;
 }
 
 /** How messages are fetched and given back. A consumer's own values override its factory's. */
 export interface DeliveryOptions {
-  /** How many messages to fetch ahead of the application; 0 fetches one only when it is asked for. Default: 100. */
-  readonly prefetch?: number | undefined;
+  /**
+   * How many messages to fetch ahead of the application; 0 fetches one only when it is asked for.
+   * Default: 'auto', which begins with one and holds about a second's work, up to 1000.
+   */
+  readonly prefetch?: number | 'auto' | undefined;
+  /** Bounds the prefetch by the sizes of the messages seen. Default: 32 MiB with 'auto', and no bound with a number. */
+  readonly prefetchBytes?: number | undefined;
   /** Whether a consumer takes nothing until its connection is started. Default: true. */
   readonly deferPrefetchUntilStarted?: boolean | undefined;
   /** Whether unseen messages go back to the broker on stop and pause, or stay here. Default: 'release'. */
@@ -29,10 +56,14 @@ export interface DeliveryOptions {
   readonly maxReturns?: number | undefined;
   /** What happens to a message whose listener fails. Default: it is tried again after 100 ms, doubling to 5 s. */
   readonly redelivery?: RedeliveryOptions | undefined;
+  /** The queue for messages that are given up, each with its reason and error. Default: the broker decides. */
+  readonly deadLetter?: Destination | undefined;
+  /** How long a listener may run before its `signal` aborts and it has failed. Default: no limit. */
+  readonly listenerTimeoutMs?: number | undefined;
 }
 
 export const defaultConsumerSettings: ConsumerSettings = {
-  prefetch: 100,
+  prefetch: 'auto',
   deferPrefetchUntilStarted: true,
   prefetchedOnStop: 'release',
   detachAfterMs: undefined,
@@ -41,18 +72,32 @@ export const defaultConsumerSettings: ConsumerSettings = {
 };
 
 export const deliveryRules: Rules<DeliveryOptions> = {
-  prefetch: integer(0, 2 ** 31 - 1),
+  prefetch: either(integer(0, 2 ** 31 - 1), oneOf('auto')),
+  prefetchBytes: either(integer(1), infinity),
   deferPrefetchUntilStarted: flag,
   prefetchedOnStop: oneOf('release', 'keep'),
   detachAfterMs: millisecondsOrInfinity,
   maxReturns: integer(0),
   redelivery: record,
+  deadLetter: anything,
+  listenerTimeoutMs: either(millisecondsFrom(1), infinity),
+};
+
+const MAX_DELAYS = 1000;
+const delays: Rule = {
+  expected: `an array of 1 to ${MAX_DELAYS} numbers of milliseconds`,
+  accepts: (value) =>
+    Array.isArray(value) &&
+    value.length > 0 &&
+    value.length <= MAX_DELAYS &&
+    [...value].every((delayMs) => Number.isFinite(delayMs) && delayMs >= 0),
 };
 
 const redeliveryRules: Rules<RedeliveryOptions> = {
   maxAttempts: attempts,
   initialDelayMs: milliseconds,
   maxDelayMs: milliseconds,
+  delaysMs: delays,
 };
 
 /** Checks `given.redelivery`. The caller checks the top level, with `deliveryRules` among its own rules. */
@@ -61,17 +106,57 @@ export function resolveConsumerSettings(
   given: DeliveryOptions | undefined,
 ): ConsumerSettings {
   if (given === undefined) return defaults;
-  const { redelivery = {} } = given;
-  checkOptions('redelivery', redelivery, redeliveryRules);
+  const { deadLetter = defaults.deadLetter, listenerTimeoutMs = defaults.listenerTimeoutMs } = given;
+  if (deadLetter !== undefined) checkDestination(deadLetter);
   return {
     prefetch: given.prefetch ?? defaults.prefetch,
+    prefetchBytes: given.prefetchBytes ?? defaults.prefetchBytes,
+    deadLetter,
+    listenerTimeoutMs: Number.isFinite(listenerTimeoutMs) ? listenerTimeoutMs : undefined,
     deferPrefetchUntilStarted: given.deferPrefetchUntilStarted ?? defaults.deferPrefetchUntilStarted,
     prefetchedOnStop: given.prefetchedOnStop ?? defaults.prefetchedOnStop,
     detachAfterMs: given.detachAfterMs ?? defaults.detachAfterMs,
     maxReturns: given.maxReturns ?? defaults.maxReturns,
-    redelivery: {
-      maxAttempts: redelivery.maxAttempts ?? defaults.redelivery.maxAttempts,
-      ...resolveDelays('redelivery', defaults.redelivery, redelivery),
-    },
+    redelivery: resolveRedelivery(defaults.redelivery, given.redelivery ?? {}),
   };
+}
+
+/** Waits on the broker and waits in the client exclude each other, so giving one kind drops the other that is inherited. */
+function resolveRedelivery(defaults: RedeliverySettings, given: RedeliveryOptions): RedeliverySettings {
+  checkOptions('redelivery', given, redeliveryRules);
+  const waitsHere = given.initialDelayMs !== undefined || given.maxDelayMs !== undefined;
+  const delaysMs = given.delaysMs ? [...given.delaysMs] : waitsHere ? undefined : defaults.delaysMs;
+  const maxAttempts = given.maxAttempts ?? (given.delaysMs ? given.delaysMs.length + 1 : defaults.maxAttempts);
+  if (waitsHere && delaysMs) {
+    throw new ConfigurationError(
+      'The option "delaysMs" of redelivery takes the place of "initialDelayMs" and "maxDelayMs". Give one kind or the other.',
+    );
+  }
+  return { maxAttempts, ...resolveDelays('redelivery', defaults, given), delaysMs };
+}
+
+/** Takes out what a consumer inherits from its factory and can have no use for. */
+export function settingsFor(
+  defaults: ConsumerSettings,
+  destination: Destination,
+  given: DeliveryOptions,
+  presettled = false,
+): ConsumerSettings {
+  const settings = resolveConsumerSettings(defaults, given);
+  if (presettled && (given.deadLetter || given.redelivery?.delaysMs)) {
+    throw new ConfigurationError(
+      `With acknowledge: 'none' a failed message is gone, so "deadLetter" and "delaysMs" cannot apply. Use another mode.`,
+    );
+  }
+  if (presettled) return withoutCopies(settings);
+  const inherited = given.deadLetter === undefined ? settings.deadLetter : undefined;
+  const readsDeadLetters = inherited && inherited.kind === destination?.kind && inherited.name === destination.name;
+  if (!readsDeadLetters) return settings;
+  // Giving up a dead letter would drop it, so only a limit of the consumer's own does that.
+  return resolveConsumerSettings(withoutCopies(defaults), given);
+}
+
+export function withoutCopies(settings: ConsumerSettings): ConsumerSettings {
+  const redelivery = { ...settings.redelivery, delaysMs: undefined, maxAttempts: Number.POSITIVE_INFINITY };
+  return { ...settings, deadLetter: undefined, redelivery };
 }

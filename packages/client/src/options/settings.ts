@@ -1,5 +1,6 @@
 import type { ConnectionOptions as TlsConnectionOptions } from 'node:tls';
 import type { BrokerFamily } from '@rhea-jms/flow';
+import type { Destination } from '../message/destination';
 
 export const saslMechanisms = ['SCRAM-SHA-512', 'SCRAM-SHA-256', 'PLAIN', 'EXTERNAL', 'ANONYMOUS'] as const;
 export type SaslMechanism = (typeof saslMechanisms)[number];
@@ -38,10 +39,14 @@ export interface RedeliverySettings {
   readonly maxAttempts: number;
   readonly initialDelayMs: number;
   readonly maxDelayMs: number;
+  readonly delaysMs?: readonly number[] | undefined;
 }
 
 export interface ConsumerSettings {
-  readonly prefetch: number;
+  readonly prefetch: number | 'auto';
+  readonly prefetchBytes?: number | undefined;
+  readonly deadLetter?: Destination | undefined;
+  readonly listenerTimeoutMs?: number | undefined;
   readonly deferPrefetchUntilStarted: boolean;
   readonly prefetchedOnStop: 'release' | 'keep';
   /** Absent when the broker's default applies. */

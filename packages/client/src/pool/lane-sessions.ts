@@ -2,11 +2,11 @@ import { setMaxListeners } from 'node:events';
 import type { SessionKeeper } from '../failover/session-keeper';
 import { TransactedAcknowledger } from '../jms/acknowledge/transacted';
 import type { Incoming } from '../jms/consume/ledger';
+import type { ListenerContext } from '../jms/consumer';
 import type { Runtime } from '../jms/runtime';
 import { Session } from '../jms/session';
 import { SessionCore } from '../jms/session-core';
 import { type JmsError, TransactionRolledBackError } from '../message/errors';
-import type { ListenerContext } from './pool-options';
 
 export interface LaneSession {
   readonly core: SessionCore;
@@ -62,8 +62,12 @@ export class LaneSessions {
     return session;
   }
 
-  giveBack(session: LaneSession): void {
-    if (this.#transacted) this.#idle.push(session);
+  /** A listener that is `stillRunning` must not send into the transaction of the lane's next message. */
+  giveBack(session: LaneSession, stillRunning = false): void {
+    if (!this.#transacted) return;
+    if (!stillRunning) return void this.#idle.push(session);
+    this.#all.delete(session);
+    void session.core.closeAfter(Promise.resolve(), false);
   }
 
   /** Makes sure that the running listeners commit nothing, and tells them to stop. */
@@ -86,6 +90,10 @@ export async function inTransaction(
   transacted.handedOver(incoming);
   try {
     await listen();
+    if (incoming.choice !== undefined) {
+      transacted.withdraw(incoming);
+      return await transacted.rollback();
+    }
     await transacted.transaction.sendsEnded();
     const { rollbackOnly } = transacted.transaction;
     if (rollbackOnly !== undefined) throw rollbackOnly;

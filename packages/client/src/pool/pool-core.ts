@@ -2,6 +2,7 @@ import { Deadline } from '../async/deadline';
 import { deferred } from '../async/deferred';
 import { SessionKeeper } from '../failover/session-keeper';
 import { AutoAcknowledger } from '../jms/acknowledge/automatic';
+import { Copier } from '../jms/consume/copier';
 import type { Incoming } from '../jms/consume/ledger';
 import { Runner } from '../jms/consume/runner';
 import { Source } from '../jms/consume/source';
@@ -11,7 +12,7 @@ import { type Closable, closedError, type Runtime, type Startable } from '../jms
 import type { PoolStats } from '../jms/stats';
 import type { Destination } from '../message/destination';
 import { type JmsError, TimeoutError } from '../message/errors';
-import { resolveConsumerSettings } from '../options/consumer-options';
+import { settingsFor } from '../options/consumer-options';
 import { Breaker } from './breaker';
 import { inTransaction, LaneSessions } from './lane-sessions';
 import type { ListenerPoolOptions } from './pool-options';
@@ -38,7 +39,7 @@ export class PoolCore implements Startable, Closable {
   readonly source: Source;
   readonly name: string | undefined;
   readonly ended = deferred<PoolEvents['closed']>();
-  /** How many lanes it has. A message takes one while its listener runs, and while it backs off. */
+  /** How many lanes it has. A message takes one while its listener runs. */
   maxSession = 0;
   emit: Emit = () => false;
   readonly #runtime: Runtime;
@@ -46,7 +47,7 @@ export class PoolCore implements Startable, Closable {
   readonly #sessions: LaneSessions;
   readonly #breaker: Breaker;
   readonly #runner: Runner;
-  readonly #acknowledger = new AutoAcknowledger();
+  readonly #owner = { acknowledger: new AutoAcknowledger(), closed: false };
   readonly #onMessage: ListenerPoolOptions['onMessage'];
   /** Resolved by the first close whose listeners have ended or whose time is up. */
   readonly #listenersEnded = deferred<unknown>();
@@ -61,13 +62,14 @@ export class PoolCore implements Startable, Closable {
   constructor(runtime: Runtime, destination: Destination, options: ListenerPoolOptions) {
     const { selector, noLocal, subscription: named } = options;
     const subscription = named && { name: named.name, durable: named.durable ?? false, shared: true };
-    const settings = resolveConsumerSettings({ ...runtime.settings.consumer, prefetch: 0 }, options);
+    const settings = settingsFor({ ...runtime.settings.consumer, prefetch: 0 }, destination, options);
     this.#runtime = runtime;
     this.name = options.name;
     this.source = new Source(runtime, this.#sessionKeeper, { destination, selector, noLocal, subscription }, settings, {
       changed: this.#schedulePump,
       freed: this.#schedulePump,
       ended: (error) => error && this.#sourceFailed(error),
+      copier: new Copier(options.transacted ?? false),
     });
     this.#sessions = new LaneSessions(runtime, options.transacted ?? false, this.#sessionKeeper);
     this.#breaker = new Breaker(options.maxSequentialMessageFailure, options.resumeAfterMs, () => this.#beginProbe());
@@ -116,7 +118,7 @@ export class PoolCore implements Startable, Closable {
   }
 
   cameToRest(): Promise<void> {
-    return this.source.quiet();
+    return this.source.cameToRest();
   }
 
   stats(): PoolStats {
@@ -202,18 +204,18 @@ export class PoolCore implements Startable, Closable {
 
   #abandonListeners(reason: JmsError): void {
     if (this.#runner.running > 0) this.#sessions.abortListeners(reason);
-    this.#runner.abandon();
+    this.#runner.abandon(reason);
   }
 
   get #window(): number {
-    return this.maxSession + this.source.settings.prefetch;
+    return this.maxSession + this.source.prefetch.size;
   }
 
   /** Tells the source how many messages the pool may hold now. */
   #refill(): void {
     const { source } = this;
     const stage = this.#probe?.stage;
-    if (stage === undefined) source.want(this.#window, Math.floor(source.settings.prefetch / 2));
+    if (stage === undefined) source.want(this.#window, Math.floor(source.prefetch.size / 2));
     else source.want(stage === 'choosing' ? Math.min(source.deliveries.ledger.busy, this.#window) + 1 : 0, 1);
   }
 
@@ -245,12 +247,13 @@ export class PoolCore implements Startable, Closable {
     this.#runner.run({
       incoming,
       session: session.core,
-      acknowledger: this.#acknowledger,
-      listener: (message) => this.#onMessage(message, context),
+      owner: this.#owner,
+      listener: this.#onMessage,
+      context,
       around: transacted && ((listen) => inTransaction(transacted, incoming, listen)),
       failed: (message, error) => this.#failed(incoming, message, error),
       ended: (failed) => {
-        this.#sessions.giveBack(session);
+        this.#sessions.giveBack(session, incoming.timedOut);
         this.#ended(failed, probe);
       },
     });
@@ -268,7 +271,7 @@ export class PoolCore implements Startable, Closable {
 
   /** Says whether the failure counts against the message. */
   #failed(incoming: Incoming, message: Message, error: unknown): boolean {
-    if (!this.emit('failure', { error, message })) this.#runner.report(error);
+    if (!this.emit('failure', { error, message })) this.#runner.report(incoming, error);
     // Once the pool has taken the fault to be an outage, no message is blamed for it.
     const counts = this.#breaker.state === 'closed';
     // What a lost connection has caused says nothing of the listener's health.

@@ -1,6 +1,5 @@
-import { type ConsumerOptions, consumerRules } from '../jms/consumer';
+import { type ConsumerOptions, consumerRules, type ListenerContext } from '../jms/consumer';
 import type { Message } from '../jms/message';
-import type { Session } from '../jms/session';
 import { ConfigurationError } from '../message/errors';
 import {
   callable,
@@ -11,17 +10,10 @@ import {
   integer,
   millisecondsFrom,
   nonEmptyText,
+  oneOf,
   type Rules,
   record,
 } from '../options/check';
-
-/** What a pool's listener gets besides its message. */
-export interface ListenerContext {
-  /** For sends and replies. In a transacted pool it is the lane's own, and they commit with the message. */
-  readonly session: Session;
-  /** Aborts when the pool has closed and will wait no longer. */
-  readonly signal: AbortSignal;
-}
 
 /** The named subscription through which pools share a topic. */
 export interface PoolSubscription {
@@ -42,7 +34,7 @@ export interface ListenerPoolOptions<Body = unknown> extends ConsumerOptions {
   /** How many listeners may run at once; 1 is strictly in order. Default: 15. */
   readonly maxSession?: number | undefined;
   /** How many messages to hold beyond those that lanes can start. Default: 0, whatever the factory's. */
-  readonly prefetch?: number | undefined;
+  readonly prefetch?: number | 'auto' | undefined;
   /** Pauses the pool after this many failures in a row. Default: never. */
   readonly maxSequentialMessageFailure?: number | undefined;
   /** After such a pause, tries one message this much later, and less often if that fails. Default: waits for `resume`. */
@@ -57,7 +49,7 @@ export const maxSessionRule = integer(1, 100_000);
 
 const poolRules: Rules<ListenerPoolOptions> = {
   ...consumerRules,
-  prefetch: integer(0, 2 ** 30),
+  prefetch: either(integer(0, 2 ** 30), oneOf('auto')),
   onMessage: callable,
   name: nonEmptyText,
   remoteControl: flag,

@@ -12,7 +12,7 @@ test('the defaults', () => {
   expect(settingsOf({})).toEqual({
     endpoints: [{ host: 'broker', port: 5671, secure: true }],
     consumer: {
-      prefetch: 100,
+      prefetch: 'auto',
       deferPrefetchUntilStarted: true,
       prefetchedOnStop: 'release',
       maxReturns: 2,

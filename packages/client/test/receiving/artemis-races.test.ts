@@ -34,7 +34,7 @@ test.each([
 });
 
 test('a drain that is ignored is sent again', async () => {
-  const { peer, connection, flows } = await consuming({}, asArtemis);
+  const { peer, connection, flows } = await consuming({ prefetch: 100 }, asArtemis);
   peer.once('flow', () => {});
   await connection.stop();
   expect(flows().slice(0, 3)).toEqual(['grant 100', 'drain 100', 'drain 100']);

@@ -5,11 +5,11 @@ import { encoded, startPeer, watch } from '../failover/watched';
 export const asArtemis = { open: { properties: { product: 'apache-activemq-artemis' } } };
 
 /** A started consumer on a scripted peer. */
-export async function consuming(options = {}, defaults?) {
+export async function consuming({ acknowledge, ...options } = {}, defaults?) {
   const peer = await startPeer(defaults);
   const client = await watch(peer.url, { detachAfterMs: Number.POSITIVE_INFINITY, ...options });
   const { connection } = client;
-  const session = await connection.createSession();
+  const session = await connection.createSession({ acknowledge });
   const consumer = await session.createConsumer(queue('orders'));
   const link = await peer.link(({ role }) => role === 'receiver');
   await connection.start();

@@ -43,7 +43,7 @@ describe('a drain that is not answered', () => {
   });
 
   test.each(['stop', 'pause'])('fails %s with TimeoutError, and nothing is delivered', async (way) => {
-    const { peer, client, connection, consumer, deliver, stats } = await consuming(impatient);
+    const { peer, client, connection, consumer, deliver, stats } = await consuming({ ...impatient, prefetch: 100 });
     const bodies = [];
     consumer.setMessageListener(({ body }) => void bodies.push(body));
     const answerLate = peer.withhold('flow');

@@ -1,11 +1,11 @@
 import type { Deadline } from '../../async/deadline';
 import { IllegalStateError, StaleDeliveryError } from '../../message/errors';
-import type { Incoming, Origin } from '../consume/ledger';
+import type { Choice, Incoming, Origin } from '../consume/ledger';
 
 /** When a session's messages are acknowledged. */
 export type AcknowledgeMode = 'auto' | 'client' | 'individual' | 'dups-ok' | 'none' | 'transacted';
 
-export type Choice = 'retry' | 'release' | 'reject';
+const fates = { retry: 'given back', release: 'given back', reject: 'rejected' };
 
 /** One acknowledge mode. By default a message stays unacknowledged until something else is said. */
 export abstract class Acknowledger {
@@ -17,6 +17,15 @@ export abstract class Acknowledger {
 
   handedOver(incoming: Incoming): void {
     this.unacknowledged.add(incoming);
+    if (incoming.spentOnBroker === 0) return;
+    // It may have come back because it kills the process, which must not cost the messages before it their outcome.
+    this.flush();
+    incoming.delivery.link.session.writer.flush();
+  }
+
+  /** Leaves the message's outcome to the caller. Says whether it still had none. */
+  withdraw(incoming: Incoming): boolean {
+    return this.unacknowledged.delete(incoming);
   }
 
   /** Its listener has returned, `receive` returns it, or its loop asks for the next. */
@@ -30,14 +39,26 @@ export abstract class Acknowledger {
   /** `message.acknowledge()`. */
   acknowledge(_incoming: Incoming): void {}
 
-  choose(_incoming: Incoming, choice: Choice, _reason: string | undefined): void {
-    throw new IllegalStateError(
-      `message.${choice}() needs a session with acknowledge: 'individual', and this one has '${this.mode}'.`,
-    );
+  /** `message.retry()`, `release()` and `reject()`. A promise is a dead letter on its way. */
+  choose(incoming: Incoming, choice: Choice, reason: unknown): Promise<void> | undefined {
+    if (!this.allows(incoming, choice)) {
+      throw new IllegalStateError(
+        `message.${choice}() needs a session with acknowledge: 'individual', or a running listener in auto mode, and this session has '${this.mode}'.`,
+        incoming.identity,
+      );
+    }
+    if (!this.claim(incoming, choice)) return undefined;
+    const { origin } = incoming;
+    incoming.choice = choice;
+    if (choice === 'reject') return origin.retry.reject(incoming, reason);
+    if (choice === 'release') origin.giveBack([incoming], 'released');
+    else origin.giveBack(origin.retry.returned([incoming], 'retry() was called'), 'failed');
+    return undefined;
   }
 
   recover(): void {
-    for (const [origin, messages] of byOrigin(this.takeAll())) origin.requeue(messages, true);
+    for (const [origin, messages] of byOrigin(this.takeAll()))
+      origin.requeue(origin.retry.returned(messages, 'recover() was called'), true);
   }
 
   commit(): Promise<void> {
@@ -59,6 +80,23 @@ export abstract class Acknowledger {
 
   async close(_deadline: Deadline): Promise<void> {}
 
+  /** A dead letter stands apart from what the session acknowledges as one. */
+  protected allows(incoming: Incoming, choice: Choice): boolean {
+    return choice === 'reject' && incoming.origin.retry.hasDeadLetter;
+  }
+
+  /** Takes the message for one call of the application. Says `false` if the same has been said of it before. */
+  protected claim(incoming: Incoming, call: Choice | 'acknowledge'): boolean {
+    this.checkFresh(incoming);
+    if (this.withdraw(incoming)) return true;
+    const { choice, outcome, replacedBy } = incoming;
+    const acknowledged = outcome === 'accepted' && replacedBy === undefined;
+    if (choice === call || (call === 'acknowledge' && acknowledged)) return false;
+    const rejected = outcome === 'rejected' || replacedBy === 'deadLettered';
+    const fate = choice ? fates[choice] : acknowledged ? 'acknowledged' : rejected ? 'rejected' : 'given back';
+    throw new IllegalStateError(`message.${call}() comes too late: the message has been ${fate}.`, incoming.identity);
+  }
+
   protected takeAll(): Incoming[] {
     const all = [...this.unacknowledged];
     this.unacknowledged.clear();
@@ -72,7 +110,10 @@ export abstract class Acknowledger {
       incoming.origin.settle(incoming, 'released');
     }
     if (incoming.outcome === 'stale') {
-      throw new StaleDeliveryError('The link that brought this message was lost, so the broker will deliver it again.');
+      const why = incoming.delivery.takenBack
+        ? 'This message was held for too long'
+        : 'The link that brought this message was lost';
+      throw new StaleDeliveryError(`${why}, so the broker will deliver it again.`, incoming.identity);
     }
   }
 

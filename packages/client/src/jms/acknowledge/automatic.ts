@@ -1,5 +1,5 @@
 import { IllegalStateError } from '../../message/errors';
-import type { Incoming } from '../consume/ledger';
+import type { Choice, Incoming } from '../consume/ledger';
 import { type AcknowledgeMode, Acknowledger } from './acknowledger';
 
 /** Acknowledges a message when the application has finished with it. */
@@ -21,6 +21,11 @@ export class AutoAcknowledger extends Acknowledger {
     if (incoming.outcome === 'failed' || incoming.outcome === 'requeued')
       throw new IllegalStateError('message.acknowledge() comes too late: the message has been given back.');
     this.succeeded(incoming);
+  }
+
+  /** What `receive` returns is acknowledged already. */
+  protected override allows(incoming: Incoming, choice: Choice): boolean {
+    return incoming.stage === 'inUse' || incoming.choice === choice;
   }
 
   protected accept(incoming: Incoming): void {

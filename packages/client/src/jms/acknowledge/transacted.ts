@@ -31,11 +31,6 @@ export class TransactedAcknowledger extends Acknowledger {
     return this.#ids.open(signal);
   }
 
-  /** Takes a message out of the open transaction. Says whether it was in it. */
-  withdraw(incoming: Incoming): boolean {
-    return this.unacknowledged.delete(incoming);
-  }
-
   /** Makes the open transaction rollback-only, and leaves its messages to the caller. */
   abort(reason: JmsError): void {
     if (this.takeAll().length > 0) this.transaction.abort(reason);
@@ -48,6 +43,11 @@ export class TransactedAcknowledger extends Acknowledger {
   override commit(): Promise<void> {
     const received = this.takeAll();
     return this.#end((transaction) => this.#commit(transaction, received));
+  }
+
+  /** Commits the open transaction with the acknowledgement of this message, which is not given back if that fails. */
+  commitWith(incoming: Incoming): Promise<void> {
+    return this.#end((transaction) => this.#commit(transaction, [incoming], []));
   }
 
   override rollback(): Promise<void> {
@@ -69,7 +69,7 @@ export class TransactedAcknowledger extends Acknowledger {
     return finished;
   }
 
-  async #commit(transaction: Transaction, received: Incoming[]): Promise<void> {
+  async #commit(transaction: Transaction, received: Incoming[], returned = received): Promise<void> {
     const canCommit = () => {
       if (received.some(({ delivery }) => delivery.stale))
         transaction.abort(new ConnectionError('A link that brought messages for it was lost.'));
@@ -80,7 +80,7 @@ export class TransactedAcknowledger extends Acknowledger {
     while (canCommit() && !transaction.declared?.coordinator.open) await transaction.declare();
     if (!canCommit()) {
       const { rollbackOnly } = transaction;
-      await this.#rollBack(transaction, this.#prepareReturn(received));
+      await this.#rollBack(transaction, this.#prepareReturn(returned));
       throw rollbackOnly;
     }
     const declared = transaction.declared as Declared;

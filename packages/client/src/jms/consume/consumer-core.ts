@@ -1,15 +1,17 @@
+import { setMaxListeners } from 'node:events';
 import { Deadline } from '../../async/deadline';
-import { IllegalStateError, type JmsError } from '../../message/errors';
+import { IllegalStateError, type JmsError, TimeoutError } from '../../message/errors';
 import type { ConsumerSettings } from '../../options/settings';
 import { channels } from '../diagnostics';
 import { Message } from '../message';
 import { closedError, type Startable } from '../runtime';
 import type { SessionChild, SessionCore } from '../session-core';
 import type { ConsumerStats } from '../stats';
+import { Copier } from './copier';
 import type { Dispatchable } from './dispatcher';
 import type { Incoming } from './ledger';
-import { Receives } from './receives';
-import { Runner, receiptOf } from './runner';
+import { type Loop, Receives } from './receives';
+import { type Call, Runner, receiptOf } from './runner';
 import { Source } from './source';
 import type { SourceChoice } from './source-request';
 
@@ -23,18 +25,26 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
   error: JmsError | undefined;
   readonly receives: Receives;
   readonly #runner: Runner;
-  #listener: ((message: Message) => unknown) | undefined;
+  readonly #abort = new AbortController();
+  readonly #context: Call['context'];
+  #listener: Call['listener'] | undefined;
+  /** What `receive` returned last. Only the next call shows how long the application took over it. */
+  #lastReceived: Incoming | undefined;
   #handedOver = 0;
   #surplusCheckDue = false;
   #closing: Promise<void> | undefined;
 
-  constructor(session: SessionCore, choice: SourceChoice, settings: ConsumerSettings) {
+  /** `publicSession` is what listeners are given for `session`. */
+  constructor(session: SessionCore, publicSession: unknown, choice: SourceChoice, settings: ConsumerSettings) {
     const { runtime } = session;
+    setMaxListeners(0, this.#abort.signal);
+    this.#context = Object.freeze({ session: publicSession, signal: this.#abort.signal });
     this.session = session;
     this.source = new Source(runtime, session.sessionKeeper, choice, settings, {
       changed: () => this.#changed(),
       freed: () => this.#updateDemand(),
       ended: (error) => this.#sourceEnded(error),
+      copier: new Copier(session.transaction !== undefined),
     });
     this.#runner = new Runner(this.source);
     this.receives = new Receives(this.source, {
@@ -59,14 +69,14 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
 
   cameToRest(): Promise<void> {
     this.session.acknowledger.flush();
-    return this.source.quiet();
+    return this.source.cameToRest();
   }
 
   stats(): ConsumerStats {
     return this.source.stats(this.#runner.running);
   }
 
-  setListener(listener: ((message: Message) => unknown) | undefined): void {
+  setListener(listener: Call['listener'] | undefined): void {
     const { readers, runtime } = this.session;
     if (listener && readers.receives > 0) {
       throw new IllegalStateError(
@@ -89,6 +99,13 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     }
   }
 
+  /** The next message for a `receive` or a loop. */
+  next(timeoutMs: number, signal: AbortSignal | undefined, loop?: Loop): Incoming | Promise<Incoming | null> {
+    if (this.#lastReceived) this.source.prefetch.finished(this.#lastReceived);
+    this.#lastReceived = undefined;
+    return this.receives.next(timeoutMs, signal, loop);
+  }
+
   received(incoming: Incoming): Message {
     const message = new Message(incoming, this.session);
     if (channels.receive.hasSubscribers) channels.receive.publish(receiptOf(this.source, message));
@@ -100,7 +117,8 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     const { acknowledger } = this.session;
     this.#handedOver--;
     if (succeeded) acknowledger.succeeded(incoming);
-    else if (acknowledger.failed(incoming)) return this.source.deliveries.retry.abandoned(incoming);
+    else if (acknowledger.failed(incoming)) this.source.deliveries.retry.abandoned(incoming);
+    if (succeeded) this.#lastReceived = incoming;
     this.source.deliveries.done(incoming);
   }
 
@@ -109,7 +127,7 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     const incoming = listener && this.source.deliveries.take();
     if (listener === undefined || incoming === undefined) return 'idle';
     const { session } = this;
-    const call = { incoming, session, acknowledger: session.acknowledger, listener };
+    const call = { incoming, session, owner: session, listener, context: this.#context };
     return this.#runner.run(call, resume) ? 'running' : 'done';
   }
 
@@ -124,7 +142,8 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     lostReaders.delete(this);
     this.source.hold('closing');
     this.closeBegan();
-    await new Deadline(settings.closeTimeoutMs).allow(listeners.ended(this.#runner.owns));
+    const inTime = await new Deadline(settings.closeTimeoutMs).allow(listeners.ended(this.#runner.owns));
+    if (!inTime) this.#abortListener(undefined);
     this.session.acknowledger.flush();
     this.#closing ??= this.source.close(new Deadline(settings.closeTimeoutMs));
     await this.#closing;
@@ -142,6 +161,14 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     this.source.link.abandon();
     this.receives.endAll(error);
     this.closeBegan();
+    this.#abortListener(error);
+  }
+
+  #abortListener(error: JmsError | undefined): void {
+    if (this.#runner.running === 0) return;
+    const reason = error ?? new TimeoutError('The consumer has closed, and its time for a running listener is up.');
+    this.#runner.abortSignals(reason);
+    queueMicrotask(() => this.#abort.abort(reason));
   }
 
   #sourceEnded(error: JmsError | undefined): void {
@@ -162,10 +189,10 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
   }
 
   #updateDemand(): void {
-    const { prefetch } = this.source.settings;
+    const { size } = this.source.prefetch;
     const wanted = this.#handedOver + (this.#listener !== undefined || this.receives.wantCredit ? 1 : 0);
-    this.source.want(Math.max(prefetch, wanted), Math.floor(prefetch / 2));
-    if (prefetch === 0) this.#checkForSurplus();
+    this.source.want(Math.max(size, wanted), Math.floor(size / 2));
+    if (this.source.settings.prefetch === 0) this.#checkForSurplus();
   }
 
   #changed(): void {

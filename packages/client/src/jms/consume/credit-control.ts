@@ -16,6 +16,6 @@ export interface CreditControl {
   quiet(): Promise<void>;
   /** Resolves when the broker has sent what it had, up to `credit` messages. */
   poll(credit: number): Promise<void>;
-  /** A search for a returned message has begun or ended. */
+  /** A search for a returned message, or an isolation, has begun or ended. */
   demandChanged(): void;
 }

@@ -2,13 +2,17 @@ import { returnCouldDrop } from '@rhea-jms/flow';
 import { accepted, type DeliveryState, failed, rejected, released } from '../../amqp/outcomes';
 import type { Delivery } from '../../amqp/receiving-link';
 import type { Dialect, SourceRequest } from '../../dialect/dialect';
+import { JmsError, StaleDeliveryError } from '../../message/errors';
 import type { ConsumerSettings } from '../../options/settings';
 import type { Runtime } from '../runtime';
+import { countAttempts } from './attempts';
 import type { CreditControl } from './credit-control';
+import { Isolation } from './isolation';
 import { Incoming, isUnseen, Ledger, type Settlement } from './ledger';
 import { Order } from './order';
+import type { Prefetch } from './prefetch';
 import { Recall } from './recall';
-import { Retry, type RetryPort } from './retry';
+import { type Copy, Retry, type RetryPort } from './retry';
 import { decode, screen } from './screening';
 import { annotationOf, type SourceLink } from './source-link';
 
@@ -22,6 +26,8 @@ export interface DeliveriesOwner extends CreditControl {
   readonly runtime: Runtime;
   readonly settings: ConsumerSettings;
   readonly link: SourceLink;
+  readonly prefetch: Prefetch;
+  replace(incoming: Incoming, copy: Copy): Promise<void>;
   ledgerChanged(event: LedgerEvent, count?: number): void;
 }
 
@@ -35,6 +41,7 @@ export class Deliveries implements RetryPort {
   readonly checks = new Set<Promise<void>>();
   readonly #order = new Order();
   readonly #recall: Recall;
+  readonly #isolation: Isolation;
   #lanes = 1;
   #newestOfStream: Delivery | undefined;
 
@@ -43,14 +50,34 @@ export class Deliveries implements RetryPort {
     this.request = owner.link.request;
     this.retry = new Retry(this, owner.runtime, owner.settings);
     this.#recall = new Recall(this, this.#order);
+    this.#isolation = new Isolation(owner, this.ledger);
   }
 
   get dialect(): Dialect {
     return this.control.runtime.failover.dialect;
   }
 
-  get searching(): boolean {
-    return this.#recall.searching;
+  get isStream(): boolean {
+    return this.control.link.plan.isStream ?? false;
+  }
+
+  get brokerDeadLetters(): boolean {
+    return this.control.link.plan.deadLetters ?? false;
+  }
+
+  get mayOvertake(): boolean {
+    const { scope } = this.#order;
+    return scope === 'arrival' ? this.control.prefetch.automatic : scope === 'groups';
+  }
+
+  /** Whether the usual demand for messages must wait. */
+  get withholdsCredit(): boolean {
+    return this.#recall.searching || this.#isolation.stage !== 'off';
+  }
+
+  /** Buffered messages that wait for one that is set aside, and so keep no lane busy. */
+  get stalled(): number {
+    return this.#order.stalled;
   }
 
   get hasNext(): boolean {
@@ -67,10 +94,11 @@ export class Deliveries implements RetryPort {
     const order = this.#order;
     const incoming = new Incoming(this, delivery, Date.now(), ++this.ledger.totals.received, 0);
     if (delivery.bytes && this.control.link.plan.isStream) this.#newestOfStream = delivery;
+    this.control.prefetch.arrived(incoming);
     if (order.scope !== 'arrival' || order.expectsAny) {
-      decode(incoming, this.control.runtime);
-      if (order.scope !== 'arrival') incoming.group = incoming.content?.groupId || undefined;
-      if (order.scope !== 'groups' || incoming.group !== undefined || this.searching) order.recognize(incoming);
+      this.#read(incoming);
+      if (order.scope !== 'arrival' && !incoming.unreadable) incoming.group = incoming.content.groupId || undefined;
+      if (order.scope !== 'groups' || incoming.group !== undefined || this.#recall.searching) order.recognize(incoming);
     }
     this.ledger.enter(incoming);
     order.add(incoming);
@@ -82,32 +110,68 @@ export class Deliveries implements RetryPort {
   take(chosen?: Incoming): Incoming | undefined {
     const { control } = this;
     const order = this.#order;
-    while (control.mayTake && !this.searching && this.checks.size < this.#lanes) {
-      const passes = chosen !== undefined && isUnseen(chosen);
-      const next = passes ? order.firstInLineWith(chosen) : order.first();
+    const isolation = this.#isolation;
+    while (control.mayTake && !this.#recall.searching && !isolation.waits && this.checks.size < this.#lanes) {
+      const alone = isolation.stage === 'on';
+      if (alone && this.checks.size > 0) break;
+      const picked = alone
+        ? isolation.choose(this.unseen().filter((each) => order.firstInLineWith(each) === each))
+        : chosen;
+      const passes = picked !== undefined && isUnseen(picked);
+      const next = passes ? order.firstInLineWith(picked) : order.first();
       if (next?.stage !== 'buffered') break;
       const missing = order.scope === 'arrival' ? undefined : order.missingBefore(next, passes || undefined);
       if (missing && control.delivering) void this.#recall.search(missing);
       if (missing) break;
+      this.#read(next);
+      if (this.#lanes > 1 && isolation.begins(next, this.retry.maxAttempts)) break;
       const finding = screen(next, control.runtime, control.link.plan, control.settings);
       // A schema is the application's code, and may have stopped the connection.
       if (!control.mayTake || next.stage !== 'buffered') break;
       order.taken(next);
       this.ledger.update(next, finding instanceof Promise ? 'checking' : 'inUse');
-      if (finding === 'deliver') {
+      if (finding instanceof Promise) {
+        this.#awaitCheck(next, finding);
+        continue;
+      }
+      if (next.spentOnBroker > 0) control.prefetch.narrow();
+      if (finding !== 'deliver') this.retry.turnAway(next, finding);
+      else if (!this.retry.rejectsAsFatal(next)) {
+        control.prefetch.taken();
         this.ledger.totals.delivered++;
         return next;
       }
-      if (finding instanceof Promise) this.#awaitCheck(next, finding);
-      else this.retry.turnAway(next, finding);
+      // Passing over a message is quick work too, or a selective subscriber would fetch one at a time.
+      if (typeof finding === 'string') control.prefetch.finished(next);
+      this.done(next);
     }
     return undefined;
   }
 
   done(incoming: Incoming): void {
+    if (this.retry.holds(incoming)) {
+      if (incoming.stage !== 'setAside') this.ledger.update(incoming, 'backingOff');
+      // An isolated pool waits only for listeners.
+      return this.control.ledgerChanged('done');
+    }
     this.ledger.update(incoming, 'done');
     this.#order.left(incoming);
     this.control.ledgerChanged('done');
+  }
+
+  setAside(incoming: Incoming): void {
+    if (incoming.stage !== 'backingOff' || this.ledger.setAside >= this.control.prefetch.maxSetAside) return;
+    this.ledger.update(incoming, 'setAside');
+    this.#order.setAside(incoming);
+    this.control.ledgerChanged('done');
+  }
+
+  report(error: JmsError): void {
+    this.control.runtime.report(error);
+  }
+
+  replace(incoming: Incoming, copy: Copy): Promise<void> {
+    return this.control.replace(incoming, copy);
   }
 
   /** The messages that the application has not seen, in their order. */
@@ -117,7 +181,7 @@ export class Deliveries implements RetryPort {
 
   isStale({ delivery }: Incoming): boolean {
     const { plan } = this.control.link;
-    return plan.isStream ? !delivery.link.open : delivery.stale && plan.outlivesLink;
+    return plan.isStream ? !delivery.link.open : delivery.stale && (plan.outlivesLink || delivery.takenBack);
   }
 
   settle(incoming: Incoming, outcome: Settlement, state: DeliveryState = states[outcome]): void {
@@ -126,7 +190,7 @@ export class Deliveries implements RetryPort {
     this.ledger.update(incoming, unseen ? 'done' : incoming.stage, this.isStale(incoming) ? 'stale' : outcome);
     this.retry.settled(incoming, outcome);
     if (incoming.delivery.settle(state)) {
-      this.ledger.totals[outcome]++;
+      this.ledger.totals[(outcome === 'accepted' && incoming.replacedBy) || outcome]++;
       if (outcome === 'failed' || outcome === 'released') this.#expect(incoming);
     }
     if (unseen) this.#order.left(incoming);
@@ -166,6 +230,7 @@ export class Deliveries implements RetryPort {
 
   returnUnseen(messages: readonly Incoming[], closing = false): void {
     const { buffered } = this.ledger;
+    if (closing) this.#warnNearLimit(messages);
     for (const incoming of messages) {
       if (!isUnseen(incoming) || !(closing || this.#canRelease(incoming))) continue;
       // One that `recover` put in the buffer has failed, and the broker must hear so.
@@ -180,10 +245,31 @@ export class Deliveries implements RetryPort {
     return async (seen) => {
       // An unanswered drain costs the order, and no message.
       await this.control.quiet().catch(() => {});
-      this.giveBack(seen, 'failed');
+      this.giveBack(this.retry.returned(seen, 'It was rolled back'), 'failed');
       this.returnUnseen(unseen());
       resume();
     };
+  }
+
+  takenBack(first: number, last: number, settled: boolean): void {
+    const { ledger, control } = this;
+    const taken = [...ledger.open].filter(({ delivery: { id, link, unsettled, takenBack } }) => {
+      return link === ledger.link && unsettled && !takenBack && (id - first) >>> 0 <= (last - first) >>> 0;
+    });
+    for (const incoming of taken) {
+      if (incoming.outcome !== undefined) continue;
+      incoming.delivery.takeBack(settled);
+      this.#expect(incoming);
+      if (isUnseen(incoming)) this.settle(incoming, 'released');
+      else if (this.retry.holds(incoming)) this.retry.endBackOffs(incoming);
+      else {
+        const problem = `${incoming.label} was held for too long. The broker has taken it back, and will deliver it again.`;
+        control.runtime.report(new StaleDeliveryError(problem, incoming.identity));
+      }
+    }
+    if (taken.length === 0) return;
+    control.prefetch.narrow();
+    control.demandChanged();
   }
 
   /** The broker has its messages again, unless the link was `lost` and the only copies are here. */
@@ -210,9 +296,26 @@ export class Deliveries implements RetryPort {
     return delivery.unsettled && delivery.link.open && !this.control.link.plan.isStream;
   }
 
-  #canRelease(incoming: Incoming): boolean {
+  #read(incoming: Incoming): void {
+    if (incoming.content !== undefined) return;
+    decode(incoming, this.control.runtime);
+    countAttempts(incoming, this.control.runtime, this.control.link.plan);
+  }
+
+  /** Stops keep a message at `maxReturns`, so only closes and crashes take one past that. */
+  #warnNearLimit(messages: readonly Incoming[]): void {
+    const { settings, runtime, prefetch } = this.control;
+    if (prefetch.automatic) return;
+    const near = messages.filter(
+      (each) => this.#brokerRedelivers(each) && !this.#canRelease(each, settings.maxReturns + 1),
+    );
+    if (near.length === 0) return;
+    const problem = `A close gives back ${near.length} unseen messages that have been given back before. Their queue counts each return, and drops them at its delivery limit. Use prefetch: 'auto' or 0.`;
+    runtime.report(new JmsError(problem, { code: 'NEAR_DELIVERY_LIMIT', destination: this.request.destination }));
+  }
+
+  #canRelease(incoming: Incoming, maxReturns = this.control.settings.maxReturns): boolean {
     const annotation = (key: string) => annotationOf(incoming.delivery, key);
-    const { maxReturns } = this.control.settings;
     return this.#brokerRedelivers(incoming) && !returnCouldDrop(this.dialect.traits, maxReturns, annotation);
   }
 
@@ -231,11 +334,12 @@ export class Deliveries implements RetryPort {
 
   /** Keeps the place of a message that is to come again, where others could pass it. */
   #expect(incoming: Incoming): void {
-    const { held, credit, closing, runtime } = this.control;
+    const { held, credit, closing } = this.control;
     // A plain consumer has an order to keep only after a drain, and only where the broker does not keep it.
     const drained = held && credit === 0 && incoming.delivery.link.open && this.dialect.traits.overtakesReturns;
     if (closing || (this.#order.scope === 'arrival' && !drained)) return;
-    decode(incoming, runtime);
+    this.#read(incoming);
+    if (incoming.unreadable) return;
     this.#order.expect(incoming, this.ledger.open.size);
     this.#recall.returned();
   }

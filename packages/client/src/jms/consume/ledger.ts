@@ -2,13 +2,22 @@ import type { DeliveryState } from '../../amqp/outcomes';
 import type { Delivery, ReceivingLink } from '../../amqp/receiving-link';
 import type { Dialect, SourceRequest } from '../../dialect/dialect';
 import type { MessageContent } from '../../message/content';
-import type { MessageFormatError } from '../../message/errors';
+import { describeDestination } from '../../message/destination';
+import type { JmsError, MessageFormatError, MessageIdentity } from '../../message/errors';
 import { FailureCounts } from '../failure-counts';
 import type { Checked } from '../schema';
 import type { CreditControl } from './credit-control';
 
-/** Where a delivery is. One that an asynchronous schema is `checking` has not been seen, and counts as buffered. */
-export type Stage = 'buffered' | 'checking' | 'inUse' | 'backingOff' | 'done';
+/**
+ * Where a delivery is. One that an asynchronous schema is `checking` has not been seen, and counts as buffered. One that
+ * is `setAside` still backs off, but has given up its lane and its share of the credit.
+ */
+export type Stage = 'buffered' | 'checking' | 'inUse' | 'backingOff' | 'setAside' | 'done';
+
+/** What an application may say of a message in place of acknowledging it. */
+export type Choice = 'retry' | 'release' | 'reject';
+
+const MAX_ID_CHARS = 200;
 
 /** What the broker is told of a delivery. */
 export type Settlement = 'accepted' | 'failed' | 'released' | 'rejected';
@@ -16,11 +25,24 @@ export type Settlement = 'accepted' | 'failed' | 'released' | 'rejected';
 /** `stale`: the broker had already taken it back. `requeued`: a new record has taken its place in the buffer. */
 export type Outcome = Settlement | 'stale' | 'requeued';
 
+/** What becomes of messages that the application itself gives up or gives back. */
+export interface Failures {
+  readonly hasDeadLetter: boolean;
+  /** Where a dead letter is copied, the promise resolves when the first try at that has ended. */
+  reject(incoming: Incoming, error: unknown): Promise<void> | undefined;
+  /** Takes over those whose attempts are spent or that are to wait on the broker, and gives the others. */
+  returned(messages: readonly Incoming[], how: string): Incoming[];
+}
+
 /** What can be asked of a delivery's source by those who decide its outcome. */
 export interface Origin {
   readonly request: SourceRequest;
   readonly dialect: Dialect;
   readonly control: CreditControl;
+  readonly retry: Failures;
+  /** A stream keeps its messages, and never redelivers. */
+  readonly isStream: boolean;
+  report(error: JmsError): void;
   /** Whether the broker will deliver the message again, whatever it is told now. */
   isStale(incoming: Incoming): boolean;
   /** Only the first outcome of a delivery counts. */
@@ -55,13 +77,22 @@ export class Incoming {
   cameBack = false;
   /** Set in a pool, which runs the messages of a group one after another. */
   group: string | undefined = undefined;
-  /** Set by screening, as are the next four. */
+  /** Set by decoding and screening, as are the next six. */
   content!: MessageContent;
   unreadable: MessageFormatError | undefined = undefined;
   checked: Checked | undefined = undefined;
   /** From 1. Only failures raise it. */
   attempt = 1;
   redelivered = false;
+  /** How many of its deliveries the broker holds against it. */
+  spentOnBroker = 0;
+  /** Whether it is known to have failed on this connection, and so not to have killed a process. */
+  failedHere = false;
+  choice: Choice | undefined = undefined;
+  /** Set when a copy is sent to take its place. */
+  replacedBy: 'retried' | 'deadLettered' | undefined = undefined;
+  /** Its listener has run out of time, and has no more say. */
+  timedOut = false;
   /** Whether a `messages()` loop has it. */
   inLoop = false;
   #key: string | undefined = undefined;
@@ -74,10 +105,22 @@ export class Incoming {
     this.localFailures = localFailures;
   }
 
-  /** The same for every delivery of one message. Only for one that could be read. */
+  /** The same for every delivery of one message. */
   get key(): string {
-    this.#key ??= FailureCounts.keyOf(this.delivery.link.reply.address ?? '', this.delivery.bytes as Buffer);
+    this.#key ??= FailureCounts.keyOf(this.delivery.link.reply.address ?? '', this.delivery.head);
     return this.#key;
+  }
+
+  /** For an error about it. */
+  get identity(): MessageIdentity {
+    return { messageId: this.content.messageId, destination: this.origin.request.destination };
+  }
+
+  /** Begins a sentence about it. */
+  get label(): string {
+    const id = this.content.messageId?.slice(0, MAX_ID_CHARS);
+    const which = id === undefined ? 'A message' : `The message ${JSON.stringify(id)}`;
+    return `${which} from ${describeDestination(this.origin.request.destination)}`;
   }
 
   /** A new record for the next try of the same delivery. */
@@ -103,14 +146,28 @@ export function isUnseen({ stage }: Incoming): boolean {
 export class Ledger {
   /** Those that are not yet both done and settled, in the order in which they were entered. */
   readonly open = new Set<Incoming>();
-  readonly totals = { received: 0, delivered: 0, accepted: 0, failed: 0, released: 0, rejected: 0 };
+  readonly totals = {
+    received: 0,
+    delivered: 0,
+    accepted: 0,
+    failed: 0,
+    released: 0,
+    rejected: 0,
+    retried: 0,
+    deadLettered: 0,
+  };
   buffered = 0;
-  /** In use or backing off. */
-  busy = 0;
+  inUse = 0;
   backingOff = 0;
+  setAside = 0;
   /** Handed over on the present link, with no outcome yet. */
   unsettled = 0;
   link: ReceivingLink | undefined;
+
+  /** Those that take up a lane. */
+  get busy(): number {
+    return this.inUse + this.backingOff;
+  }
 
   enter(incoming: Incoming): void {
     this.open.add(incoming);
@@ -135,7 +192,8 @@ export class Ledger {
     const { stage, outcome, delivery } = incoming;
     if (isUnseen(incoming)) this.buffered += by;
     else if (outcome === undefined && delivery.link === this.link) this.unsettled += by;
-    if (stage === 'inUse' || stage === 'backingOff') this.busy += by;
-    if (stage === 'backingOff') this.backingOff += by;
+    if (stage === 'inUse') this.inUse += by;
+    else if (stage === 'backingOff') this.backingOff += by;
+    else if (stage === 'setAside') this.setAside += by;
   }
 }

@@ -31,6 +31,8 @@ const isAwaited = ({ awaited }: Placeholder) => awaited;
 class Group {
   /** The message that is out of the buffer, and that the others wait for. */
   current: Incoming | undefined;
+  /** While `current` is set aside: how many wait for it. */
+  stalled: number | undefined;
   readonly messages = new Heap(isBuffered);
   readonly placeholders = new Heap(isAwaited);
 }
@@ -44,6 +46,8 @@ export class Order {
   scope: OrderScope = 'arrival';
   /** The most messages that were ever held at once when one went back. */
   mostHeld = 0;
+  /** The messages that wait for one of their group that is set aside. */
+  stalled = 0;
   /** Messages in no group, and the first message of each group that is free. */
   readonly #ready = new Heap<Incoming>(
     (incoming) => isBuffered(incoming) && this.firstInLineWith(incoming) === incoming,
@@ -58,7 +62,6 @@ export class Order {
 
   /** Gives a message that has just arrived its old position, if it has one. */
   recognize(incoming: Incoming): void {
-    if (incoming.content === undefined) return;
     const { key } = incoming;
     const placeholder = this.#byKey.get(key)?.first();
     const earlier = placeholder ?? this.#recent.get(key) ?? this.#older.get(key);
@@ -73,9 +76,10 @@ export class Order {
 
   add(incoming: Incoming): void {
     if (incoming.group === undefined) return this.#ready.add(incoming);
-    const { messages } = this.#groupNamed(incoming.group);
-    messages.add(incoming);
-    if (messages.first() === incoming) this.#advance(incoming.group);
+    const group = this.#groupNamed(incoming.group);
+    group.messages.add(incoming);
+    if (group.stalled !== undefined) this.#stall(group, group.stalled + 1);
+    if (group.messages.first() === incoming) this.#advance(incoming.group);
   }
 
   /** The buffered message with the lowest position whose group is free. */
@@ -110,16 +114,23 @@ export class Order {
     if (incoming.group !== undefined) this.#groupNamed(incoming.group).current = incoming;
   }
 
+  setAside(incoming: Incoming): void {
+    const group = this.#groupOf(incoming);
+    if (group?.current === incoming) this.#stall(group, group.messages.size);
+  }
+
   /** The message is finished with, or has gone from the buffer unseen. */
   left(incoming: Incoming): void {
     const group = this.#groupOf(incoming);
-    if (group?.current === incoming) group.current = undefined;
+    if (group?.current === incoming) {
+      group.current = undefined;
+      this.#stall(group, undefined);
+    }
     if (group) this.#advance(incoming.group as string);
   }
 
   /** The message will come again from the broker. `held` is how many the source has now. */
   expect(incoming: Incoming, held: number): void {
-    if (incoming.content === undefined) return;
     const { key, group, firstPosition: position } = incoming;
     this.mostHeld = Math.max(this.mostHeld, held);
     if (this.scope === 'groups' && group === undefined) return this.#remember(key, position);
@@ -139,6 +150,11 @@ export class Order {
   /** Stops waiting for all returned messages. They have been dead-lettered, have expired, or are with others. */
   expectNone(): void {
     for (let first = this.#placeholders.first(); first; first = this.#placeholders.first()) this.#giveUp(first);
+  }
+
+  #stall(group: Group, count: number | undefined): void {
+    this.stalled += (count ?? 0) - (group.stalled ?? 0);
+    group.stalled = count;
   }
 
   #giveUp(placeholder: Placeholder): void {

@@ -1,61 +1,78 @@
-import { decodeMessage } from '../../codec/decode-message';
+import { withDeadline } from '../../async/deadline';
+import { decodeAsBytes, decodeMessage } from '../../codec/decode-message';
 import type { SourcePlan } from '../../dialect/dialect';
-import { describeDestination } from '../../message/destination';
-import { MessageFormatError } from '../../message/errors';
+import { describeDestination, type StandardSchema } from '../../message/destination';
+import { about, MessageFormatError } from '../../message/errors';
 import type { ConsumerSettings } from '../../options/settings';
 import type { Runtime } from '../runtime';
-import { checkBody } from '../schema';
+import { type Checked, checkBody } from '../schema';
+import { isDeadLetter } from './attempts';
 import type { Incoming } from './ledger';
 
 /** Why a message may not reach the application. */
-export type Objection = 'unwanted' | 'expired' | 'exhausted' | MessageFormatError;
+export type Objection = 'unwanted' | 'expired' | MessageFormatError;
 
-/** Decodes the message and judges it. A promise is a schema at work: ask again when it has resolved. */
+/** Judges a decoded message. A promise is a schema at work: ask again when it has resolved. */
 export function screen(
   incoming: Incoming,
   runtime: Runtime,
   plan: SourcePlan,
-  { redelivery }: ConsumerSettings,
+  settings: ConsumerSettings,
 ): 'deliver' | Objection | Promise<unknown> {
   const { destination, browse } = incoming.origin.request;
-  decode(incoming, runtime);
-  if (incoming.unreadable) return incoming.unreadable;
-  countAttempts(incoming, runtime, plan);
-  if (plan.wanted?.(incoming.content) === false) return 'unwanted';
-  if (!browse) {
-    const { expiration } = incoming;
-    if (expiration > 0 && Date.now() > expiration) return 'expired';
-    if (incoming.attempt > redelivery.maxAttempts) return 'exhausted';
-  }
+  const { content, unreadable, delivery } = incoming;
+  if (plan.wanted?.(content) === false) return 'unwanted';
+  if (unreadable) return delivery.bytes && (browse || isDeadLetter(incoming)) ? 'deliver' : unreadable;
+  if (!browse && hasExpired(incoming) && !isDeadLetter(incoming)) return 'expired';
   if (destination.schema === undefined) return 'deliver';
-  const checked = incoming.checked ?? checkBody(destination.schema, incoming.content.body, destination);
+  const timeoutMs = settings.listenerTimeoutMs ?? runtime.settings.drainTimeoutMs;
+  const checked = incoming.checked ?? check(incoming, destination.schema, timeoutMs);
   if (checked instanceof Promise) return checked.then((result) => Object.assign(incoming, { checked: result }));
   incoming.checked = checked;
-  return checked instanceof MessageFormatError ? checked : 'deliver';
+  if (!(checked instanceof MessageFormatError)) return 'deliver';
+  if (!isDeadLetter(incoming)) return about(checked, incoming.identity);
+  incoming.checked = { value: content.body };
+  return 'deliver';
 }
 
-/** Sets the message's `content`, or else why it is `unreadable`. */
+/** Sets the message's `content`. If it is `unreadable`, that is as much as could be read, with the body as bytes. */
 export function decode(incoming: Incoming, { settings, failover }: Runtime): void {
-  if (incoming.content !== undefined || incoming.unreadable !== undefined) return;
-  const { bytes } = incoming.delivery;
-  const which = () => `A message from ${describeDestination(incoming.origin.request.destination)}`;
+  if (incoming.content !== undefined) return;
+  const { bytes, head } = incoming.delivery;
   const { format } = incoming.origin.request.destination;
   const reading = { format, conventions: failover.dialect.conventions, maxBodyBytes: settings.maxMessageBytes };
+  let cause: unknown;
   try {
     if (bytes !== undefined) incoming.content = decodeMessage(bytes, settings.longs, reading);
-    else {
-      const problem = `${which()} is larger than maxMessageBytes (${settings.maxMessageBytes}).`;
-      incoming.unreadable = new MessageFormatError(problem, { code: 'MESSAGE_TOO_LARGE' });
-    }
-  } catch (cause) {
-    incoming.unreadable = new MessageFormatError(`${which()} cannot be read. ${(cause as Error).message}`, { cause });
+    if (bytes !== undefined) return;
+  } catch (error) {
+    cause = error;
   }
+  incoming.content = decodeAsBytes(head, settings.longs, reading);
+  const { label, identity } = incoming;
+  incoming.unreadable =
+    bytes === undefined
+      ? new MessageFormatError(`${label} is larger than maxMessageBytes (${settings.maxMessageBytes}).`, {
+          ...identity,
+          code: 'MESSAGE_TOO_LARGE',
+        })
+      : new MessageFormatError(`${label} cannot be read. ${(cause as Error).message}`, { ...identity, cause });
 }
 
-function countAttempts(incoming: Incoming, { failover, failureCounts }: Runtime, plan: SourcePlan): void {
-  const { failedDeliveries = 0 } = incoming.content;
-  const returned = failover.dialect.wasReturned(incoming.content) && !plan.isStream;
-  const countedHere = returned && !failureCounts.empty ? failureCounts.get(incoming.key) : 0;
-  incoming.attempt = Math.max(failedDeliveries, countedHere) + incoming.localFailures + 1;
-  incoming.redelivered = returned || incoming.attempt > 1;
+/** Only the time since its arrival counts, since the sender's clock may differ from this machine's. */
+function hasExpired({ content, arrivedAt }: Incoming): boolean {
+  const { timeToLiveMs, absoluteExpiryTime, timestamp } = content;
+  const lifetimeMs = timeToLiveMs || (absoluteExpiryTime && timestamp ? absoluteExpiryTime - timestamp : 0);
+  return lifetimeMs > 0 && Date.now() - arrivedAt > lifetimeMs;
+}
+
+function check({ content, origin }: Incoming, schema: StandardSchema, timeoutMs: number): Checked | Promise<Checked> {
+  const { destination } = origin.request;
+  const checked = checkBody(schema, content.body, destination);
+  if (!(checked instanceof Promise)) return checked;
+  return withDeadline(
+    checked,
+    timeoutMs,
+    () => `The schema of ${describeDestination(destination)} gave no answer`,
+  ).catch((cause: Error) => new MessageFormatError(cause.message, { code: 'SCHEMA_MISMATCH', cause }));
 }

@@ -24,8 +24,8 @@ export interface SourceLinkOwner extends DeliverySink {
   ended(error: JmsError | undefined): void;
 }
 
-export function annotationOf({ bytes }: Delivery, key: string): unknown {
-  return bytes && peekDelivery(bytes).annotation(key);
+export function annotationOf({ head }: Delivery, key: string): unknown {
+  return peekDelivery(head).annotation(key);
 }
 
 /** The attachments of one source: the first, those after a reconnect or a detach, and the end of the last. */

@@ -13,6 +13,7 @@ export interface SourceChoice {
   readonly subscription?: SubscriptionChoice | undefined;
   readonly browse?: boolean;
   readonly presettled?: boolean;
+  readonly retries?: boolean;
 }
 
 /** Checks what the application asked for, and claims the names in it until `releaseSource`. */
@@ -47,6 +48,7 @@ export function claimSource(runtime: Runtime, choice: SourceChoice): SourceReque
         ),
       browse,
       presettled,
+      retries: choice.retries,
     };
   } catch (error) {
     runtime.temporaries.removeConsumer(own);

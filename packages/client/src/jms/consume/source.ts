@@ -10,6 +10,9 @@ import type { ConsumerSettings } from '../../options/settings';
 import type { Runtime } from '../runtime';
 import type { ConsumerStats } from '../stats';
 import { Deliveries, type DeliveriesOwner, type LedgerEvent } from './deliveries';
+import type { Incoming } from './ledger';
+import { Prefetch, WORK_MS } from './prefetch';
+import type { Copy } from './retry';
 import { SourceLink } from './source-link';
 import type { SourceChoice } from './source-request';
 
@@ -23,6 +26,15 @@ export interface SourceReader {
   freed(): void;
   /** The link has gone for good. `error` is set if that was the broker's doing. */
   ended(error: JmsError | undefined): void;
+  /** Needed where the settings have `deadLetter` or `delaysMs`. */
+  readonly copier?: CopySender;
+}
+
+/** Sends a source's retries and dead letters. */
+export interface CopySender {
+  /** Throws now what would refuse the copies later. */
+  prepare(source: Source, signal: AbortSignal | undefined): Promise<void>;
+  replace(source: Source, incoming: Incoming, copy: Copy): Promise<void>;
 }
 
 /** The messages of one destination, across links and reconnects. It alone has the credit driver. */
@@ -31,8 +43,11 @@ export class Source implements DeliveriesOwner {
   readonly settings: ConsumerSettings;
   readonly link: SourceLink;
   readonly deliveries: Deliveries;
+  readonly prefetch: Prefetch;
   readonly #reader: SourceReader;
   readonly #driver: CreditDriver;
+  #opened = false;
+  #reviewTimer: NodeJS.Timeout | undefined;
   #limit = 0;
   #batch = 1;
   #suspensions = 0;
@@ -48,15 +63,25 @@ export class Source implements DeliveriesOwner {
     this.runtime = runtime;
     this.settings = settings;
     this.#reader = reader;
-    this.link = new SourceLink(runtime, sessionKeeper, choice, {
-      delivered: (delivery) => this.deliveries.arrived(delivery),
-      flowed: (spent, answered) => this.#driver.flowed(spent, answered),
-      attached: (link) => this.#attached(link),
-      lost: () => this.#lost(),
-      ended: (error) => this.#ended(error),
-    });
-    this.deliveries = new Deliveries(this);
+    const retries = settings.redelivery.delaysMs !== undefined;
+    this.link = new SourceLink(
+      runtime,
+      sessionKeeper,
+      { ...choice, retries },
+      {
+        delivered: (delivery) => this.deliveries.arrived(delivery),
+        flowed: (spent, answered) => this.#driver.flowed(spent, answered),
+        takenBack: (first, last, settled) => this.deliveries.takenBack(first, last, settled),
+        attached: (link) => this.#attached(link),
+        lost: () => this.#lost(),
+        ended: (error) => this.#ended(error),
+      },
+    );
     const warm = !settings.deferPrefetchUntilStarted && !runtime.everStarted;
+    this.prefetch = new Prefetch(settings, warm);
+    this.deliveries = new Deliveries(this);
+    // A consumer that may yet be refused for its copies must take no message.
+    this.#opened = !retries && settings.deadLetter === undefined;
     const answerTimeoutMs = runtime.settings.drainTimeoutMs;
     this.#driver = new CreditDriver(this.#creditPort(), this.deliveries.ledger, { answerTimeoutMs, warm });
   }
@@ -96,7 +121,12 @@ export class Source implements DeliveriesOwner {
     try {
       this.#driver.online();
       await this.link.keeper.open(signal);
+      if (this.#opened) return;
+      await this.#reader.copier?.prepare(this, signal);
+      this.#opened = true;
+      this.demandChanged();
     } catch (error) {
+      if (this.link.state === 'open') void this.link.detach();
       this.link.abandon();
       throw error;
     }
@@ -106,7 +136,13 @@ export class Source implements DeliveriesOwner {
   want(limit: number, batch: number): void {
     this.#limit = limit;
     this.#batch = batch;
-    this.#driver.demand(this.deliveries.searching ? 0 : limit, batch);
+    const { withholdsCredit, stalled } = this.deliveries;
+    const { prefetch } = this;
+    if (withholdsCredit || !this.#opened) return this.#driver.demand(0, batch);
+    const allowed = stalled > 0 ? limit + Math.min(stalled, prefetch.maxSetAside) : limit;
+    // A drain would fetch what it is meant to refuse, so a window that narrows only lets its credit run out.
+    const lapses = prefetch.automatic && this.credit > 1;
+    this.#driver.demand(allowed, batch, lapses ? Math.max(allowed, prefetch.fitting) : allowed);
   }
 
   demandChanged(): void {
@@ -119,6 +155,8 @@ export class Source implements DeliveriesOwner {
     const resume = this.suspend();
     this.deliveries.retry.endBackOffs();
     this.#driver.hold(hold);
+    if (this.inactive) this.prefetch.narrow();
+    this.#reader.freed();
     resume();
   }
 
@@ -147,6 +185,17 @@ export class Source implements DeliveriesOwner {
     return this.#driver.quiet();
   }
 
+  /** Resolves when no copy is on its way either. */
+  async cameToRest(): Promise<void> {
+    const { copies } = this.deliveries.retry;
+    if (copies.size > 0) await Promise.all(copies.values());
+    return this.quiet();
+  }
+
+  replace(incoming: Incoming, copy: Copy): Promise<void> {
+    return (this.#reader.copier as CopySender).replace(this, incoming, copy);
+  }
+
   poll(credit: number): Promise<void> {
     return this.#driver.poll(credit);
   }
@@ -158,7 +207,7 @@ export class Source implements DeliveriesOwner {
   }
 
   ledgerChanged(event: LedgerEvent, count = 0): void {
-    if (event === 'arrived') this.#driver.transferred();
+    if (event === 'arrived') this.#arrived();
     else if (event === 'done') this.#reader.freed();
     else if (event === 'checked') this.#reader.changed();
     else if (event === 'requeued') this.#driver.requeued();
@@ -173,7 +222,7 @@ export class Source implements DeliveriesOwner {
   async close(deadline: Deadline): Promise<void> {
     const { link } = this;
     this.hold('closing');
-    await deadline.allow(this.quiet());
+    await deadline.allow(this.cameToRest());
     if (link.state === 'ended') return;
     if (this.deliveries.ledger.unsettled > 0 && !link.request.presettled) link.state = 'lingering';
     else if (!(await deadline.allow(link.detach()))) link.abandon();
@@ -182,7 +231,7 @@ export class Source implements DeliveriesOwner {
   stats(running: number): ConsumerStats {
     const { holds, phase, credit } = this.#driver.machine;
     const { request, keeper } = this.link;
-    const { buffered, backingOff, unsettled, totals } = this.deliveries.ledger;
+    const { buffered, backingOff, setAside, unsettled, totals } = this.deliveries.ledger;
     const { accepted: acknowledged, ...otherTotals } = totals;
     return {
       destination: request.destination,
@@ -195,11 +244,35 @@ export class Source implements DeliveriesOwner {
       kept: this.inactive && credit === 0 ? buffered : 0,
       unacknowledged: request.presettled ? 0 : unsettled,
       running,
-      backingOff,
+      backingOff: backingOff + setAside,
       acknowledged,
       ...otherTotals,
     };
   }
+
+  #arrived(): void {
+    const { prefetch, deliveries } = this;
+    // Larger messages may no longer fit in the credit that is out.
+    if (this.credit > prefetch.fitting) this.#reader.freed();
+    this.#driver.transferred();
+    if (prefetch.automatic && deliveries.ledger.buffered > 1)
+      this.#reviewTimer ??= setTimeout(this.#reviewBuffer, WORK_MS).unref();
+  }
+
+  /** Gives back what was fetched for an application that has since slowed down. */
+  readonly #reviewBuffer = (): void => {
+    const { deliveries } = this;
+    const { returnsUnseen, returnsByDetach } = this.#driver.machine.policy;
+    this.#reviewTimer = undefined;
+    if (deliveries.ledger.buffered < 2 || !returnsUnseen || returnsByDetach) return;
+    this.#reviewTimer = setTimeout(this.#reviewBuffer, WORK_MS).unref();
+    if (!this.delivering) return;
+    const usable = this.prefetch.review(deliveries.unseen()[0] as Incoming);
+    this.#reader.freed();
+    if (deliveries.ledger.buffered <= 2 * usable - 1) return;
+    const { busy } = deliveries.ledger;
+    void this.shrinkTo(() => Math.max(busy + usable - 1, 1));
+  };
 
   #attached(link: ReceivingLink): void {
     const { plan, request } = this.link;
@@ -217,7 +290,10 @@ export class Source implements DeliveriesOwner {
 
   #lost(): void {
     this.deliveries.linkGone(true);
+    this.deliveries.retry.linkLost();
+    this.prefetch.narrow();
     this.#driver.lost();
+    this.#reader.freed();
     this.deliveries.retry.endBackOffs();
     this.#driver.online();
   }
@@ -225,6 +301,7 @@ export class Source implements DeliveriesOwner {
   #ended(error: JmsError | undefined): void {
     this.deliveries.linkGone(false);
     this.#driver.dispose();
+    clearTimeout(this.#reviewTimer);
     this.deliveries.retry.endBackOffs();
     this.#reader.ended(error);
   }

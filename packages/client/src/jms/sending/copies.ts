@@ -23,7 +23,7 @@ import { delayedTarget, destinationTarget } from './link-targets';
 import { isObserved, observed } from './observed';
 import { type LinkTarget, senderSpec } from './outbox';
 import { ProducerCore } from './producer-core';
-import { expirationOf, partsToResend, setExpiration } from './resending';
+import { expirationOf, keepLifetime, partsToResend, setExpiration } from './resending';
 
 export { earlierAttempts } from '../dead-letters';
 
@@ -44,6 +44,8 @@ export interface Original {
   readonly source: CopySource;
   /** So far, with the one that has just failed and those before earlier retries. */
   readonly attempts: number;
+  /** When it arrived here. Default: now. */
+  readonly arrivedAt?: number;
 }
 
 export interface CopySettings {
@@ -70,7 +72,7 @@ export async function sendRetry(session: SessionCore, original: Original, delayM
   // Its copy would be readable, and reach the application as something that it never was.
   if (parts.wrapped) throw new MessageFormatError('A message whose headers cannot be read cannot be retried.');
   parts.annotations.write(EARLIER_ATTEMPTS, attemptCount(original.attempts));
-  setExpiration(parts, expirationOf(parts, Date.now()));
+  keepLifetime(parts, original.arrivedAt ?? Date.now());
   await sendCopy(session, original, parts, way, Math.ceil(delayMs));
 }
 

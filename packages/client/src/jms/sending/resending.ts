@@ -52,3 +52,12 @@ export function setExpiration({ header, fields }: MessageParts, expiration: numb
   header.write(HeaderField.TimeToLive, expiration > 0 && left < MAX_UINT ? uint(left) : undefined);
   fields.write(Field.AbsoluteExpiryTime, expiration > 0 ? timestamp(expiration) : undefined);
 }
+
+/** Gives a copy the lifetime that is left since `arrivedAt`. The sender's end time is kept, but is by another clock. */
+export function keepLifetime(parts: MessageParts, arrivedAt: number): void {
+  const timeToLiveMs = parts.header.readNumber(HeaderField.TimeToLive);
+  if (!timeToLiveMs) return;
+  const sendersEnd = parts.fields.get(Field.AbsoluteExpiryTime);
+  setExpiration(parts, arrivedAt + timeToLiveMs);
+  if (sendersEnd) parts.fields.set(Field.AbsoluteExpiryTime, sendersEnd);
+}
