@@ -14,7 +14,7 @@ import { RabbitMqDelayLadder } from './rabbitmq-delay';
 import { FIRST_LEVEL_MARK } from './rabbitmq-delay-format';
 import { RabbitMqManagement } from './rabbitmq-management';
 import { addressOf, destinationAt, publishedAddressOf, queuePath } from './rabbitmq-names';
-import { checkRabbitMq } from './rabbitmq-support';
+import { checkExists, checkRabbitMq } from './rabbitmq-support';
 import { RabbitMqTopology } from './rabbitmq-topology';
 
 /** Keeps the user-id of a message that is sent again. RabbitMQ has not checked it. */
