@@ -18,7 +18,7 @@ export const shared = {
 const packageTests = ['integration-tests/test/package/{checks,install}.test.ts'];
 
 /** These build the package or start brokers of their own. Begun last, one would run on alone while other cores idle. */
-const longest = /\/(install|launchers|private-brokers|small-heap|hand-over)\.test\.ts$/;
+const longest = /\/(artemis-backup|install|launchers|private-brokers|small-heap|hand-over)\.test\.ts$/;
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {

@@ -1,5 +1,18 @@
+import { IllegalStateError, InvalidDestinationError, queue } from 'rhea-jms';
 import { expect, test } from 'vitest';
-import { accounts, brokerJ, brokerJTarget, failure, next, open, urlFor } from '../src/kit';
+import {
+  accounts,
+  bodiesIn,
+  brokerJ,
+  brokerJTarget,
+  failure,
+  newTopic,
+  next,
+  open,
+  range,
+  uniqueName,
+  urlFor,
+} from '../src/kit';
 
 test("Broker-J's default logins, which leave out PLAIN, take the right password and no other", async () => {
   const port = { host: brokerJ.host, port: brokerJ.scramPort };
@@ -23,4 +36,33 @@ test.for([
 
 test('a virtual host that Broker-J lacks is named as it was given', async () => {
   expect((await failure(open({ url: `${urlFor(brokerJ)}/nowhere` }))).message).toContain("'nowhere'");
+});
+
+test("Broker-J delivers a rejected message again, up to its queue's own limit, and then moves it", async () => {
+  const [orders, session] = [brokerJTarget.queue(), await open(brokerJ, { acknowledge: 'individual' })];
+  await session.send(orders, 'a');
+  const consumer = await session.createConsumer(orders, { redelivery: { initialDelayMs: 1, maxDelayMs: 1 } });
+  for (const attempt of range(10, 1)) {
+    const message = await next(consumer);
+    expect(message.deliveryCount).toBe(attempt);
+    await message.reject();
+  }
+  await expect.poll(() => brokerJ.admin.depth(`DLQ.${orders.name}`)).toBe(1);
+  expect(await bodiesIn(brokerJTarget, queue(`DLQ.${orders.name}`))).toEqual(['a']);
+});
+
+test('Broker-J refuses a queue with a slash in its name', async () => {
+  await expect((await open(brokerJ)).send(brokerJTarget.queue('a/b'), 'a')).rejects.toThrow(InvalidDestinationError);
+});
+
+test('unsubscribe on Broker-J fails while the subscription is in use, and afterwards deletes it', async () => {
+  const [news, name, user, remover] = [newTopic(), uniqueName(), await open(brokerJ), await open(brokerJ)];
+  const consumer = await user.createSharedDurableConsumer(news, name);
+  await expect(remover.unsubscribe(name)).rejects.toThrow(IllegalStateError);
+  await consumer.close();
+  await remover.unsubscribe(name);
+  await user.send(news, 'for nobody');
+  const anew = await user.createSharedDurableConsumer(news, name);
+  await user.send(news, 'first');
+  expect((await next(anew)).body).toBe('first');
 });

@@ -1,6 +1,7 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
 import { alias, shared } from '../../vitest.config.ts';
+import { notForBrokerJ } from './broker-j-differences.ts';
 
 const root = fileURLToPath(new URL('../../', import.meta.url));
 
@@ -21,6 +22,7 @@ export default defineConfig({
   test: {
     // Some files of the contract suite are about a broker that is not in this run.
     passWithNoTests: true,
+    testNamePattern: `^(?![^]*in-memory broker)(?!.*Qpid Broker-J.*(${notForBrokerJ.join('|')}))`,
     reporters: ['dot'],
     projects: [
       project('broker-j', 0, ['test/contract/**/*', 'other-brokers/broker-j']),

@@ -104,7 +104,7 @@ export function launchArtemisCluster(options: JavaOptions = {}): Promise<Cluster
  * no logins until the primary has gone, and gives way again when the primary is restarted.
  */
 export function launchArtemisWithBackup(): Promise<
-  AsyncDisposable & { primary: Artemis & NodeLifecycle; backup: Artemis; backedUp(): Promise<void> }
+  AsyncDisposable & { primary: Artemis & NodeLifecycle; backup: Artemis }
 > {
   return launchInSandbox('artemis-backup', async (sandbox) => {
     const certificates = await makeCertificates(sandbox.directory('tls'));
@@ -120,13 +120,11 @@ export function launchArtemisWithBackup(): Promise<
     const primaryRunner = await replicating(a, b, PRIMARY);
     const backupRunner = await replicating(b, a, BACKUP);
     const [primary] = await Promise.all([startNode(a, primaryRunner), backupRunner.start()]);
-    const backedUp = () =>
-      waitUntil('the Artemis backup has caught up', async () => {
-        if (!(await backupRunner.isRunning())) throw new Error(`The backup exited:\n${await backupRunner.log()}`);
-        return (await primary.admin.manage('broker', 'isReplicaSync')) === true && announcesBackup(primary);
-      });
-    await backedUp();
-    return { primary, backup: viewArtemis({ kind: 'artemis', ...b }), backedUp };
+    await waitUntil('the Artemis backup has caught up', async () => {
+      if (!(await backupRunner.isRunning())) throw new Error(`The backup exited:\n${await backupRunner.log()}`);
+      return (await primary.admin.manage('broker', 'isReplicaSync')) === true && announcesBackup(primary);
+    });
+    return { primary, backup: viewArtemis({ kind: 'artemis', ...b }) };
   });
 }
 

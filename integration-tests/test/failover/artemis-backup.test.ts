@@ -2,8 +2,8 @@ import { queue, topic } from 'rhea-jms';
 import { expect, test } from 'vitest';
 import { canLaunch, launchArtemisWithBackup, listenForBodies, range, watchConnection } from '../../src/kit';
 
-test.runIf(canLaunch('artemisCluster'))(
-  "knowing only the primary's address, a connection follows Artemis to its backup and back, and loses nothing",
+test.for(canLaunch('artemisCluster') ? ['Artemis'] : [])(
+  "knowing only the primary's address, a connection follows %s to its backup and back, and loses nothing",
   { timeout: 300_000 },
   async () => {
     await using pair = await launchArtemisWithBackup();
