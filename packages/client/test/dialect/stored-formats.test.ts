@@ -8,7 +8,7 @@ import { RabbitMqDelayLadder } from '../../src/dialect/rabbitmq-delay';
 import { levelMarks, MAX_DELAY_MS, overflowQueue, topLevelOf } from '../../src/dialect/rabbitmq-delay-format';
 import { deadLetterOf, deadLetterProperties, earlierAttempts, errorText } from '../../src/jms/dead-letters';
 
-const page = readFileSync(new URL('../../../../docs/stored-formats.md', import.meta.url), 'utf8');
+const page = readFileSync(new URL('../../../../docs/reference/stored-formats.md', import.meta.url), 'utf8');
 const seeded = { seed: 1, numRuns: 500 };
 
 function marksOf(route, delayMs, priority) {
