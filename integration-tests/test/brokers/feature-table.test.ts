@@ -111,6 +111,13 @@ const trials: Record<string, Trial> = {
     (await server.createConsumer(service)).setMessageListener((request) => server.reply(request, 'pong'));
     expect((await (await session.createRequestor(service)).request('ping')).body).toBe('pong');
   },
+  async '`consumerPriority`'(session, target) {
+    const orders = target.queue();
+    await session.createConsumer(orders, { prefetch: 10, consumerPriority: -1 });
+    const preferred = await session.createConsumer(orders, { prefetch: 10, consumerPriority: 1 });
+    for (const body of [1, 2]) await session.send(orders, body);
+    expect([(await next(preferred)).body, (await next(preferred)).body]).toEqual([1, 2]);
+  },
   async Expiry(session, target) {
     const orders = target.queue();
     const { expiration } = await session.send(orders, 'expired', { timeToLiveMs: 1 });

@@ -50,6 +50,16 @@ describe.each(rabbitmq ? [rabbitmq] : [])('RabbitMQ', (broker) => {
     expect(await admin.hasQueue(missing.name)).toBe(false);
   });
 
+  test("a missing queue costs the session's other consumers nothing", async () => {
+    const [orders, missing] = [queue(uniqueName(), { declare: true }), queue(uniqueName())];
+    const session = await open(broker, { acknowledge: 'individual' });
+    await session.send(orders, 'a');
+    const held = await next(await session.createConsumer(orders));
+    await expect(session.createProducer(missing)).rejects.toThrow(InvalidDestinationError);
+    await expect(session.createConsumer(missing)).rejects.toThrow(InvalidDestinationError);
+    await expect(held.acknowledge()).resolves.toBeUndefined();
+  });
+
   describe.each(['classic', 'quorum'] as const)('a %s queue', (type) => {
     test('is made durable, with its type and arguments, as an AMQP 0-9-1 client would make it', async () => {
       const given = {

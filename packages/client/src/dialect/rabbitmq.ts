@@ -133,8 +133,9 @@ export class RabbitMqDialect implements Dialect {
     for (const key of annotations.keys()) if (!key.startsWith('x-')) annotations.delete(key);
   }
 
-  declare(destination: Destination): Promise<void> {
-    return this.#topology.declare(destination);
+  async declare(destination: Destination): Promise<void> {
+    await checkExists(destination, this.#context.peer, this.#management);
+    await this.#topology.declare(destination);
   }
 
   async planSource(request: SourceRequest, resumption: Resumption | undefined): Promise<SourcePlan> {
@@ -168,7 +169,7 @@ export class RabbitMqDialect implements Dialect {
 
     const address = addressOf(destination);
     // An alarm holds up management requests, and only consumers can end it.
-    await this.unlessBlocked(this.#topology.declare(destination));
+    await this.unlessBlocked(this.declare(destination));
     if (destination.kind === 'stream' && (selector || !resumption))
       await this.#topology.checkIsStream(destination.name);
     const offset = resumption?.streamOffset ?? (destination.kind === 'stream' ? destination.offset : undefined);

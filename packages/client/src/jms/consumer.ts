@@ -1,6 +1,6 @@
 import { abortable } from '../async/abort';
 import type { Destination } from '../message/destination';
-import { checkOptions, either, flag, millisecondsOrInfinity, oneOf, type Rules, text } from '../options/check';
+import { checkOptions, either, flag, integer, millisecondsOrInfinity, oneOf, type Rules, text } from '../options/check';
 import { type DeliveryOptions, deliveryRules } from '../options/consumer-options';
 import type { ConsumerCore } from './consume/consumer-core';
 import type { Loop } from './consume/receives';
@@ -15,6 +15,8 @@ export interface ConsumerOptions extends DeliveryOptions, WaitOptions {
   readonly selector?: string | null | undefined;
   /** On a topic: leaves out what this connection has published. */
   readonly noLocal?: boolean | undefined;
+  /** The broker prefers consumers with a higher number, for as long as they have room. Default: 0. */
+  readonly consumerPriority?: number | undefined;
 }
 
 export const selectorRule = either(text, oneOf(null));
@@ -23,6 +25,7 @@ export const consumerRules: Rules<ConsumerOptions> = {
   ...waitRules,
   selector: selectorRule,
   noLocal: flag,
+  consumerPriority: integer(-(2 ** 31), 2 ** 31 - 1),
 };
 
 /** How long `receive` waits. */

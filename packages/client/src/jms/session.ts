@@ -249,11 +249,11 @@ export class Session implements AsyncDisposable {
     const presettled = core.acknowledger.mode === 'none';
     const settings = settingsFor(core.runtime.settings.consumer, destination, options, presettled);
     core.checkCanConsume();
-    const { selector, noLocal, signal } = options;
+    const { selector, noLocal, consumerPriority, signal } = options;
     const consumer = new ConsumerCore(
       core,
       this,
-      { destination, subscription, selector, noLocal, presettled },
+      { destination, subscription, selector, noLocal, consumerPriority, presettled },
       settings,
     );
     await core.adopt(consumer, () => consumer.source.open(signal));

@@ -60,12 +60,13 @@ export class PoolCore implements Startable, Closable {
   #pumpDue = false;
 
   constructor(runtime: Runtime, destination: Destination, options: ListenerPoolOptions) {
-    const { selector, noLocal, subscription: named } = options;
+    const { selector, noLocal, consumerPriority, subscription: named } = options;
     const subscription = named && { name: named.name, durable: named.durable ?? false, shared: true };
     const settings = settingsFor({ ...runtime.settings.consumer, prefetch: 0 }, destination, options);
     this.#runtime = runtime;
     this.name = options.name;
-    this.source = new Source(runtime, this.#sessionKeeper, { destination, selector, noLocal, subscription }, settings, {
+    const choice = { destination, selector, noLocal, consumerPriority, subscription };
+    this.source = new Source(runtime, this.#sessionKeeper, choice, settings, {
       changed: this.#schedulePump,
       freed: this.#schedulePump,
       ended: (error) => error && this.#sourceFailed(error),

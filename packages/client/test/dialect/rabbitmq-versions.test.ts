@@ -1,7 +1,8 @@
-// Only RabbitMQ 4.2 runs in these tests. The peer plays what the source of 4.3 and of 4.1 does with sends.
+// The peer plays what the source of RabbitMQ 4.3 does with sends, and what 4.1 does in a race that a broker would not repeat.
 
 import { queue, ResourceAllocationError, topic } from 'rhea-jms';
 import { expect, test } from 'vitest';
+import { encodeMessage } from '../../src/codec/encode-message';
 import { creditedLink, encoded, failure, startPeer, watch } from '../failover/watched';
 
 const orders = queue('orders');
@@ -63,13 +64,20 @@ test('in a rolling upgrade, a full queue has one code on both versions, and no s
   expect([client.exceptions, client.interruptions.length]).toEqual([[], 1]);
 });
 
-test('4.1: a missing queue ends the session, which costs only the producer for that queue', async () => {
+test('4.1: a queue that goes after it was looked up ends the session, which costs only its producer', async () => {
   const [newer, older] = [await startNode('4.2.5'), await startNode('4.1.3')];
   older.on('attach', ({ frame, connection, answer }) =>
     frame.target?.address === '/queues/gone'
       ? connection.endSession(frame.channel, { condition: 'amqp:not-found' })
       : answer(),
   );
+  older.on('transfer', ({ link, connection, answer }) => {
+    if (link.attach.target?.address !== '/management') return answer();
+    const replies = connection.links.findLast(
+      ({ attach }) => attach.role === 'receiver' && attach.name === 'management',
+    );
+    replies.deliver(encodeMessage(null, { subject: '200' }));
+  });
   const client = await watch([newer.url, older.url]);
   const session = await client.connection.createSession();
   const [gone, kept] = [await session.createProducer(queue('gone')), await session.createProducer(orders)];

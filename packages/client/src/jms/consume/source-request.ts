@@ -10,6 +10,7 @@ export interface SourceChoice {
   readonly destination: Destination;
   readonly selector?: string | null | undefined;
   readonly noLocal?: boolean | undefined;
+  readonly consumerPriority?: number | undefined;
   readonly subscription?: SubscriptionChoice | undefined;
   readonly browse?: boolean;
   readonly presettled?: boolean;
@@ -48,6 +49,7 @@ export function claimSource(runtime: Runtime, choice: SourceChoice): SourceReque
         ),
       browse,
       presettled,
+      consumerPriority: choice.consumerPriority,
       retries: choice.retries,
     };
   } catch (error) {
