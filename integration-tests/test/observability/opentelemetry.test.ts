@@ -393,3 +393,32 @@ describe('instrument()', () => {
     expect(subscribed()).toEqual([]);
   });
 });
+
+describe.each(targets)('retries and dead letters on $name', (target) => {
+  test('are counted, and one trace runs through them', async () => {
+    const { session, destination, spans, metric } = await traced(target);
+    const deadLetter = target.queue();
+    await session.send(destination, { n: 0 });
+    const [send] = await spans('send');
+    await startPool(target, destination, { deadLetter, redelivery: { delaysMs: [10, 10] } }, fail);
+    await (await startPool(target, deadLetter)).untilHandled(1);
+    const traces = (await spans('process', 4)).map((span) => span.spanContext().traceId);
+    expect(new Set(traces)).toEqual(new Set([send.spanContext().traceId]));
+    const points = async (name) => (await metric(`rhea_jms.messages.${name}`))?.dataPoints;
+    const attributes = { 'messaging.destination.name': destination.name };
+    expect(await points('retried')).toMatchObject([{ value: 2, attributes }]);
+    await expect
+      .poll(() => points('dead_lettered'))
+      .toMatchObject([{ value: 1, attributes: { ...attributes, 'rhea_jms.dead_letter.reason': 'attempts' } }]);
+  });
+});
+
+test('a batch has one span, which links to the send of each message', async () => {
+  const { connection, session, destination, spans, metric } = await traced();
+  for (const n of range(3)) await session.send(destination, { n });
+  await connection.createListenerPool(destination, { batch: { size: 3, waitMs: 60_000 }, onBatch() {} });
+  const [process] = await spans('process');
+  expect(linksOf(process)).toEqual((await spans('send', 3)).map((span) => idsOf(span.spanContext())));
+  expect(process.attributes[names.ATTR_MESSAGING_BATCH_MESSAGE_COUNT]).toBe(3);
+  expect((await metric('messaging.client.consumed.messages')).dataPoints).toMatchObject([{ value: 3 }]);
+});

@@ -13,7 +13,7 @@ import type { Destination } from './message/destination';
 import { ConfigurationError, JmsError } from './message/errors';
 import { checkOptions } from './options/check';
 import { ListenerPool } from './pool/listener-pool';
-import type { ListenerPoolOptions } from './pool/pool-options';
+import type { BatchPoolOptions, ListenerPoolOptions } from './pool/pool-options';
 
 /** A connection to a broker, which outlasts any one socket. It begins stopped: consumers get nothing until `start`. */
 export class Connection extends Emitter<ConnectionEvents> implements AsyncDisposable {
@@ -67,7 +67,7 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
   /** Makes one consumer that runs up to `maxSession` listeners at once. */
   createListenerPool<Body>(
     destination: Destination<Body, unknown>,
-    options: ListenerPoolOptions<Body>,
+    options: ListenerPoolOptions<Body> | BatchPoolOptions<Body>,
   ): Promise<ListenerPool<Body>> {
     return ListenerPool.open(this.#core.runtime, destination, options);
   }

@@ -87,5 +87,5 @@ export type { ConnectionFactoryOptions, ReconnectOptions } from './options/facto
 export type { TlsOptions } from './options/tls-options';
 export type { ListenerPool, PoolCloseOptions } from './pool/listener-pool';
 export type { PoolEvents } from './pool/pool-core';
-export type { ListenerPoolOptions, PoolSubscription } from './pool/pool-options';
+export type { BatchOptions, BatchPoolOptions, ListenerPoolOptions, PoolSubscription } from './pool/pool-options';
 export { type SelectorValue, selector } from './selector';

@@ -45,7 +45,7 @@ export interface ListenerContext {
 }
 
 /** Handles one message. It is running until its promise settles, and has failed if it throws or rejects. */
-export type MessageListener<Body = unknown> = (message: Message<Body>, context: ListenerContext) => unknown;
+export type MessageListener<Body = unknown> = (message: Message<Body>) => unknown;
 
 /** Reads from one destination, while its connection is started and it is not paused. */
 export class Consumer<Body = unknown> implements AsyncDisposable {
@@ -62,10 +62,10 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
   }
 
   /** Has messages handed to `listener`, one at a time across the session. `null` removes it. */
-  setMessageListener(listener: MessageListener<Body> | null): void {
+  setMessageListener(listener: ((message: Message<Body>, context: ListenerContext) => unknown) | null): void {
     this.#core.checkOpen();
     if (listener !== null) checkFunction('message listener', listener);
-    this.#core.setListener((listener as MessageListener | null) ?? undefined);
+    this.#core.setListener(listener ?? undefined);
   }
 
   /** The next message; null when time is up or the consumer closes. In auto mode it is acknowledged as it is returned. */

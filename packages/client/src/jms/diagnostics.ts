@@ -55,6 +55,8 @@ export interface ReceiveDiagnostic {
 
 /** Published on `rhea-jms:process:start` before a listener runs, and the same object on `rhea-jms:process:end`. */
 export interface ProcessDiagnostic extends ReceiveDiagnostic {
+  /** What an `onBatch` listener gets. `message` is then the first of them. */
+  readonly batch?: readonly Message[];
   /** Calls the listener. At the start, a subscriber may wrap it, to give the listener a context. */
   call: () => unknown;
   /** At the end: whether the listener failed. */

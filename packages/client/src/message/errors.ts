@@ -11,6 +11,7 @@ export type JmsErrorCode =
   | 'REJECTED'
   | 'COPY_FAILED'
   | 'NEAR_DELIVERY_LIMIT'
+  | 'SINGLE_GROUP'
   | 'SEND_REJECTED'
   | 'SEND_RELEASED'
   | 'INVALID_OPTION'

@@ -3,9 +3,11 @@ import { diag } from '@opentelemetry/api';
 import {
   type ConnectionDiagnostic,
   channels,
+  type DeadLetterDiagnostic,
   type PrepareDiagnostic,
   type ProcessDiagnostic,
   type ReceiveDiagnostic,
+  type RetryDiagnostic,
   type SendDiagnostic,
 } from '../jms/diagnostics';
 import { IllegalStateError } from '../message/errors';
@@ -55,6 +57,8 @@ export function instrument(options: InstrumentationOptions = {}): Instrumentatio
     subscribe<SendDiagnostic>(channels.sendStart, (event) => recorder.sendStarted(event)),
     subscribe<ProcessDiagnostic>(channels.processStart, (event) => recorder.processStarted(event)),
     subscribe<ReceiveDiagnostic>(channels.receive, (event) => recorder.received(event)),
+    subscribe<RetryDiagnostic>(channels.retry, (event) => recorder.retried(event)),
+    subscribe<DeadLetterDiagnostic>(channels.deadLetter, (event) => recorder.deadLettered(event)),
     subscribe<ConnectionDiagnostic>(channels.connection, (event) => recorder.connectionChanged(event)),
   ];
   const ends = [

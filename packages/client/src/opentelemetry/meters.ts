@@ -5,6 +5,8 @@ export interface Meters {
   readonly consumed: Counter;
   readonly sendDuration: Histogram;
   readonly processDuration: Histogram;
+  readonly retried: Counter;
+  readonly deadLettered: Counter;
   readonly connectionEvents: Counter;
 }
 
@@ -31,6 +33,14 @@ export function createMeters(meter: Meter): Meters {
     processDuration: meter.createHistogram('messaging.process.duration', {
       ...inSeconds,
       description: 'Time that a listener ran for.',
+    }),
+    retried: meter.createCounter('rhea_jms.messages.retried', {
+      unit: '{message}',
+      description: 'Failed messages that were sent back to wait on the broker.',
+    }),
+    deadLettered: meter.createCounter('rhea_jms.messages.dead_lettered', {
+      unit: '{message}',
+      description: 'Messages that were moved to a dead-letter queue.',
     }),
     connectionEvents: meter.createCounter('rhea_jms.connection.events', {
       unit: '{event}',

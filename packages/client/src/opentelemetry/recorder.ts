@@ -5,6 +5,7 @@ import {
   type MeterProvider,
   metrics,
   propagation,
+  ROOT_CONTEXT,
   type Span,
   SpanKind,
   type SpanOptions,
@@ -17,9 +18,11 @@ import {
 import { name as scope, version } from '../../../../package.json';
 import type {
   ConnectionDiagnostic,
+  DeadLetterDiagnostic,
   PrepareDiagnostic,
   ProcessDiagnostic,
   ReceiveDiagnostic,
+  RetryDiagnostic,
   SendDiagnostic,
 } from '../jms/diagnostics';
 import {
@@ -27,6 +30,7 @@ import {
   errorType,
   metricAttributes,
   type OperationName,
+  routeAttributes,
   spanAttributes,
   spanName,
 } from './attributes';
@@ -113,21 +117,34 @@ export class Recorder {
   }
 
   processStarted(event: ProcessDiagnostic): void {
-    const { message, call } = event;
-    const parent = extract(this.#propagator, message.properties);
+    const { message, batch, call } = event;
+    const senders = (batch ?? [message]).map(({ properties }) => extract(this.#propagator, properties));
+    // A span has one parent, so that of several messages only links to their traces.
+    const single = senders.length === 1;
+    const parent = single ? (senders[0] as Context) : ROOT_CONTEXT;
+    const ids = single ? message : { messageId: undefined, correlationId: undefined };
     const options = {
       kind: SpanKind.CONSUMER,
-      links: linksTo(parent),
-      attributes: spanAttributes('process', event, message),
+      links: senders.flatMap(linksTo),
+      attributes: spanAttributes('process', event, ids),
     };
+    if (batch) options.attributes['messaging.batch.message_count'] = batch.length;
     const { span, attributes } = this.#begin('process', event, options, parent);
     event.call = () => context.with(trace.setSpan(parent, span), call);
-    this.#meters().consumed.add(1, attributes);
+    this.#meters().consumed.add(senders.length, attributes);
   }
 
   processEnded(event: ProcessDiagnostic): void {
     const ended = this.#end(event, event.failed === true);
     if (ended !== undefined) this.#meters().processDuration.record(ended.seconds, ended.attributes);
+  }
+
+  retried(event: RetryDiagnostic): void {
+    this.#meters().retried.add(1, routeAttributes(event));
+  }
+
+  deadLettered(event: DeadLetterDiagnostic): void {
+    this.#meters().deadLettered.add(1, { ...routeAttributes(event), 'rhea_jms.dead_letter.reason': event.reason });
   }
 
   connectionChanged({ event, broker, error }: ConnectionDiagnostic): void {

@@ -81,28 +81,29 @@ export class LaneSessions {
   }
 }
 
-/** Commits the message with what its listener has sent, or rolls that back and throws. */
+/** Commits the messages with what their listener has sent, or rolls that back and throws. */
 export async function inTransaction(
   transacted: TransactedAcknowledger,
-  incoming: Incoming,
+  taken: readonly Incoming[],
   listen: () => unknown,
 ): Promise<void> {
-  transacted.handedOver(incoming);
+  let finished: Incoming[];
+  for (const incoming of taken) transacted.handedOver(incoming);
   try {
     await listen();
-    if (incoming.choice !== undefined) {
-      transacted.withdraw(incoming);
-      return await transacted.rollback();
-    }
+    finished = taken.filter(({ choice }) => choice === undefined);
+    for (const incoming of taken) if (incoming.choice !== undefined) transacted.withdraw(incoming);
+    if (finished.length === 0) return await transacted.rollback();
     await transacted.transaction.sendsEnded();
     const { rollbackOnly } = transacted.transaction;
     if (rollbackOnly !== undefined) throw rollbackOnly;
   } catch (error) {
-    // The message goes back by the redelivery settings, not with the rollback.
-    transacted.withdraw(incoming);
+    // The messages go back by the redelivery settings, not with the rollback.
+    for (const incoming of taken) transacted.withdraw(incoming);
     await transacted.rollback();
     throw error;
   }
   await transacted.commit();
-  if (incoming.outcome !== 'accepted') throw new TransactionRolledBackError('The listener rolled back its message.');
+  if (finished.some(({ outcome }) => outcome !== 'accepted'))
+    throw new TransactionRolledBackError('The listener rolled back its message.');
 }

@@ -6,7 +6,13 @@ import { signalOf, type WaitOptions } from '../jms/wait-options';
 import type { Destination } from '../message/destination';
 import { checkOptions, milliseconds } from '../options/check';
 import { PoolCore, type PoolEvents } from './pool-core';
-import { checkPoolOptions, type ListenerPoolOptions, maxSessionRule } from './pool-options';
+import {
+  type BatchPoolOptions,
+  checkPoolOptions,
+  type ListenerPoolOptions,
+  maxSessionRule,
+  type PoolOptions,
+} from './pool-options';
 import { RemoteControl } from './remote-control';
 
 /** The options of `pool.close`. */
@@ -23,9 +29,9 @@ export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> impl
   static async open<Body>(
     runtime: Runtime,
     destination: Destination,
-    given: ListenerPoolOptions<Body>,
+    given: ListenerPoolOptions<Body> | BatchPoolOptions<Body>,
   ): Promise<ListenerPool<Body>> {
-    const options = given as ListenerPoolOptions | undefined;
+    const options = given as PoolOptions | undefined;
     checkPoolOptions(options);
     runtime.checkNotClosing();
     const core = new PoolCore(runtime, destination, options);

@@ -4,7 +4,7 @@ import { SessionKeeper } from '../failover/session-keeper';
 import { AutoAcknowledger } from '../jms/acknowledge/automatic';
 import { Copier } from '../jms/consume/copier';
 import type { Incoming } from '../jms/consume/ledger';
-import { Runner } from '../jms/consume/runner';
+import { type Call, Runner } from '../jms/consume/runner';
 import { Source } from '../jms/consume/source';
 import type { Message } from '../jms/message';
 import { callOutsideListeners } from '../jms/running-listeners';
@@ -13,9 +13,11 @@ import type { PoolStats } from '../jms/stats';
 import type { Destination } from '../message/destination';
 import { type JmsError, TimeoutError } from '../message/errors';
 import { settingsFor } from '../options/consumer-options';
+import { Batches } from './batches';
 import { Breaker } from './breaker';
+import { Grouping } from './grouping';
 import { inTransaction, LaneSessions } from './lane-sessions';
-import type { ListenerPoolOptions } from './pool-options';
+import type { PoolOptions } from './pool-options';
 import { Probe } from './probe';
 
 const DEFAULT_MAX_SESSION = 15;
@@ -26,8 +28,11 @@ export interface PoolEvents<Body = unknown> {
   paused: { readonly reason: 'manual' | 'failures'; readonly error?: unknown };
   /** It takes messages again: by `resume`, or because a probe succeeded. */
   resumed: { readonly reason: 'manual' | 'probe' };
-  /** A listener threw `error`. With no handler for this, the connection's exception listener is told. */
-  failure: { readonly error: unknown; readonly message: Message<Body> };
+  /**
+   * A listener threw `error`. With no handler for this, the connection's exception listener is told. `batch` is what
+   * `onBatch` had, and `message` is then its first.
+   */
+  failure: { readonly error: unknown; readonly message: Message<Body>; readonly batch?: readonly Message<Body>[] };
   /** It has closed. `error` says why, unless the application closed it or its connection. */
   closed: { readonly error: JmsError | undefined };
 }
@@ -39,7 +44,7 @@ export class PoolCore implements Startable, Closable {
   readonly source: Source;
   readonly name: string | undefined;
   readonly ended = deferred<PoolEvents['closed']>();
-  /** How many lanes it has. A message takes one while its listener runs. */
+  /** How many lanes it has. A message or a batch takes one while its listener runs. */
   maxSession = 0;
   emit: Emit = () => false;
   readonly #runtime: Runtime;
@@ -48,7 +53,9 @@ export class PoolCore implements Startable, Closable {
   readonly #breaker: Breaker;
   readonly #runner: Runner;
   readonly #owner = { acknowledger: new AutoAcknowledger(), closed: false };
-  readonly #onMessage: ListenerPoolOptions['onMessage'];
+  readonly #listener: Call['listener'];
+  readonly #batches: Batches | undefined;
+  readonly #grouping: Grouping;
   /** Resolved by the first close whose listeners have ended or whose time is up. */
   readonly #listenersEnded = deferred<unknown>();
   #probe: Probe | undefined;
@@ -59,7 +66,7 @@ export class PoolCore implements Startable, Closable {
   #error: JmsError | undefined;
   #pumpDue = false;
 
-  constructor(runtime: Runtime, destination: Destination, options: ListenerPoolOptions) {
+  constructor(runtime: Runtime, destination: Destination, options: PoolOptions) {
     const { selector, noLocal, consumerPriority, subscription: named } = options;
     const subscription = named && { name: named.name, durable: named.durable ?? false, shared: true };
     const settings = settingsFor({ ...runtime.settings.consumer, prefetch: 0 }, destination, options);
@@ -75,7 +82,9 @@ export class PoolCore implements Startable, Closable {
     this.#sessions = new LaneSessions(runtime, options.transacted ?? false, this.#sessionKeeper);
     this.#breaker = new Breaker(options.maxSequentialMessageFailure, options.resumeAfterMs, () => this.#beginProbe());
     this.#runner = new Runner(this.source);
-    this.#onMessage = options.onMessage;
+    this.#listener = (options.onBatch ?? options.onMessage) as Call['listener'];
+    this.#batches = options.onBatch && new Batches(this.source, options.batch, this.#schedulePump);
+    this.#grouping = new Grouping(this.source, options.groupBy);
     runtime.startables.add(this);
     runtime.closables.add(this);
     if (!runtime.started) this.source.hold('stopped');
@@ -112,7 +121,7 @@ export class PoolCore implements Startable, Closable {
   resize(maxSession: number): void {
     const shrinks = maxSession < this.maxSession;
     this.maxSession = maxSession;
-    this.source.deliveries.setLanes(maxSession);
+    this.source.deliveries.setLanes(maxSession, this.#batches?.size ?? 1);
     if (shrinks) void this.source.shrinkTo(() => this.#window);
     this.#refill();
     this.#schedulePump();
@@ -175,6 +184,7 @@ export class PoolCore implements Startable, Closable {
     this.#closed = true;
     this.#breaker.suspend();
     this.#abandonListeners(error ?? closedError('pool', undefined));
+    this.#batches?.stopWaiting();
     this.source.link.abandon();
     void this.#sessionKeeper.close();
     void this.#sessions.close();
@@ -209,7 +219,7 @@ export class PoolCore implements Startable, Closable {
   }
 
   get #window(): number {
-    return this.maxSession + this.source.prefetch.size;
+    return this.maxSession * (this.#batches?.size ?? 1) + this.source.prefetch.size;
   }
 
   /** Tells the source how many messages the pool may hold now. */
@@ -230,6 +240,7 @@ export class PoolCore implements Startable, Closable {
     const { timeSlice } = this.#runtime;
     this.#pumpDue = true;
     while (this.#opened && !timeSlice.spent && this.#step());
+    this.#grouping.warnOfSingleGroup(this.maxSession);
     this.#refill();
     if (this.#opened && timeSlice.spent) setImmediate(this.#pump);
     else this.#pumpDue = false;
@@ -239,26 +250,35 @@ export class PoolCore implements Startable, Closable {
   #step(): boolean {
     const { deliveries } = this.source;
     const probe = this.#probe;
-    if (deliveries.ledger.busy >= this.maxSession || (probe && probe.stage !== 'choosing')) return false;
-    const incoming = deliveries.take(probe?.chosen);
-    if (incoming === undefined) return false;
+    const busyLanes = this.#runner.running + deliveries.ledger.backingOff;
+    if (busyLanes >= this.maxSession || (probe && probe.stage !== 'choosing')) return false;
+    const taken = this.#take(probe);
+    const [first] = taken;
+    if (first === undefined) return false;
     if (probe) probe.stage = 'running';
     const session = this.#sessions.take();
     const { transacted, context } = session;
     this.#runner.run({
-      incoming,
+      taken,
+      batched: this.#batches !== undefined,
       session: session.core,
       owner: this.#owner,
-      listener: this.#onMessage,
+      listener: Grouping.failingListener(first) ?? this.#listener,
       context,
-      around: transacted && ((listen) => inTransaction(transacted, incoming, listen)),
-      failed: (message, error) => this.#failed(incoming, message, error),
+      around: transacted && ((listen) => inTransaction(transacted, taken, listen)),
+      failed: (messages, error) => this.#failed(taken, messages, error),
       ended: (failed) => {
-        this.#sessions.giveBack(session, incoming.timedOut);
+        this.#sessions.giveBack(session, first.timedOut);
         this.#ended(failed, probe);
       },
     });
     return true;
+  }
+
+  #take(probe: Probe | undefined): readonly Incoming[] {
+    if (this.#batches && !probe) return this.#batches.take();
+    const incoming = this.source.deliveries.take(probe?.chosen);
+    return incoming ? [incoming] : [];
   }
 
   async #beginProbe(): Promise<void> {
@@ -271,8 +291,10 @@ export class PoolCore implements Startable, Closable {
   }
 
   /** Says whether the failure counts against the message. */
-  #failed(incoming: Incoming, message: Message, error: unknown): boolean {
-    if (!this.emit('failure', { error, message })) this.#runner.report(incoming, error);
+  #failed(taken: readonly Incoming[], messages: readonly Message[], error: unknown): boolean {
+    const incoming = taken[0] as Incoming;
+    const event = { error, message: messages[0] as Message, ...(this.#batches && { batch: messages }) };
+    if (!this.emit('failure', event)) this.#runner.report(taken, error);
     // Once the pool has taken the fault to be an outage, no message is blamed for it.
     const counts = this.#breaker.state === 'closed';
     // What a lost connection has caused says nothing of the listener's health.

@@ -43,14 +43,45 @@ export interface ListenerPoolOptions<Body = unknown> extends ConsumerOptions {
   readonly subscription?: PoolSubscription | undefined;
   /** Gives each message a transaction, committed if the listener succeeds and rolled back if it fails. */
   readonly transacted?: boolean | undefined;
+  /**
+   * Names a message's group, whose messages run in order. `false` has no groups. It sees the body before a schema does,
+   * and a throw fails the message. Default: the `groupId`.
+   */
+  readonly groupBy?: false | ((message: Message<Body>) => string | number | bigint | null | undefined) | undefined;
 }
+
+/** When a batch begins. */
+export interface BatchOptions {
+  /** The most messages in a batch. Default: 100. */
+  readonly size?: number | undefined;
+  /** How long its first message waits for the batch to fill. Default: 200. */
+  readonly waitMs?: number | undefined;
+}
+
+/** The options of `createListenerPool`, for a listener that takes several messages at once. */
+export interface BatchPoolOptions<Body = unknown> extends Omit<ListenerPoolOptions<Body>, 'onMessage' | 'prefetch'> {
+  /** Handles a batch. If it throws or rejects, it gets each of the messages again as a batch of one. */
+  readonly onBatch: (messages: Message<Body>[], context: ListenerContext) => unknown;
+  /** The pool holds up to `size` messages for each of its `maxSession` batches. */
+  readonly batch?: BatchOptions | undefined;
+  /** How many messages to hold beyond those. Default: 0. */
+  readonly prefetch?: number | undefined;
+}
+
+/** Either kind, once checked. */
+export type PoolOptions = Partial<ListenerPoolOptions> & Partial<Pick<BatchPoolOptions, 'onBatch' | 'batch'>>;
+
+const MAX_BATCH_SIZE = 10_000;
 
 export const maxSessionRule = integer(1, 100_000);
 
-const poolRules: Rules<ListenerPoolOptions> = {
+const poolRules: Rules<PoolOptions> = {
   ...consumerRules,
   prefetch: either(integer(0, 2 ** 30), oneOf('auto')),
   onMessage: callable,
+  onBatch: callable,
+  batch: record,
+  groupBy: either({ expected: 'false', accepts: (value) => value === false }, callable),
   name: nonEmptyText,
   remoteControl: flag,
   maxSession: maxSessionRule,
@@ -62,13 +93,20 @@ const poolRules: Rules<ListenerPoolOptions> = {
 
 const meansMaxSession = 'Did you mean "maxSession"?';
 
-export function checkPoolOptions(options: ListenerPoolOptions | undefined): asserts options is ListenerPoolOptions {
+export function checkPoolOptions(options: PoolOptions | undefined): asserts options is PoolOptions {
   checkOptions('createListenerPool()', options, poolRules, {
     concurrency: meansMaxSession,
     maxConcurrency: meansMaxSession,
   });
-  if (options?.onMessage === undefined)
-    throw new ConfigurationError('createListenerPool() needs the option "onMessage".');
+  if (options === undefined || (options.onMessage === undefined) === (options.onBatch === undefined))
+    throw new ConfigurationError('createListenerPool() needs the option "onMessage", or "onBatch" in its place.');
+  checkOptions<BatchOptions>('batch', options.batch, { size: integer(1, MAX_BATCH_SIZE), waitMs: millisecondsFrom(0) });
+  if (options.batch !== undefined && options.onBatch === undefined)
+    throw new ConfigurationError('The option "batch" needs "onBatch" in place of "onMessage".');
+  if (options.onBatch !== undefined && options.prefetch === 'auto')
+    throw new ConfigurationError(
+      'With "onBatch", "prefetch" must be a number: "batch.size" says what the pool fetches.',
+    );
   if (options.remoteControl && options.name === undefined)
     throw new ConfigurationError('The option "remoteControl" needs a "name", by which commands find the pool.');
   checkOptions<PoolSubscription>('subscription', options.subscription, { name: nonEmptyText, durable: flag });

@@ -38,7 +38,7 @@ export function countAttempts(incoming: Incoming, { failover, failureCounts }: R
   incoming.failedHere = countedHere + localFailures > 0;
   incoming.attempt =
     Math.max(before + failedDeliveries, dialect.mayNotCountFailures ? countedHere : 0) + localFailures + 1;
-  incoming.redelivered = returned || incoming.attempt > 1;
+  incoming.redelivered = returned || incoming.attempt > 1 || incoming.inFailedBatch;
   if (!cameBack || plan.isStream) return;
   const annotation = (key: string) => content.annotation(key);
   // After a crash of RabbitMQ 4.3, the whole backlog of a classic queue has a count of 1, delivered or not.

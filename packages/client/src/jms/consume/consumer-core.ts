@@ -127,7 +127,7 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     const incoming = listener && this.source.deliveries.take();
     if (listener === undefined || incoming === undefined) return 'idle';
     const { session } = this;
-    const call = { incoming, session, owner: session, listener, context: this.#context };
+    const call = { taken: [incoming], session, owner: session, listener, context: this.#context };
     return this.#runner.run(call, resume) ? 'running' : 'done';
   }
 

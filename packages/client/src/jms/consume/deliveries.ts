@@ -39,10 +39,13 @@ export class Deliveries implements RetryPort {
   readonly retry: Retry;
   /** What asynchronous schemas are looking at. */
   readonly checks = new Set<Promise<void>>();
+  /** Sets a message's `group`. A pool replaces it. */
+  assignGroup: (incoming: Incoming) => void = () => {};
   readonly #order = new Order();
   readonly #recall: Recall;
   readonly #isolation: Isolation;
-  #lanes = 1;
+  /** How many messages the application may have at once. */
+  #capacity = 1;
   #newestOfStream: Delivery | undefined;
 
   constructor(owner: DeliveriesOwner) {
@@ -80,13 +83,19 @@ export class Deliveries implements RetryPort {
     return this.#order.stalled;
   }
 
-  get hasNext(): boolean {
-    return this.control.mayTake && this.#order.first() !== undefined;
+  /** Buffered messages that wait for one of their group. */
+  get blocked(): number {
+    return this.#order.blocked;
+  }
+
+  /** The message whose turn it is, if one may be taken now. It has not been screened. */
+  get next(): Incoming | undefined {
+    return this.control.mayTake ? this.#order.first() : undefined;
   }
 
   /** For a pool: one lane keeps all messages in order, and more keep the order within each group. */
-  setLanes(lanes: number): void {
-    this.#lanes = lanes;
+  setLanes(lanes: number, batchSize: number): void {
+    this.#capacity = lanes * batchSize;
     this.#order.scope = lanes === 1 ? 'all' : 'groups';
   }
 
@@ -97,7 +106,7 @@ export class Deliveries implements RetryPort {
     this.control.prefetch.arrived(incoming);
     if (order.scope !== 'arrival' || order.expectsAny) {
       this.#read(incoming);
-      if (order.scope !== 'arrival' && !incoming.unreadable) incoming.group = incoming.content.groupId || undefined;
+      if (order.scope !== 'arrival' && !incoming.unreadable) this.assignGroup(incoming);
       if (order.scope !== 'groups' || incoming.group !== undefined || this.#recall.searching) order.recognize(incoming);
     }
     this.ledger.enter(incoming);
@@ -107,11 +116,11 @@ export class Deliveries implements RetryPort {
   }
 
   /** The next message that may reach the application, or `chosen`, which may pass other groups. Follow with `done`. */
-  take(chosen?: Incoming): Incoming | undefined {
+  take(chosen?: Incoming, joinsBatch = false): Incoming | undefined {
     const { control } = this;
     const order = this.#order;
     const isolation = this.#isolation;
-    while (control.mayTake && !this.#recall.searching && !isolation.waits && this.checks.size < this.#lanes) {
+    while (control.mayTake && !this.#recall.searching && !isolation.waits && this.checks.size < this.#capacity) {
       const alone = isolation.stage === 'on';
       if (alone && this.checks.size > 0) break;
       const picked = alone
@@ -124,7 +133,8 @@ export class Deliveries implements RetryPort {
       if (missing && control.delivering) void this.#recall.search(missing);
       if (missing) break;
       this.#read(next);
-      if (this.#lanes > 1 && isolation.begins(next, this.retry.maxAttempts)) break;
+      if (joinsBatch && next.goesAlone) break;
+      if (this.#capacity > 1 && isolation.begins(next, this.retry.maxAttempts)) break;
       const finding = screen(next, control.runtime, control.link.plan, control.settings);
       // A schema is the application's code, and may have stopped the connection.
       if (!control.mayTake || next.stage !== 'buffered') break;
@@ -146,6 +156,17 @@ export class Deliveries implements RetryPort {
       this.done(next);
     }
     return undefined;
+  }
+
+  /** Up to `size` messages in their order, which may have several of a group. Follow each with `done`. */
+  takeBatch(size: number): Incoming[] {
+    const batch: Incoming[] = [];
+    for (let next = this.take(); next; next = this.take(undefined, true)) {
+      this.#order.left(next);
+      if (batch.push(next) === size || next.goesAlone) break;
+    }
+    for (const incoming of batch) this.#order.block(incoming);
+    return batch;
   }
 
   done(incoming: Incoming): void {
@@ -193,7 +214,7 @@ export class Deliveries implements RetryPort {
       this.ledger.totals[(outcome === 'accepted' && incoming.replacedBy) || outcome]++;
       if (outcome === 'failed' || outcome === 'released') this.#expect(incoming);
     }
-    if (unseen) this.#order.left(incoming);
+    if (unseen) this.#order.left(incoming, true);
     else this.control.ledgerChanged('settled');
   }
 
@@ -222,6 +243,8 @@ export class Deliveries implements RetryPort {
       this.ledger.update(incoming, incoming.stage, 'requeued');
       if (!incoming.delivery.link.open) incoming.delivery.unsettled = false;
       const again = incoming.again(failed);
+      // A pool asks whether it may join a batch before taking it.
+      if (this.#order.scope !== 'arrival') this.#read(again);
       this.ledger.enter(again);
       this.#order.add(again);
     }
@@ -286,7 +309,7 @@ export class Deliveries implements RetryPort {
       if (isUnseen(incoming) && onlyCopies) incoming.delivery.unsettled = false;
       if (!isUnseen(incoming) || onlyCopies) continue;
       ledger.update(incoming, 'done', 'stale');
-      this.#order.left(incoming);
+      this.#order.left(incoming, true);
     }
     this.#order.dropDeparted();
     ledger.linkChanged(undefined);

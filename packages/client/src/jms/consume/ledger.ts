@@ -77,6 +77,10 @@ export class Incoming {
   cameBack = false;
   /** Set in a pool, which runs the messages of a group one after another. */
   group: string | undefined = undefined;
+  /** What the pool's `groupBy` threw, which fails the message in place of its listener. */
+  groupingFailure: { readonly error: unknown } | undefined = undefined;
+  /** It was in a batch that failed. */
+  inFailedBatch = false;
   /** Set by decoding and screening, as are the next six. */
   content!: MessageContent;
   unreadable: MessageFormatError | undefined = undefined;
@@ -127,7 +131,13 @@ export class Incoming {
   again(failed: boolean): Incoming {
     const { origin, delivery, arrivedAt, position, localFailures, firstPosition, cameBack, group, attempt } = this;
     const again = new Incoming(origin, delivery, arrivedAt, position, localFailures + (failed ? 1 : 0));
-    return Object.assign(again, { firstPosition, cameBack, group, attempt });
+    const { groupingFailure, inFailedBatch } = this;
+    return Object.assign(again, { firstPosition, cameBack, group, attempt, groupingFailure, inFailedBatch });
+  }
+
+  /** Whether it might fail a batch, and so must be a batch by itself. */
+  get goesAlone(): boolean {
+    return this.inFailedBatch || this.attempt > 1 || this.groupingFailure !== undefined;
   }
 
   /** 0 for never. */

@@ -29,10 +29,11 @@ const isBuffered = ({ stage }: Incoming) => stage === 'buffered';
 const isAwaited = ({ awaited }: Placeholder) => awaited;
 
 class Group {
-  /** The message that is out of the buffer, and that the others wait for. */
-  current: Incoming | undefined;
-  /** While `current` is set aside: how many wait for it. */
-  stalled: number | undefined;
+  /** What is out of the buffer, and what the others wait for. That is one message, or several in a batch. */
+  readonly out = new Set<Incoming>();
+  /** The one of those that is set aside. */
+  setAside: Incoming | undefined;
+  buffered = 0;
   readonly messages = new Heap(isBuffered);
   readonly placeholders = new Heap(isAwaited);
 }
@@ -46,7 +47,9 @@ export class Order {
   scope: OrderScope = 'arrival';
   /** The most messages that were ever held at once when one went back. */
   mostHeld = 0;
-  /** The messages that wait for one of their group that is set aside. */
+  /** The buffered messages that wait for one of their group. */
+  blocked = 0;
+  /** Those of them that wait for one that is set aside. */
   stalled = 0;
   /** Messages in no group, and the first message of each group that is free. */
   readonly #ready = new Heap<Incoming>(
@@ -78,7 +81,7 @@ export class Order {
     if (incoming.group === undefined) return this.#ready.add(incoming);
     const group = this.#groupNamed(incoming.group);
     group.messages.add(incoming);
-    if (group.stalled !== undefined) this.#stall(group, group.stalled + 1);
+    this.#change(group, () => group.buffered++);
     if (group.messages.first() === incoming) this.#advance(incoming.group);
   }
 
@@ -95,7 +98,7 @@ export class Order {
   /** The message itself, or the first of its group. None while one of that group is out of the buffer. */
   firstInLineWith(incoming: Incoming): Incoming | undefined {
     const group = this.#groupOf(incoming);
-    return group === undefined ? incoming : group.current ? undefined : group.messages.first();
+    return group === undefined ? incoming : group.out.size > 0 ? undefined : group.messages.first();
   }
 
   /** The buffered messages of its group, in no particular order. */
@@ -111,22 +114,33 @@ export class Order {
 
   /** The message is leaving the buffer, and its group waits until it has `left`. */
   taken(incoming: Incoming): void {
-    if (incoming.group !== undefined) this.#groupNamed(incoming.group).current = incoming;
+    const group = this.#groupOf(incoming);
+    if (group === undefined) return;
+    this.#change(group, () => group.buffered--);
+    this.block(incoming);
+  }
+
+  /** Has its group wait for a message that is out of the buffer. */
+  block(incoming: Incoming): void {
+    if (incoming.group === undefined) return;
+    const group = this.#groupNamed(incoming.group);
+    this.#change(group, () => group.out.add(incoming));
   }
 
   setAside(incoming: Incoming): void {
     const group = this.#groupOf(incoming);
-    if (group?.current === incoming) this.#stall(group, group.messages.size);
+    if (group?.out.has(incoming)) this.#change(group, () => Object.assign(group, { setAside: incoming }));
   }
 
-  /** The message is finished with, or has gone from the buffer unseen. */
-  left(incoming: Incoming): void {
+  /** The message is finished with, or has gone `unseen`. */
+  left(incoming: Incoming, unseen = false): void {
     const group = this.#groupOf(incoming);
-    if (group?.current === incoming) {
-      group.current = undefined;
-      this.#stall(group, undefined);
-    }
-    if (group) this.#advance(incoming.group as string);
+    if (group === undefined) return;
+    this.#change(group, () => {
+      if (!group.out.delete(incoming) && unseen) group.buffered--;
+      if (group.setAside === incoming) group.setAside = undefined;
+    });
+    this.#advance(incoming.group as string);
   }
 
   /** The message will come again from the broker. `held` is how many the source has now. */
@@ -152,9 +166,15 @@ export class Order {
     for (let first = this.#placeholders.first(); first; first = this.#placeholders.first()) this.#giveUp(first);
   }
 
-  #stall(group: Group, count: number | undefined): void {
-    this.stalled += (count ?? 0) - (group.stalled ?? 0);
-    group.stalled = count;
+  #change(group: Group, change: () => unknown): void {
+    this.#count(group, -1);
+    change();
+    this.#count(group, 1);
+  }
+
+  #count({ out, setAside, buffered }: Group, by: 1 | -1): void {
+    if (out.size > 0) this.blocked += by * buffered;
+    if (setAside) this.stalled += by * buffered;
   }
 
   #giveUp(placeholder: Placeholder): void {
@@ -187,7 +207,7 @@ export class Order {
   /** Offers the group's next message if the group is free, and forgets a group that has nothing left. */
   #advance(name: string): void {
     const group = this.#groups.get(name);
-    if (group === undefined || group.current !== undefined) return;
+    if (group === undefined || group.out.size > 0) return;
     const next = group.messages.first();
     if (next !== undefined) this.#ready.add(next);
     else if (group.placeholders.first() === undefined) this.#groups.delete(name);

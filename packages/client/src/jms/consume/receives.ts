@@ -109,7 +109,7 @@ export class Receives {
       const giveUp = () => this.#giveUp(waiter).catch(waiter.finish);
       if (timeoutMs === 0) void giveUp();
       else if (timeoutMs !== Number.POSITIVE_INFINITY) timer = setTimeout(giveUp, timeoutMs);
-      if (this.#source.deliveries.hasNext) this.changed();
+      if (this.#source.deliveries.next) this.changed();
     });
   }
 
@@ -123,13 +123,13 @@ export class Receives {
       while (source.returning) await source.returning;
       if (!this.#waiters.has(waiter) || source.held) break;
       const { received } = totals;
-      if (!deliveries.hasNext) {
+      if (!deliveries.next) {
         if (!link.reachable) break;
         // The poll goes first, so that it drains the credit that this receive has and does not add to it.
         const answered = source.poll(1);
         this.#owner.waitingChanged(0);
         await answered;
-        if (totals.received === received && !deliveries.hasNext && !source.held) {
+        if (totals.received === received && !deliveries.next && !source.held) {
           const pauseMs = REPOLL_PAUSES_MS[repolls++];
           if (!source.mayHaveMissedAnswer(pauseMs === undefined)) break;
           await sleep(pauseMs);

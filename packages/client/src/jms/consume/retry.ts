@@ -82,6 +82,12 @@ export class Retry implements Failures {
     this.#backOff(incoming, delayMs, makesRoom, () => this.#deliveries.giveBackWithGroup(incoming));
   }
 
+  /** Nobody knows which of them is at fault, so none is blamed before it has been tried alone. */
+  batchFailed(messages: readonly Incoming[]): void {
+    for (const incoming of messages) incoming.inFailedBatch = true;
+    this.#deliveries.requeue(messages, false);
+  }
+
   returned(messages: readonly Incoming[], how: string): Incoming[] {
     return messages.filter((incoming) => {
       if (incoming.outcome !== undefined || this.#deliveries.isStale(incoming)) return true;

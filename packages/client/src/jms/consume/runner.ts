@@ -1,5 +1,5 @@
 import { describeDestination } from '../../message/destination';
-import { JmsError, RejectError, TimeoutError } from '../../message/errors';
+import { JmsError, type MessageIdentity, RejectError, TimeoutError } from '../../message/errors';
 import { channels, type ProcessDiagnostic, type ReceiveDiagnostic } from '../diagnostics';
 import { Message, type MessageOwner } from '../message';
 import { callAs, type ListenerRun } from '../running-listeners';
@@ -14,23 +14,27 @@ interface Context {
 
 interface Run {
   readonly listener: ListenerRun;
+  readonly messages: readonly Message[];
   /** Set where each call has a signal of its own. */
   readonly abort: AbortController | undefined;
   timer: NodeJS.Timeout | undefined;
 }
 
-/** One message, and how to handle it. */
+/** One message or a batch, and how to handle it. */
 export interface Call {
-  readonly incoming: Incoming;
+  /** One, unless `batched`. */
+  readonly taken: readonly Incoming[];
+  /** Whether the listener takes an array. */
+  readonly batched?: boolean;
   readonly session: object;
   /** Its acknowledger says what a success or a failure means for the message. */
   readonly owner: MessageOwner;
-  readonly listener: (message: Message, context: never) => unknown;
+  readonly listener: (input: never, context: never) => unknown;
   readonly context: Context;
   /** Runs around the listener, and can fail the call too. */
   readonly around?: ((listen: () => unknown) => unknown) | undefined;
   /** Says whether the failure is to count against the message. Without this, it is reported and counts. */
-  failed?(message: Message, error: unknown): boolean;
+  failed?(messages: readonly Message[], error: unknown): boolean;
   /** The message has been settled or has begun its retry. Not called if the call was abandoned. */
   ended?(failed: boolean): void;
 }
@@ -52,25 +56,25 @@ export class Runner {
 
   /** Says whether the listener is still running. If so, `resume` is called when it has ended. */
   run(call: Call, resume?: () => void): boolean {
-    const { incoming, session, owner, around } = call;
+    const { taken, session, owner, around } = call;
     const { runtime, settings } = this.#source;
-    const message = new Message(incoming, owner);
+    const messages = taken.map((incoming) => new Message(incoming, owner));
     const abort = settings.listenerTimeoutMs === undefined ? undefined : new AbortController();
-    const run: Run = { listener: runtime.listeners.begin(this, session), abort, timer: undefined };
+    const run: Run = { listener: runtime.listeners.begin(this, session), messages, abort, timer: undefined };
     this.#runs.set(call, run);
-    owner.acknowledger.handedOver(incoming);
+    for (const incoming of taken) owner.acknowledger.handedOver(incoming);
     let result: unknown;
     try {
-      result = around ? around(() => this.#listen(run, call, message)) : this.#listen(run, call, message);
+      result = around ? around(() => this.#listen(run, call)) : this.#listen(run, call);
       if (isThenable(result)) {
         Promise.resolve(result).then(
           () => this.#end(call, undefined, resume),
-          (error: unknown) => this.#end(call, { message, error }, resume),
+          (error: unknown) => this.#end(call, { error }, resume),
         );
         return true;
       }
     } catch (error) {
-      this.#end(call, { message, error });
+      this.#end(call, { error });
       return false;
     }
     this.#end(call, undefined);
@@ -82,11 +86,14 @@ export class Runner {
     const { runtime, deliveries } = this.#source;
     const runs = [...this.#runs];
     this.#runs.clear();
-    for (const [{ incoming }, { listener, abort, timer }] of runs) {
+    for (const [{ taken }, { listener, abort, timer }] of runs) {
       clearTimeout(timer);
       if (abort) queueMicrotask(() => abort.abort(reason));
       runtime.listeners.end(listener);
-      if (!deliveries.retry.holds(incoming)) deliveries.giveBack([incoming], 'failed');
+      deliveries.giveBack(
+        taken.filter((incoming) => !deliveries.retry.holds(incoming)),
+        'failed',
+      );
     }
   }
 
@@ -95,28 +102,41 @@ export class Runner {
     for (const { abort } of this.#runs.values()) queueMicrotask(() => abort?.abort(reason));
   }
 
-  report({ identity }: Incoming, cause: unknown): void {
-    const problem = `The listener of ${describeDestination(this.#source.link.request.destination)} failed.`;
+  report(taken: readonly Incoming[], cause: unknown): void {
+    const { destination } = this.#source.link.request;
+    const what = taken.length > 1 ? ` with a batch of ${taken.length}, whose messages are now tried one at a time` : '';
+    const problem = `The listener of ${describeDestination(destination)} failed${what}.`;
+    const identity = this.#identityOf(taken);
     this.#source.runtime.report(new JmsError(problem, { ...identity, code: 'LISTENER_FAILED', cause }));
   }
 
-  #listen(run: Run, call: Call, message: Message): unknown {
-    if (!channels.processStart.hasSubscribers && !channels.processEnd.hasSubscribers)
-      return this.#callInTime(run, call, message);
-    return callObserved({ ...receiptOf(this.#source, message), call: () => this.#callInTime(run, call, message) });
+  #identityOf(taken: readonly Incoming[]): MessageIdentity {
+    const { identity } = taken[0] as Incoming;
+    return taken.length > 1 ? { ...identity, messageId: undefined } : identity;
   }
 
-  #callInTime(run: Run, { incoming, listener, context }: Call, message: Message): unknown {
-    const { abort } = run;
-    if (abort === undefined) return callAs(run.listener, listener, message, context as never);
-    const result = callAs(run.listener, listener, message, { session: context.session, signal: abort.signal } as never);
+  #listen(run: Run, call: Call): unknown {
+    if (!channels.processStart.hasSubscribers && !channels.processEnd.hasSubscribers)
+      return this.#callInTime(run, call);
+    const receipt = receiptOf(this.#source, run.messages[0] as Message);
+    const batch = call.batched ? { batch: run.messages } : undefined;
+    return callObserved({ ...receipt, ...batch, call: () => this.#callInTime(run, call) });
+  }
+
+  #callInTime(run: Run, { taken, batched, listener, context }: Call): unknown {
+    const { abort, messages } = run;
+    // The listener may sort or empty its array.
+    const input = (batched ? [...messages] : messages[0]) as never;
+    if (abort === undefined) return callAs(run.listener, listener, input, context as never);
+    const result = callAs(run.listener, listener, input, { session: context.session, signal: abort.signal } as never);
     if (!isThenable(result)) return result;
     const { listenerTimeoutMs } = this.#source.settings;
     return new Promise((resolve, reject) => {
       run.timer = setTimeout(() => {
-        const problem = `${incoming.label} was not handled within listenerTimeoutMs (${listenerTimeoutMs} ms).`;
-        const error = new TimeoutError(problem, incoming.identity);
-        incoming.timedOut = true;
+        const what = taken.length > 1 ? `A batch of ${taken.length} messages` : taken[0]?.label;
+        const problem = `${what} was not handled within listenerTimeoutMs (${listenerTimeoutMs} ms).`;
+        const error = new TimeoutError(problem, this.#identityOf(taken));
+        for (const incoming of taken) incoming.timedOut = true;
         reject(error);
         abort.abort(error);
       }, listenerTimeoutMs);
@@ -126,38 +146,45 @@ export class Runner {
     });
   }
 
-  #end(call: Call, failure: { message: Message; error: unknown } | undefined, resume?: () => void): void {
+  #end(call: Call, failure: { error: unknown } | undefined, resume?: () => void): void {
     const { runtime, deliveries, prefetch } = this.#source;
-    const { incoming } = call;
+    const { taken } = call;
     const { acknowledger } = call.owner;
     const run = this.#runs.get(call);
     if (run === undefined) return;
     this.#runs.delete(call);
-    // A listener that rejects its message has made a decision, and has not failed.
-    const rejects = failure?.error instanceof RejectError && acknowledger.withdraw(incoming);
-    const failed = rejects ? undefined : failure;
-    if (failed) this.#failed(call, failed.message, failed.error);
-    else if (rejects) void deliveries.retry.reject(incoming, failure?.error);
-    else acknowledger.succeeded(incoming);
-    if (!failure && incoming.choice === undefined) deliveries.retry.succeeded();
-    if (!failed || incoming.replacedBy) prefetch.finished(incoming);
-    else prefetch.narrow();
-    deliveries.done(incoming);
-    call.ended?.(failed !== undefined);
+    const failed = failure !== undefined && this.#threw(call, run, failure.error);
+    for (const incoming of taken) {
+      if (!failure) acknowledger.succeeded(incoming);
+      if (!failure && incoming.choice === undefined) deliveries.retry.succeeded();
+      if (!failed || incoming.replacedBy) prefetch.finished(incoming);
+      else prefetch.narrow();
+      deliveries.done(incoming);
+    }
+    call.ended?.(failed);
     runtime.listeners.end(run.listener);
     resume?.();
   }
 
-  #failed(call: Call, message: Message, error: unknown): void {
+  /** Says whether it is a failure. A listener that rejects its message has made a decision, and has not failed. */
+  #threw(call: Call, { messages }: Run, error: unknown): boolean {
     const { deliveries } = this.#source;
-    const { incoming } = call;
+    const { taken } = call;
     const { acknowledger } = call.owner;
-    if (!call.failed) this.report(incoming, error);
-    const counts = call.failed?.(message, error) ?? true;
+    const rejected = error instanceof RejectError ? taken.filter((incoming) => acknowledger.withdraw(incoming)) : [];
+    if (rejected.length > 0) {
+      if (taken.length > 1) deliveries.retry.batchFailed(rejected);
+      else void deliveries.retry.reject(taken[0] as Incoming, error);
+      return false;
+    }
+    if (!call.failed) this.report(taken, error);
+    const counts = call.failed?.(messages, error) ?? true;
     // A listener that ran out of time cannot be left to settle its message, in any mode.
-    if (!(incoming.timedOut ? acknowledger.withdraw(incoming) : acknowledger.failed(incoming))) return;
-    if (counts) deliveries.retry.failed(incoming, error);
-    else deliveries.requeue([incoming], false);
+    const open = taken.filter((each) => (each.timedOut ? acknowledger.withdraw(each) : acknowledger.failed(each)));
+    if (taken.length > 1) deliveries.retry.batchFailed(open);
+    else if (!counts) deliveries.requeue(open, false);
+    else if (open[0]) deliveries.retry.failed(open[0], error);
+    return true;
   }
 }
 
