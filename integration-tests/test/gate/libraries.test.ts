@@ -17,6 +17,12 @@ function gateOver(module) {
   return gate;
 }
 
+/** The answer to the stop's drain shows that the broker has the accepts, so that a cut brings no message back. */
+async function stopAfterAccepts(gate) {
+  await gate.idle();
+  await gate.stop();
+}
+
 describe.each(sites)('$name', (site) => {
   test('nest-amqp starts, stops, reconnects and shuts down', async () => {
     const { Module } = load('@nestjs/common');
@@ -48,7 +54,7 @@ describe.each(sites)('$name', (site) => {
     expect([gate.stats().receivers, await queue.depth(), begun]).toEqual([1, 10, 0]);
     await gate.start();
     await expect.poll(() => finished.length).toBe(10);
-    await gate.stop();
+    await stopAfterAccepts(gate);
 
     // RabbitMQ closes with an error, and nest-amqp then makes new receivers. After Artemis's cut, rhea reconnects.
     proxy.toBroker.clear();
@@ -112,7 +118,7 @@ describe.each(artemisSites)('$name', (site) => {
       expect(await answers).toEqual(ids);
     }
     await answeredOnlyAfterStart(range(3));
-    await gate.stop();
+    await stopAfterAccepts(gate);
     const connectedAgain = new Promise((resolve) => worker.localBus.once('$transporter.connected', resolve));
     proxy.cut();
     await connectedAgain;

@@ -114,8 +114,7 @@ function refuseControlLink(linkOptions: unknown): void {
 export function createGate(options: GateOptions = {}): Gate {
   const membership = new Membership(settingsFrom(options));
   const { members } = membership;
-  /** Parents whose `open_receiver` is running, which the application may have pointed back at the gate. */
-  const opening = new Set<RheaParent>();
+  const opening = new Set<object>();
   let shutdown: Promise<ShutdownResult> | undefined;
 
   function ownMember(link: Link): GatedReceiver | undefined {
@@ -159,6 +158,17 @@ export function createGate(options: GateOptions = {}): Gate {
     }
   }
 
+  /** The application may have pointed the parent's method at the gate, so a call that comes back goes to the class's. */
+  function openOn(parent: object, method: string, linkOptions: unknown): unknown {
+    const owner = opening.has(parent) ? Object.getPrototypeOf(parent) : parent;
+    opening.add(parent);
+    try {
+      return owner[method].call(parent, linkOptions);
+    } finally {
+      opening.delete(parent);
+    }
+  }
+
   async function quieten(receivers: Iterable<GatedReceiver>, signal: AbortSignal | undefined): Promise<void> {
     const results = await Promise.allSettled([...receivers].map((receiver) => receiver.quiet(signal)));
     // rhea writes the releases on its next tick.
@@ -171,15 +181,9 @@ export function createGate(options: GateOptions = {}): Gate {
       const hint = hasMethod(parent, 'createReceiver') ? '; for rhea-promise, use gate.createReceiver' : '';
       throw wrongArgument('openReceiver', 'a rhea connection or session', parent, hint);
     }
-    if (opening.has(parent)) return Object.getPrototypeOf(parent).open_receiver.call(parent, linkOptions);
-    opening.add(parent);
-    try {
-      const receiver = parent.open_receiver(linkOptions as never);
-      admitNew(requireLink('openReceiver', receiver));
-      return receiver;
-    } finally {
-      opening.delete(parent);
-    }
+    const receiver = openOn(parent, 'open_receiver', linkOptions);
+    admitNew(requireLink('openReceiver', receiver));
+    return receiver;
   }
 
   async function createReceiver(parent: PromiseSession, linkOptions: unknown): Promise<unknown> {
@@ -196,7 +200,7 @@ export function createGate(options: GateOptions = {}): Gate {
     }
     let created: Promise<unknown> | undefined;
     const link = catchLink(session, () => {
-      created = session.createReceiver(linkOptions);
+      created = openOn(session, 'createReceiver', linkOptions) as Promise<unknown>;
     });
     // If the link is withdrawn, nobody is left to hear this fail.
     created?.catch(() => {});

@@ -159,6 +159,19 @@ describe.each(rheas)('$name', ({ rhea }) => {
   });
 });
 
+test.each(promiseRheas)(
+  "$name: a connection's or session's createReceiver can be pointed at the gate",
+  async (each) => {
+    const connection = await connectPromised(each.library, await startPeer());
+    const gate = createGate();
+    for (const parent of [connection, await connection.createSession()]) {
+      parent.createReceiver = (options) => gate.createReceiver(parent, options);
+      await parent.createReceiver({ source: 'q' });
+    }
+    expect(gate.stats().receivers).toBe(2);
+  },
+);
+
 test('wrong arguments are named', async () => {
   const [{ library }] = promiseRheas;
   const connection = await connectPromised(library, await startPeer());

@@ -103,6 +103,19 @@ test('a presettled message that fails is tried again here', async () => {
   await expect.poll(() => got.bodies).toEqual(['only copy', 'only copy']);
 });
 
+test('a presettled message is not given up, however often it fails', async () => {
+  const got = inbox(fail);
+  const { peer, gate } = await consuming(got, { onError() {} }, { linkOptions: { snd_settle_mode: 1 } });
+  peer.publish(['only copy']);
+  for (const attempts of range(15, 1)) {
+    await expect.poll(() => got.bodies.length).toBeGreaterThanOrEqual(attempts);
+    // A stop ends the message's wait.
+    await gate.stop();
+    expect(gate.stats().kept).toBe(1);
+    await gate.start();
+  }
+});
+
 test('a handler whose link was lost keeps its place, and settles nothing on the new link', async () => {
   const handler = heldHandler();
   const { peer, receiver } = await consuming(handler, { concurrency: 2 });

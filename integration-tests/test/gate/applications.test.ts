@@ -105,6 +105,16 @@ describe.each(sites)('$name', (site) => {
     expect(warnings[0].message).toContain(`closed with ${kept} messages`);
   });
 
+  test('after receiver.close(), messages in flight go back to the broker and not to the handler', async () => {
+    const queue = await site.queue(30);
+    const gate = createGate();
+    const got = inbox(({ receiver }) => got.bodies.length === 10 && receiver.close());
+    const receiver = gate.openReceiver(await connect(rhea, site), queue.address).on('message', got);
+    await Promise.all([gate.start(), once(receiver, 'receiver_close')]);
+    await expect.poll(queue.depth).toBe(20);
+    expect(got.bodies).toEqual(range(10));
+  });
+
   test('wrap inside receiver_open, on a gate that was never started, fetches nothing', async () => {
     const [queue, proxy] = await Promise.all([site.queue(20), site.proxy()]);
     const gate = createGate();
