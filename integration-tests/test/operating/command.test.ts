@@ -37,6 +37,15 @@ describe.each(eachBroker)('$name', (target) => {
     expect(await json(['purge', dead.name, '--yes'])).toEqual({ purged: 2 });
     expect(await json(['info', dead.name])).toEqual({ depth: 0, consumers: 0 });
   });
+
+  test('send and peek round no large number in JSON', async () => {
+    const { orders } = await withDeadLetters(target, 0);
+    await command(target, ['send', orders.name], { input: '\ufeff{\r\n  "id": 9007199254740993\r\n}\r\n' });
+    expect((await command(target, ['peek', orders.name])).out).toContain('{"id": 9007199254740993}');
+    const { out } = await command(target, ['peek', orders.name, '--json']);
+    expect(out).toContain('"kind":"json","body":{"id": 9007199254740993},');
+    expect(JSON.parse(out)).toMatchObject([{ contentType: 'application/json' }]);
+  });
 });
 
 test('peek is a table above a count by error', async () => {

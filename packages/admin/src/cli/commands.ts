@@ -1,12 +1,12 @@
 import { isUtf8 } from 'node:buffer';
 import { addAbortSignal } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { type Connection, type Message, type MessageOptions, type Queue, queue } from 'rhea-jms';
+import { type Connection, type Message, type Queue, queue } from 'rhea-jms';
 import type { Admin, PoolReport } from 'rhea-jms/admin';
 import { type CommandName, type Invocation, usageError } from './arguments';
 import { errorCounts, messageTable, poolTable } from './tables';
 import { confirm, type Terminal, withProgress } from './terminal';
-import { counted, printable } from './text';
+import { counted, JsonText, printable } from './text';
 
 const DEFAULT_PEEK_MAX = 1000;
 
@@ -44,13 +44,12 @@ export const commands: Record<CommandName, (call: Call) => Promise<Output>> = {
 
   async send(call) {
     const { connection, operands, terminal, signal } = call;
-    const session = await connection.createSession({ signal });
-    const producer = await session.createProducer(queueOf(call), { signal });
     const given = operands[1] ?? '-';
-    const [body, options] = bodyOf(
+    const [body, format] = bodyOf(
       given === '-' ? await buffer(addAbortSignal(signal, terminal.stdin)) : Buffer.from(given),
     );
-    const { messageId } = await producer.send(body, { ...options, signal });
+    const session = await connection.createSession({ signal });
+    const { messageId } = await session.send(queue(queueOf(call).name, { format }), body, { signal });
     return { json: { messageId }, lines: [`Sent ${messageId} to ${nameOf(call)}.`] };
   },
 
@@ -100,10 +99,11 @@ async function askToPurge(call: Call): Promise<void> {
 }
 
 /** JSON goes as it was written, since parsing would round its large numbers. */
-function bodyOf(bytes: Buffer): [body: unknown, options: MessageOptions] {
-  if (!isUtf8(bytes)) return [bytes, {}];
-  const text = bytes.toString();
-  return isJsonDocument(text) ? [JSON.parse(text), {}] : [text, {}];
+function bodyOf(bytes: Buffer): [body: string | Buffer, format?: 'json'] {
+  if (!isUtf8(bytes)) return [bytes];
+  // Unlike `toString`, this drops the byte order mark that some editors and shells write.
+  const text = new TextDecoder().decode(bytes);
+  return isJsonDocument(text) ? [Buffer.from(text), 'json'] : [text];
 }
 
 function isJsonDocument(text: string): boolean {
@@ -115,5 +115,7 @@ function isJsonDocument(text: string): boolean {
 }
 
 function recordOf(message: Message) {
-  return { ...message.toJSON(), contentType: message.contentType, deadLetter: message.deadLetter };
+  const { kind, contentType, contentEncoding, deadLetter } = message;
+  const written = kind === 'json' && { body: new JsonText(message.text()) };
+  return { ...message.toJSON(), ...written, contentType, contentEncoding, deadLetter };
 }

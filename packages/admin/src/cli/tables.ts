@@ -1,6 +1,6 @@
 import type { Message } from 'rhea-jms';
 import type { PoolReport } from 'rhea-jms/admin';
-import { counted, excerpt, jsonOf, table } from './text';
+import { counted, excerpt, JsonText, jsonOf, table } from './text';
 
 const NONE = '-';
 const BODY_CHARS = 40;
@@ -36,14 +36,14 @@ export function poolTable(reports: readonly PoolReport[]): string[] {
 }
 
 function rowOf(message: Message): string[] {
-  const { deadLetter, timestamp, messageId, body } = message;
+  const { deadLetter, timestamp, messageId } = message;
   return [
     timeOf(deadLetter?.time ?? timestamp),
     excerpt(deadLetter?.source.name ?? NONE),
     String(deadLetter ? (deadLetter.attempts ?? NONE) : message.deliveryCount - 1),
     excerpt(errorOf(message) ?? NONE),
     excerpt(messageId ?? NONE),
-    excerpt(textOf(body), BODY_CHARS),
+    excerpt(textOf(message), BODY_CHARS),
   ];
 }
 
@@ -57,7 +57,9 @@ function timeOf(time: number): string {
   return (time !== 0 && new Date(time).toJSON()?.replace(/\.\d+Z$/, 'Z')) || NONE;
 }
 
-function textOf(body: unknown): string {
+function textOf(message: Message): string {
+  const { kind, body } = message;
+  if (kind === 'json') return new JsonText(message.text()).line;
   if (Buffer.isBuffer(body)) return body.toString('utf8', 0, 4096);
   return typeof body === 'string' ? body : jsonOf(body ?? null);
 }

@@ -1,4 +1,5 @@
 /** Whoever can send a message chooses its text, and must not be able to steer the operator's terminal with it. */
+import { randomUUID } from 'node:crypto';
 
 /** Control characters, and those that break a line or turn its direction. */
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
@@ -25,16 +26,30 @@ export function excerpt(text: string, length = MAX_CELL_CHARS): string {
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
 }
 
+/** Valid JSON that is shown as it was written, since parsing would round its large numbers. */
+export class JsonText {
+  readonly line: string;
+
+  constructor(text: string) {
+    // Valid JSON has these characters only between its tokens.
+    this.line = text.replace(/[\n\r\t] */g, '').trim();
+  }
+}
+
 /** One line of JSON. Bytes are in Base64, a long is a string, and a map is an object. */
 export function jsonOf(value: unknown): string {
-  return escaped(
-    JSON.stringify(value, function (this: Record<string, unknown>, key, item: unknown) {
-      const original = this[key];
-      if (original instanceof Uint8Array) return Buffer.from(original).toString('base64');
-      if (item instanceof Map) return Object.fromEntries([...item].map(([name, each]) => [keyOf(name), each]));
-      return typeof item === 'bigint' ? String(item) : item;
-    }),
-  );
+  // Node 20 has no `JSON.rawJSON`, so a mark that no message can foresee keeps the place of each text.
+  const mark = randomUUID();
+  const texts: string[] = [];
+  const json = JSON.stringify(value, function (this: Record<string, unknown>, key, item: unknown) {
+    const original = this[key];
+    if (original instanceof Uint8Array) return Buffer.from(original).toString('base64');
+    if (item instanceof Map) return Object.fromEntries([...item].map(([name, each]) => [keyOf(name), each]));
+    if (!(item instanceof JsonText)) return typeof item === 'bigint' ? String(item) : item;
+    texts.push(item.line);
+    return mark;
+  });
+  return escaped(json.split(`"${mark}"`).reduce((line, rest, at) => line + texts[at - 1] + rest));
 }
 
 function keyOf(key: unknown): string {
