@@ -169,15 +169,19 @@ describe.each(targets)('$name', (target) => {
 });
 
 describe('spans', () => {
-  test("a receive stays in the caller's trace, and links to the send", async () => {
+  test("a receive lasts from its call, stays in the caller's trace, and links to the send", async () => {
     const { session, spans } = await traced(memory, { clientId: uniqueName() });
     const prices = topic(uniqueName());
     const consumer = await session.createDurableConsumer(prices, 'audit');
     const receiving = inSpan('poll', () => consumer.receive());
+    const asked = performance.now();
+    await session.send(topic(uniqueName()), 'something else');
+    const waitedMs = performance.now() - asked;
     await session.send(prices, 'text');
     await receiving;
 
-    const [[send], [poll], [receive]] = await Promise.all(['send', 'poll', 'receive'].map((name) => spans(name)));
+    const [[, send], [poll], [receive]] = [await spans('send', 2), await spans('poll'), await spans('receive')];
+    expect(receive.duration[0] * 1e3 + receive.duration[1] / 1e6).toBeGreaterThanOrEqual(waitedMs);
     expect([receive.name, receive.kind]).toEqual([`receive ${prices.name}`, SpanKind.CLIENT]);
     expect(receive.attributes[names.ATTR_MESSAGING_DESTINATION_SUBSCRIPTION_NAME]).toBe('audit');
     expect(idsOf(receive.parentSpanContext)).toEqual(idsOf(poll.spanContext()));
@@ -229,6 +233,9 @@ describe('spans', () => {
     expect(await spans('send', 2)).toMatchObject([span, span]);
     expect(point.attributes[names.ATTR_MESSAGING_DESTINATION_NAME]).toBe('amq.topic');
     expect(Object.keys(point.attributes)).not.toContain(key);
+    const elsewhere = topic(destination.name, { exchange: 'amq.direct' });
+    await session.send(elsewhere, 'text');
+    expect((await spans('send', 3))[2].name).toBe(`send amq.direct:${destination.name}`);
   });
 
   test('a failed send has its error code', async () => {
@@ -274,7 +281,10 @@ describe('metrics', () => {
     };
     expect(await byOperation(names.METRIC_MESSAGING_CLIENT_SENT_MESSAGES)).toEqual({ send: 3 });
     expect(await byOperation(names.METRIC_MESSAGING_CLIENT_CONSUMED_MESSAGES)).toEqual({ receive: 1, process: 2 });
-    expect(await byOperation(names.METRIC_MESSAGING_CLIENT_OPERATION_DURATION)).toMatchObject({ send: { count: 3 } });
+    expect(await byOperation(names.METRIC_MESSAGING_CLIENT_OPERATION_DURATION)).toMatchObject({
+      send: { count: 3 },
+      receive: { count: 1 },
+    });
 
     const { descriptor, dataPoints } = await metric(names.METRIC_MESSAGING_PROCESS_DURATION);
     const [{ value }] = dataPoints;

@@ -73,9 +73,10 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
     const core = this.#core;
     checkOptions('receive()', options, receiveRules);
     core.checkCanReceive();
+    const askedAt = core.askedAt();
     const next = core.next(options?.timeoutMs ?? Number.POSITIVE_INFINITY, options?.signal);
     const incoming = next instanceof Promise ? await next : next;
-    return incoming && (core.received(incoming) as Message<Body>);
+    return incoming && (core.received(incoming, askedAt) as Message<Body>);
   }
 
   /** A message that is here or that the broker has now, or else null. */
@@ -130,11 +131,12 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
     const core = this.#core;
     while (!core.closed && !loop.left) {
       core.checkCanReceive();
+      const askedAt = core.askedAt();
       const incoming = await core.next(Number.POSITIVE_INFINITY, signal, loop);
       if (incoming === null) return;
       let finished = false;
       try {
-        yield core.received(incoming) as Message<Body>;
+        yield core.received(incoming, askedAt) as Message<Body>;
         finished = true;
       } finally {
         core.finished(incoming, finished);

@@ -51,6 +51,8 @@ export interface ReceiveDiagnostic {
   readonly subscription: string | undefined;
   /** The message that the application gets. */
   readonly message: Message;
+  /** Only on `rhea-jms:receive`: how long the call waited for the message. */
+  readonly waitedMs?: number;
 }
 
 /** Published on `rhea-jms:process:start` before a listener runs, and the same object on `rhea-jms:process:end`. */

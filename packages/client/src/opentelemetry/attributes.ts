@@ -1,6 +1,6 @@
 /** The names and values of the OpenTelemetry semantic conventions for messaging. */
 import type { Attributes } from '@opentelemetry/api';
-import { TOPIC_EXCHANGE } from '../dialect/rabbitmq-names';
+import { exchangeOf } from '../dialect/rabbitmq-names';
 import type { BrokerAddress } from '../jms/diagnostics';
 import type { Destination } from '../message/destination';
 import { JmsError } from '../message/errors';
@@ -70,7 +70,9 @@ function destinationName(route: Route): string {
 
 function exchangeAndKey({ broker, destination }: Route): [string, string] | undefined {
   if (destination.kind === 'exchange') return [destination.name, destination.routingKey];
-  return destination.kind === 'topic' && broker.family === 'rabbitmq' ? [TOPIC_EXCHANGE, destination.name] : undefined;
+  return destination.kind === 'topic' && broker.family === 'rabbitmq'
+    ? [exchangeOf(destination), destination.name]
+    : undefined;
 }
 
 export function errorType(error: unknown): string {

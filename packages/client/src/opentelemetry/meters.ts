@@ -3,7 +3,7 @@ import type { Counter, Histogram, Meter } from '@opentelemetry/api';
 export interface Meters {
   readonly sent: Counter;
   readonly consumed: Counter;
-  readonly sendDuration: Histogram;
+  readonly operationDuration: Histogram;
   readonly processDuration: Histogram;
   readonly retried: Counter;
   readonly deadLettered: Counter;
@@ -26,9 +26,9 @@ export function createMeters(meter: Meter): Meters {
       unit: '{message}',
       description: 'Messages handed to the application.',
     }),
-    sendDuration: meter.createHistogram('messaging.client.operation.duration', {
+    operationDuration: meter.createHistogram('messaging.client.operation.duration', {
       ...inSeconds,
-      description: 'Time from a send to its outcome.',
+      description: 'Time from a send to its outcome, or from a receive to its message.',
     }),
     processDuration: meter.createHistogram('messaging.process.duration', {
       ...inSeconds,

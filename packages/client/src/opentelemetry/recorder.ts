@@ -104,16 +104,22 @@ export class Recorder {
   sendEnded(event: SendDiagnostic): void {
     const ended = this.#end(event, 'error' in event);
     if (ended === undefined) return;
-    const { sent, sendDuration } = this.#meters();
+    const { sent, operationDuration } = this.#meters();
     sent.add(1, ended.attributes);
-    sendDuration.record(ended.seconds, ended.attributes);
+    operationDuration.record(ended.seconds, ended.attributes);
   }
 
   received(event: ReceiveDiagnostic): void {
     const links = linksTo(extract(this.#propagator, event.message.properties));
     const attributes = spanAttributes('receive', event, event.message);
-    this.#tracer().startSpan(spanName('receive', event), { kind: SpanKind.CLIENT, links, attributes }).end();
-    this.#meters().consumed.add(1, metricAttributes('receive', event));
+    const { waitedMs = 0 } = event;
+    const endTime = Date.now();
+    const options = { kind: SpanKind.CLIENT, links, attributes, startTime: endTime - waitedMs };
+    this.#tracer().startSpan(spanName('receive', event), options).end(endTime);
+    const { consumed, operationDuration } = this.#meters();
+    const series = metricAttributes('receive', event);
+    consumed.add(1, series);
+    operationDuration.record(waitedMs / 1000, series);
   }
 
   processStarted(event: ProcessDiagnostic): void {

@@ -106,9 +106,16 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     return this.receives.next(timeoutMs, signal, loop);
   }
 
-  received(incoming: Incoming): Message {
+  /** The time to give to `received`. The clock is read only for a subscriber. */
+  askedAt(): number | undefined {
+    return channels.receive.hasSubscribers ? performance.now() : undefined;
+  }
+
+  received(incoming: Incoming, askedAt: number | undefined): Message {
     const message = new Message(incoming, this.session);
-    if (channels.receive.hasSubscribers) channels.receive.publish(receiptOf(this.source, message));
+    if (!channels.receive.hasSubscribers) return message;
+    const waitedMs = askedAt === undefined ? 0 : performance.now() - askedAt;
+    channels.receive.publish({ ...receiptOf(this.source, message), waitedMs });
     return message;
   }
 
