@@ -31,7 +31,7 @@ describe.each(present(activemqTarget))('$name', (target) => {
 
   test('a name that looks like a prefix stays a name', async () => {
     const [news, session] = [newTopic(), await open(target)];
-    const lookalike = queue(`topic://${news.name}`);
+    const lookalike = { ...queue('x'), name: `topic://${news.name}` };
     const subscriber = await session.createConsumer(news);
     await session.send(lookalike, 'queued');
     expect(await bodiesUpToMarker(session, news, subscriber)).toEqual([]);
@@ -49,6 +49,7 @@ describe.each(present(activemqTarget))('$name', (target) => {
   test.each([
     queue('a,b'),
     queue('a.*'),
+    queue('/queue/a'),
     topic('a.>'),
     topic('a?b=c'),
     topic('a.>', { wildcard: true }),

@@ -87,6 +87,7 @@ describe.each(present(classic))('$name', (target) => {
   });
 
   test('an address given as a name is refused', async () => {
+    for (const name of ['', 'amq.default']) expect(() => exchange(name, 'orders')).toThrow('use queue(name)');
     const session = await open(target);
     for (const destination of [queue('/queues/orders', { declare: true }), topic('/exchanges/amq.topic/news')]) {
       await expect(session.send(destination, 1)).rejects.toThrow('is an address');

@@ -198,6 +198,45 @@ describe.each(present(rabbitmq))('amqplib on RabbitMQ', (broker) => {
     expect((await requestor.request(7)).body).toEqual([7]);
   });
 
+  test('an empty replyTo is none', async () => {
+    const { name, publish, session } = await setUp();
+    await publish('a', { replyTo: '' });
+    expect((await next(await session.createConsumer(queue(name)))).replyTo).toBeUndefined();
+  });
+
+  test('its direct reply-to is answered', async () => {
+    const { name, channel, publish, session } = await setUp();
+    const [replyTo, replies] = ['amq.rabbitmq.reply-to', [] as string[]];
+    await channel.consume(replyTo, (reply) => replies.push(String(reply?.content)), { noAck: true });
+    await publish('ping', { replyTo });
+    await session.reply(await next(await session.createConsumer(queue(name, { format: 'text' }))), 'pong');
+    await expect.poll(() => replies).toEqual(['pong']);
+  });
+
+  test('what would close its connection is refused, and the longest that would not is carried', async () => {
+    const { name, get, session } = await setUp();
+    const holding = (text: unknown) => [
+      { contentType: text as string },
+      { contentEncoding: text as string },
+      { properties: { table: [new Map([[text, 1]])] } },
+      { annotations: { 'x-table': new Map([['a', new Map([[text, 1]])]]) } },
+    ];
+    for (const options of [...holding('x'.repeat(256)), ...holding(1).slice(2)])
+      await expect(session.send(queue(name), Buffer.of(1), options)).rejects.toThrow('AMQP 0-9-1 reader');
+    for (const options of holding('x'.repeat(255))) {
+      await session.send(queue(name), Buffer.of(1), options);
+      expect(JSON.stringify((await get()).properties)).toContain('x'.repeat(255));
+    }
+  });
+
+  test('a body in an encoding that no format undoes is unreadable, and the error names it', async () => {
+    const { name, publish } = await setUp();
+    await publish(Buffer.of(0x8b, 0xff), { contentEncoding: 'br' });
+    const { consumer, errors } = await startedReader(broker, queue(name, { format: 'json' }));
+    consumer.setMessageListener(() => {});
+    await expect.poll(() => errors[0]?.message).toContain('content encoding is "br"');
+  });
+
   test('a priority above 9 overtakes', async () => {
     const { name, get, session } = await setUp({ 'x-max-priority': 20 });
     for (const priority of [9, 15, 10]) await session.send(queue(name), [priority], { priority });

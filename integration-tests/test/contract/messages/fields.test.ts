@@ -12,6 +12,12 @@ describe.each(withActiveMq(eachBroker))('$name', (target) => {
     for (const body of bodies) await session.send(orders, body);
     expect(await takeBodies(await session.createConsumer(orders), bodies.length)).toEqual(bodies);
   });
+
+  test('a send with no producer carries a Date', async () => {
+    const [orders, session, properties] = [target.queue(), await open(target), { time: new Date(5) }];
+    await session.send(orders, 'a', { properties });
+    expect((await next(await session.createConsumer(orders))).properties).toEqual(properties);
+  });
 });
 
 describe.each(eachBroker)('$name', (target) => {
@@ -39,6 +45,7 @@ describe.each(eachBroker)('$name', (target) => {
     await expect(echo('a', { properties, groupId: 'h' })).rejects.toThrow('"groupId"');
     await expect(echo('a', { properties: { JMSXGroupID: 1 } })).rejects.toThrow('"groupId"');
     await expect(echo('a', { properties: { JMSReplyTo: 'q' } })).rejects.toThrow('"replyTo"');
+    await expect(echo('a', { properties: { JMSTimestamp: 1 } })).rejects.toThrow('another name');
   });
 
   test('JSON.stringify shows maps and large numbers', async () => {
@@ -62,6 +69,20 @@ describe.each(eachBroker.filter(({ family }) => family !== 'artemis'))('$name', 
 });
 
 describe.each(present(artemisTarget))('$name', (target) => {
+  test('the ids that it keeps for an OpenWire sender can be read, and stay out of a forward', async () => {
+    const [orders, session] = [target.queue(), await open(target)];
+    const consumer = await session.createConsumer(orders);
+    await session.send(orders, 'a', { properties: { __HDR_COMMAND_ID: 5, own: 1 } });
+    const message = await next(consumer);
+    await session.send(orders, message);
+    const { properties } = await next(consumer);
+    expect([message.properties.__HDR_COMMAND_ID, properties.__HDR_COMMAND_ID, properties.own]).toEqual([
+      5,
+      undefined,
+      1,
+    ]);
+  });
+
   test('a second message with one deduplicationId is dropped', async () => {
     const [orders, session] = [target.queue(), await open(target)];
     for (const [body, deduplicationId] of ['aa', 'ba', 'cc']) await session.send(orders, body, { deduplicationId });

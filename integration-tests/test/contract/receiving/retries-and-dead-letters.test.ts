@@ -98,6 +98,7 @@ describe.each(eachBroker)('$name', (target) => {
     ['a RejectError', () => Promise.reject(new RejectError('no such customer'))],
     ['reject(), awaited', (message) => message.reject('no such customer')],
     ['reject(error), not awaited', (message) => void message.reject(new Error('no such customer'))],
+    ['reject(a DOMException)', (message) => message.reject(new DOMException('no such customer'))],
   ])('%s in a pool dead-letters at once, and is no failure', async (_name, reject) => {
     const { source, deadLetter, firstDead } = await queues(target);
     const options = { deadLetter, maxSequentialMessageFailure: 1 };

@@ -9,12 +9,23 @@ export interface Conventions {
   readonly maxPriority: number;
   /** The annotation that is the message's type on another protocol. */
   readonly typeAnnotation?: string;
+  /** What the broker makes of an empty reply address. */
+  readonly emptyAddress?: string;
   /** Whether an annotation of a message with no `to` was a header to its sender. */
   isMovedProperty?(key: string): boolean;
   /** Whether a property describes one delivery or encoding, and would be untrue of another message. */
   isBrokerProperty?(name: string): boolean;
   /** Why the body is not the one that was sent, if the broker shows that. */
   faultInBody?(content: MessageContent): string | undefined;
+  /** What of these the broker would take, and then fail to convert for a reader on another protocol. */
+  faultInFields?(fields: SentFields): string | undefined;
+}
+
+export interface SentFields {
+  readonly contentType?: string | undefined;
+  readonly contentEncoding?: string | undefined;
+  readonly properties?: object | undefined;
+  readonly annotations?: object | undefined;
 }
 
 /** What a reader knows of its messages that they do not say themselves. */

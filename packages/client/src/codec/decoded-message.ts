@@ -141,7 +141,8 @@ export class DecodedMessage extends Envelope implements MessageContent {
   }
 
   get replyTo(): string | undefined {
-    return this.textAt(this.replyToAt);
+    const address = this.textAt(this.replyToAt);
+    return address === this.conventions.emptyAddress ? undefined : address;
   }
 
   get groupId(): string | undefined {

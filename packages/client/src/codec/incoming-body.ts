@@ -91,7 +91,7 @@ export class IncomingBody {
     }
     if (format === 'bytes') [this.kind, this.value] = ['bytes', this.data()];
     else if (format === 'json' && this.length === 0) [this.kind, this.value] = ['empty', null];
-    else this.readText(reader, format === 'json');
+    else this.readText(reader, format === 'json', encoding);
   }
 
   /** Makes the body all that is left of a message whose section at `start` is malformed. */
@@ -132,10 +132,13 @@ export class IncomingBody {
     [this.source, this.offset, this.length] = [data, 0, data.length];
   }
 
-  private readText(reader: SectionReader, asJson: boolean): void {
+  private readText(reader: SectionReader, asJson: boolean, encoding: string | undefined): void {
     reader.spend(this.length * CHARACTER_HEAP_BYTES);
     const text = this.decode();
-    if (text === undefined) throw new MessageFormatError(`Cannot decode the body: it is not text in ${this.charset}`);
+    if (text === undefined) {
+      const labelled = encoding ? `, and its content encoding is ${JSON.stringify(encoding.slice(0, 100))}` : '';
+      throw new MessageFormatError(`Cannot decode the body: it is not text in ${this.charset}${labelled}`);
+    }
     this.value = asJson ? parseJson(text, MAX_DECODED_BYTES - reader.heapBytes, "its destination's format") : text;
     this.kind = asJson ? 'json' : 'text';
   }

@@ -59,8 +59,10 @@ export class ValueWriter extends ByteWriter {
   }
 
   private bigint(value: bigint): void {
-    if (BigInt.asIntN(64, value) !== value) this.fail(`${value} does not fit a signed 64-bit long`);
-    this.long(value);
+    if (BigInt.asIntN(64, value) === value) this.long(value);
+    // Another sender's ulong is read as a bigint, and can be sent again.
+    else if (BigInt.asUintN(64, value) === value) this.widest('ulong', value);
+    else this.fail(`${value} does not fit a 64-bit long`);
   }
 
   private object(value: unknown): void {

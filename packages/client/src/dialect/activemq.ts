@@ -6,6 +6,8 @@ import { GenericDialect } from './generic';
 
 export class ActiveMqDialect extends GenericDialect {
   override readonly conventions = activeMqConventions;
+  /** It does not read the address of a message that holds a type that JMS lacks, such as a timestamp. */
+  override readonly relaysAnonymously = false;
 
   constructor(context: DialectContext) {
     super(context, 'ActiveMQ Classic');
@@ -32,6 +34,7 @@ export class ActiveMqDialect extends GenericDialect {
       new InvalidDestinationError(`ActiveMQ Classic would misread ${describeDestination(destination)}: ${problem}`);
     const [special] = (wildcard ? /[,?>]/ : /[,?>*]/).exec(name) ?? [];
     if (special) throw misread(`to it, "${special}" in a name is a wildcard, a separator or the start of options.`);
+    if (/^\/(queue|topic)\/./.test(name)) throw misread('that is how STOMP writes an address. Give the plain name.');
     if (!wildcard) return name;
     if (/(^|\.)#\./.test(name)) throw misread('it can match any number of words only at the end of a name.');
     return name.replace(/(^|\.)#$/, '$1>');

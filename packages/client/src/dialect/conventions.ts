@@ -1,6 +1,7 @@
 /** How each broker shows, over AMQP 1.0, a message that came by another protocol. */
 import { type Conventions, MAX_AMQP_PRIORITY, MAX_JMS_PRIORITY } from '../codec/conventions';
 import type { MessageContent } from '../message/content';
+import { faultForAmqp091 } from './amqp-0-9-1';
 import { isAboutJourney } from './broker-marks';
 
 /** Set on a CORE message whose sender compressed it. Artemis undoes that for every body but bytes, and leaves this set. */
@@ -9,9 +10,9 @@ export const LARGE_SIZE = '_AMQ_LARGE_SIZE';
 /** AMQP 0-9-1's `type`. */
 export const BASIC_TYPE = 'x-basic-type';
 
-/** Not `_AMQ_LVQ_NAME`, which is the sender's own key, nor the properties of a management request. */
+/** `__HDR_` holds an OpenWire sender's ids. Not `_AMQ_LVQ_NAME`, which is the sender's own key, nor the properties of a management request. */
 const ARTEMIS_PROPERTY =
-  /^(_AMQ_(LARGE_|ORIG_|ROUT|ACK_ROUTE_|SCALEDOWN_|BRIDGE_DUP|ACTUAL_EXPIRY|SCHED_|DUPL_ID|VALIDATED_USER)|__AMQ_CID$|JMSXDeliveryCount$)/;
+  /^(_AMQ_(LARGE_|ORIG_|ROUT|ACK_ROUTE_|SCALEDOWN_|BRIDGE_DUP|ACTUAL_EXPIRY|SCHED_|DUPL_ID|VALIDATED_USER)|__HDR_|__AMQ_CID$|JMSXDeliveryCount$)/;
 const ACTIVEMQ_PROPERTY = /^(AMQ_SCHEDULED_|(scheduledJobId|originalExpiration|dlqDeliveryFailureCause)$)/;
 /** The last few are those of streams, federation, shovels and MQTT. */
 const RABBITMQ_ANNOTATION = /^x-(opt-|basic-|amqp-1\.0-|stream-|received-from$|shovelled|mqtt-|reply-to-topic$)/;
@@ -22,6 +23,8 @@ export const rabbitMqConventions: Conventions = {
   name: 'rabbitmq',
   maxPriority: MAX_AMQP_PRIORITY,
   typeAnnotation: BASIC_TYPE,
+  emptyAddress: '/queues/',
+  faultInFields: faultForAmqp091,
   isMovedProperty: (key) => !isAboutJourney(key) && !RABBITMQ_ANNOTATION.test(key),
 };
 

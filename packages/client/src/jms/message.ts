@@ -19,6 +19,9 @@ export interface MessageOwner {
 const DEFAULT_PRIORITY = 4;
 const done = Promise.resolve();
 
+/** A DOMException is not a native error, and one from another realm is not an instance. */
+const isError = (value: unknown) => value instanceof Error || types.isNativeError(value);
+
 /** A received message. It cannot be changed; sending it as a body forwards its body and properties as they came. */
 export class Message<Body = unknown> {
   readonly #incoming: Incoming;
@@ -232,7 +235,7 @@ export class Message<Body = unknown> {
     const { acknowledger, closed } = this.#owner;
     const incoming = this.#incoming;
     try {
-      if (reason !== undefined && typeof reason !== 'string' && !types.isNativeError(reason))
+      if (reason !== undefined && typeof reason !== 'string' && !isError(reason))
         throw new ConfigurationError('The reason must be a string or an Error.');
       if (closed && acknowledger.explicit)
         throw new IllegalStateError('The session is closed, and its messages have gone back.');

@@ -161,6 +161,10 @@ export function exchange<Body = unknown, Input = Body>(
   routingKey = '',
   options?: ExchangeOptions<Body, Input>,
 ): Exchange<Body, Input> {
+  if (name === '' || name === 'amq.default')
+    throw new InvalidDestinationError(
+      `The exchange name is ${name ? JSON.stringify(name) : 'empty'}. The default exchange leads to a queue, so use queue(name).`,
+    );
   checkName('exchange name', name);
   if (routingKey !== '') checkName('routing key', routingKey);
   checkOptions<ExchangeOptions<Body, Input>>(

@@ -14,13 +14,13 @@ const secure = { port: 5671, secure: true, webSocket: false };
 const schemes = new Map([
   ['amqp', plain],
   ['amqps', secure],
-  ['amqpws', { ...plain, webSocket: true }],
-  ['amqpwss', { ...secure, webSocket: true }],
+  ...['amqpws', 'amqp+ws'].map((name) => [name, { ...plain, webSocket: true }] as const),
+  ...['amqpwss', 'amqp+wss'].map((name) => [name, { ...secure, webSocket: true }] as const),
   ['ws', { port: 80, secure: false, webSocket: true }],
   ['wss', { port: 443, secure: true, webSocket: true }],
-  // ActiveMQ Classic names its connectors so, and Amazon MQ gives those names as endpoints.
-  ...['amqp+tcp', 'amqp+nio'].map((name) => [name, plain] as const),
-  ...['amqp+ssl', 'amqp+tls', 'amqp+nio+ssl'].map((name) => [name, secure] as const),
+  // ActiveMQ Classic names its connectors so, and Amazon MQ gives those names as endpoints. `auto` takes any protocol.
+  ...['amqp+tcp', 'amqp+nio', 'auto', 'auto+nio'].map((name) => [name, plain] as const),
+  ...['amqp+ssl', 'amqp+tls', 'amqp+nio+ssl', 'auto+ssl', 'auto+nio+ssl'].map((name) => [name, secure] as const),
 ]);
 
 const foreignScheme = /^(tcp|ssl|tls|nio|https?|(mqtts?|stomp)(\+ssl)?|amqp10|rabbitmq(-stream)?|activemq)$/i;

@@ -100,7 +100,16 @@ class Parser {
     const [first, second] = [left, right].map(comparedTypeOf);
     if (first && second && first !== second)
       this.#fail(left.at, `${first} never equals ${second}${this.#hint(first === 'a number' ? left : right)}`);
+    this.#checkDeliveryMode(left, right);
     return { kind: 'compare', comparator, left, right, at: left.at };
+  }
+
+  #checkDeliveryMode(left: Expression, right: Expression): void {
+    if (left.kind !== 'identifier' || left.name !== 'JMSDeliveryMode' || right.kind !== 'literal') return;
+    const meant = String(right.value)
+      .toUpperCase()
+      .replace(/^NON[- ]?P/, 'NON_P');
+    if (meant !== right.value && /^(NON_)?PERSISTENT$/.test(meant)) this.#fail(right.at, `write '${meant}'`);
   }
 
   #between(operand: Expression, negated: boolean): Expression {
@@ -112,12 +121,15 @@ class Parser {
 
   #isNull(operand: Expression): Expression {
     this.#require('NULL');
+    const hint = this.#hint(operand);
+    if (hint) this.#fail(operand.at, `expected the name of a property before IS${hint}`);
     return { kind: 'is-null', operand, at: operand.at };
   }
 
   #in(operand: Expression): Expression {
     if (operand.kind !== 'identifier')
       this.#fail(operand.at, `expected the name of a property before IN${this.#hint(operand)}`);
+    this.#textual(operand);
     this.#require('(');
     const members = new Set<string>();
     do members.add(this.#string('; IN takes only strings, so compare other values with = and OR'));
@@ -127,7 +139,7 @@ class Parser {
   }
 
   #like(operand: Expression): Expression {
-    const like = { kind: 'like', operand: this.#typed(operand, 'a string'), pattern: this.#string() } as const;
+    const like = { kind: 'like', operand: this.#textual(operand), pattern: this.#string() } as const;
     if (!this.#take('ESCAPE')) return { ...like, at: operand.at };
     const { at } = this.#next;
     const character = this.#string();
@@ -168,7 +180,7 @@ class Parser {
     if (kind === 'string') return { kind: 'literal', value: this.#advance().text, at };
     const constant = this.#take('TRUE', 'FALSE', 'NULL');
     if (constant) return { kind: 'literal', value: constant === 'NULL' ? null : constant === 'TRUE', at };
-    if (!this.#take('(')) this.#expected('a name, a value or (');
+    if (!this.#take('(')) this.#expected(`a name, a value or (${this.#hintAt(at)}`);
     const inner = this.#nested(at, () => this.#or());
     this.#require(')');
     return inner;
@@ -185,6 +197,12 @@ class Parser {
     return typeOf(expression) === 'NULL' ? expression : this.#typed(expression, 'a condition');
   }
 
+  #textual(expression: Expression): Expression {
+    if (expression.kind === 'identifier' && headerTypeOf(expression.name) === 'a number')
+      this.#fail(expression.at, 'expected a string, not a number');
+    return this.#typed(expression, 'a string');
+  }
+
   #typed(expression: Expression, wanted: Type, advice = ''): Expression {
     const type = typeOf(expression) ?? wanted;
     return type === wanted
@@ -194,8 +212,11 @@ class Parser {
 
   /** For a subtraction that was probably meant as one name. */
   #hint({ kind, at }: Expression): string {
-    const [name] =
-      (kind === 'arithmetic' && /^\p{L}[\p{L}\d_]{0,80}(-[\p{L}\d_]{1,80}){1,10}/u.exec(this.#text.slice(at))) || [];
+    return kind === 'arithmetic' ? this.#hintAt(at) : '';
+  }
+
+  #hintAt(at: number): string {
+    const [name] = /^\p{L}[\p{L}\d_]{0,80}(-[\p{L}\d_]{1,80}){1,10}/u.exec(this.#text.slice(at)) ?? [];
     return name === undefined ? '' : `; a name with a hyphen needs double quotes, as in "${name}"`;
   }
 

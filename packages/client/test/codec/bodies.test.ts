@@ -110,7 +110,7 @@ describe('a body that is sent', () => {
     [loop, 'contains itself'],
     [ring, 'contains itself'],
     [new Map([['order', { id: 1 }]]), 'body.order: AMQP has no type for an object'],
-    [new Map([['n', 2n ** 63n]]), 'does not fit a signed 64-bit long'],
+    [new Map([['n', 2n ** 64n]]), 'does not fit a 64-bit long'],
     [streamBody([1, undefined]), 'body[1]: AMQP has no type for undefined'],
     [new Date(Number.NaN), 'the Date is invalid'],
   ])('is refused if it cannot come back the same (%#)', (body, reason) => {

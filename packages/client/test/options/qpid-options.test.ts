@@ -98,6 +98,9 @@ describe('a pasted URL', () => {
   test.each([
     ['amqp+ssl://h:5671', 'amqps://h'],
     ['amqp+nio+ssl://h', 'amqps://h'],
+    ['auto+nio+ssl://h', 'amqps://h'],
+    ['auto://h', 'amqp://h'],
+    ['amqp+wss://h', 'amqpwss://h'],
     ['amqp+nio://h', 'amqp://h'],
     ['failover:(amqp+ssl://a:5671,amqp+ssl://b:5671)', 'amqps://a,amqps://b'],
     ['failover://(amqp://a,amqp://b)', 'amqp://a,amqp://b'],

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { encodeMessage } from '../../codec/encode-message';
+import { isShortString } from '../../dialect/amqp-0-9-1';
 import type { Dialect, Route } from '../../dialect/dialect';
 import type { PropertyInput } from '../../message/body';
 import { contentOf, type MessageContent } from '../../message/content';
@@ -106,6 +107,8 @@ export function compose(
     properties: withDuplicateId(runtime, body, options, messageId),
     annotations: annotationsOf(dialect, route, options),
   });
+  const fault = dialect.conventions.faultInFields?.(options);
+  if (fault !== undefined) throw new MessageFormatError(fault);
   const bytes = kept?.applyTo(composed) ?? composed;
   const { maxMessageBytes } = runtime.settings;
   if (bytes.length <= maxMessageBytes) return bytes;
@@ -126,7 +129,7 @@ export function checkPriority({ conventions }: Pick<Dialect, 'conventions'>, pri
 }
 
 /** A reader on the other protocol could not take a longer type, and RabbitMQ keeps this one for its own use. */
-const fitsOtherProtocol = (type: string) => Buffer.byteLength(type) <= 255 && type !== 'amqp-1.0';
+const fitsOtherProtocol = (type: string) => isShortString(type) && type !== 'amqp-1.0';
 
 function annotationsOf(
   { conventions }: Pick<Dialect, 'conventions'>,

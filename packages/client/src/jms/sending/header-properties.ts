@@ -23,13 +23,21 @@ const refused = new Map<string, keyof MessageOptions>([
   ['_AMQ_SCHED_DELIVERY', 'deliveryDelayMs'],
 ]);
 
+/** No option sets these, and a reader or a selector would see the header in their place. */
+const reserved = new Set(['JMSDestination', 'JMSTimestamp', 'JMSRedelivered', 'JMSXDeliveryCount']);
+
 /** Sets the headers that are given as properties, where no broker or selector would look for them. */
 export function withHeadersFromProperties(options: MessageOptions): MessageOptions {
   let result = options;
   for (const name in options.properties) {
     const value = options.properties[name];
     const option = mapped.get(name) ?? refused.get(name);
-    if (option === undefined || value === undefined || value === null) continue;
+    if (value === undefined || value === null) continue;
+    if (reserved.has(name))
+      throw new ConfigurationError(
+        `The property "${name}" has the name of a header that is set for you. Give it another name.`,
+      );
+    if (option === undefined) continue;
     const header = { [option]: value instanceof Object && 'value' in value ? value.value : value };
     if (refused.has(name) || (result[option] ?? header[option]) !== header[option])
       throw new ConfigurationError(
