@@ -136,3 +136,10 @@ test('with OpenTelemetry installed, one instrumentation serves both builds', asy
     `IllegalStateError\nsend orders rhea-jms ${manifest.version}\n`,
   );
 });
+
+test("the test broker works in jest's sandbox, on its fake timers", async () => {
+  const application = await applicationWith(tarball, 'jest@30');
+  const { status, stderr } = await run(application, ['npx', 'jest', '--runInBand', '--testTimeout=60000']);
+  expect(stderr).toMatch(/Tests: +6 passed, 6 total/);
+  expect(status).toBe(0);
+});

@@ -141,7 +141,8 @@ export class Pass {
   #read(delivery: Delivery): Taken | undefined {
     const { bytes } = delivery;
     const { longs, maxMessageBytes } = this.#port.runtime.settings;
-    if (bytes !== undefined) return { delivery, bytes, content: decodeOrBytes(bytes, longs) };
+    const reading = { conventions: this.#port.runtime.failover.dialect.conventions, maxBodyBytes: maxMessageBytes };
+    if (bytes !== undefined) return { delivery, bytes, content: decodeOrBytes(bytes, longs, reading) };
     const problem = `A message is larger than maxMessageBytes (${maxMessageBytes}).`;
     this.#fail(new MessageFormatError(problem, { code: 'MESSAGE_TOO_LARGE' }));
     return undefined;

@@ -1,5 +1,6 @@
 import type { MessageContent } from '../message/content';
 import { byte } from '../message/typed';
+import { plainReading, type Reading } from './conventions';
 import { decodeMessage } from './decode-message';
 import { encodeMessage } from './encode-message';
 import { JmsType, MESSAGE_TYPE } from './jms-annotations';
@@ -7,10 +8,15 @@ import { MessageParts } from './message-parts';
 import type { Longs } from './value-reader';
 
 /** Decodes any message. A body that cannot be read comes as bytes: its own if it has any, or else the whole message's. */
-export function decodeOrBytes(bytes: Buffer, longs: Longs): MessageContent {
+export function decodeOrBytes(bytes: Buffer, longs: Longs, reading: Reading = plainReading): MessageContent {
+  const asBytes = {
+    ...reading,
+    format: undefined,
+    conventions: { ...reading.conventions, faultInBody: () => undefined },
+  };
   for (const form of [asItCame, withBodyAsBytes, withWholeAsBody]) {
     try {
-      return decodeMessage(form(bytes), longs);
+      return decodeMessage(form(bytes), longs, form === asItCame ? reading : asBytes);
     } catch {
       // The next form keeps less of it.
     }

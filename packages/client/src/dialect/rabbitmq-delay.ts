@@ -48,6 +48,7 @@ const UNSAVED_QUEUE_MS = 1500;
 export class RabbitMqDelayLadder implements DelayLadder {
   readonly #management: RabbitMqManagement;
   readonly #broker: string;
+  readonly #savesQueues: boolean;
   /** The parts of the ladder that this connection has seen or is making. */
   readonly #parts = new Map<string, Promise<void>>();
   /** The destinations that the user has proved to have the permission for. */
@@ -58,7 +59,8 @@ export class RabbitMqDelayLadder implements DelayLadder {
   /** When the newest queue that this connection has made is sure to outlast a crash. */
   #savedAt = 0;
 
-  constructor(management: RabbitMqManagement, broker: string) {
+  constructor(management: RabbitMqManagement, broker: string, savesQueues: boolean) {
+    this.#savesQueues = savesQueues;
     this.#management = management;
     this.#broker = broker;
   }
@@ -241,7 +243,7 @@ export class RabbitMqDelayLadder implements DelayLadder {
   async #putQueue(name: string, queueArguments: Arguments): Promise<void> {
     const body = mapOf({ durable: true, arguments: mapOf({ 'x-queue-type': 'quorum', ...queueArguments }) });
     await this.#management.call('PUT', queuePath(name), body, `declare the queue ${JSON.stringify(name)}`);
-    this.#savedAt = performance.now() + UNSAVED_QUEUE_MS;
+    if (this.#savesQueues) this.#savedAt = performance.now() + UNSAVED_QUEUE_MS;
   }
 }
 

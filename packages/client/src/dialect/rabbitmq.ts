@@ -19,8 +19,10 @@ import { RabbitMqTopology } from './rabbitmq-topology';
 
 /** Keeps the user-id of a message that is sent again. RabbitMQ has not checked it. */
 const FIRST_USER_ID = 'x-opt-rhea-jms-user-id';
-const OFFSET_FILTER = 'rabbitmq:stream-offset-spec';
-const STREAM_CAPABILITY = 'AMQP_FILTEX_PROP_V1_0';
+export const OFFSET_FILTER = 'rabbitmq:stream-offset-spec';
+export const STREAM_CAPABILITY = 'AMQP_FILTEX_PROP_V1_0';
+/** Offered by the in-memory broker when it is like RabbitMQ. */
+export const IN_MEMORY = 'rhea-jms:in-memory';
 
 const waysOut = {
   transactions:
@@ -53,7 +55,11 @@ export class RabbitMqDialect implements Dialect {
     this.traits = context.traits;
     this.#management = new RabbitMqManagement(context);
     this.#topology = new RabbitMqTopology(this.#management, context.clientId);
-    this.delayLadder = new RabbitMqDelayLadder(this.#management, this.broker);
+    this.delayLadder = new RabbitMqDelayLadder(
+      this.#management,
+      this.broker,
+      !context.peer.offeredCapabilities.includes(IN_MEMORY),
+    );
     this.#origin = { [ORIGIN]: context.containerId };
   }
 

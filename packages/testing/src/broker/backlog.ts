@@ -65,13 +65,13 @@ export class Backlog {
     return undefined;
   }
 
-  countAvailable(): number {
-    let count = 0;
-    this.find(newCursor(), () => {
-      count++;
+  available(): Entry[] {
+    const entries: Entry[] = [];
+    this.find(newCursor(), (entry) => {
+      entries.push(entry);
       return false;
     });
-    return count;
+    return entries;
   }
 }
 

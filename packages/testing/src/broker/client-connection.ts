@@ -1,5 +1,6 @@
 import type { Socket } from 'node:net';
 import { QUALIFIED_SUBSCRIPTIONS, TEST_BROKER_MANAGEMENT } from '@rhea-jms/client/dialect/generic';
+import { IN_MEMORY } from '@rhea-jms/client/dialect/rabbitmq';
 import { symbol } from '@rhea-jms/client/message/typed';
 import { FrameSocket } from '../wire/frame-socket';
 import type { Frame } from '../wire/frames';
@@ -11,6 +12,7 @@ import type { Destinations } from './destinations';
 import { Handshake } from './handshake';
 import type { ConnectionScope, Ending } from './link';
 import type { BrokerSettings } from './options';
+import type { VirtualHost } from './rabbitmq/virtual-host';
 import type { Subscriptions } from './subscriptions';
 import { Transactions } from './transactions';
 
@@ -26,11 +28,19 @@ const offeredCapabilities = [
   TEST_BROKER_MANAGEMENT,
 ];
 
+/** The client picks its dialect by the product's name, and how it counts returns by the version. */
+const likeRabbitMq = {
+  channelMax: 63,
+  offeredCapabilities: ['LINK_PAIR_V1_0', 'ANONYMOUS-RELAY', IN_MEMORY],
+  properties: { product: `${PRODUCT} like RabbitMQ`, version: '4.2.5' },
+};
+
 /** What all connections share. */
 export interface BrokerState {
   readonly settings: BrokerSettings;
   readonly destinations: Destinations;
   readonly subscriptions: Subscriptions;
+  readonly virtualHost: VirtualHost | undefined;
   readonly connections: Set<ClientConnection>;
 }
 
@@ -89,8 +99,9 @@ export class ClientConnection {
 
   #open(open: Composite<'open'>): void {
     const { containerId, desiredCapabilities = [] } = open;
-    const { settings, destinations, subscriptions, connections } = this.#broker;
-    this.#wantsSoleConnection = desiredCapabilities.includes(SOLE_CONNECTION);
+    const { settings, destinations, subscriptions, virtualHost, connections } = this.#broker;
+    virtualHost?.admit(open.hostname);
+    this.#wantsSoleConnection = !virtualHost && desiredCapabilities.includes(SOLE_CONNECTION);
     for (const other of connections) {
       if (other.#scope?.containerId === containerId && (this.#wantsSoleConnection || other.#wantsSoleConnection)) {
         throw new Refusal('amqp:invalid-field', `The container id ${JSON.stringify(containerId)} is in use.`, {
@@ -99,19 +110,28 @@ export class ClientConnection {
       }
     }
     this.#socket.honour(open);
-    this.#scope = { containerId, settings, destinations, subscriptions, transactions: new Transactions() };
+    this.#scope = {
+      containerId,
+      user: this.#handshake.user,
+      virtualHost,
+      settings,
+      destinations,
+      subscriptions,
+      transactions: new Transactions(),
+    };
     this.#sendOpen();
   }
 
   #sendOpen(properties?: Fields): void {
-    const { idleTimeoutMs } = this.#broker.settings;
+    const { idleTimeoutMs, like } = this.#broker.settings;
+    const identity = like ? likeRabbitMq : { offeredCapabilities, properties: { product: PRODUCT } };
     this.#socket.send({
       type: 'open',
       containerId: PRODUCT,
       maxFrameSize: MAX_FRAME_BYTES,
       idleTimeOut: idleTimeoutMs && Math.floor(idleTimeoutMs / 2),
-      offeredCapabilities,
-      properties: { product: PRODUCT, ...properties },
+      ...identity,
+      properties: { ...identity.properties, ...properties },
     });
   }
 
@@ -130,14 +150,14 @@ export class ClientConnection {
         this.#sessionOf(frame).frameArrived(frame);
         break;
       case 'end':
-        this.#sessionOf(frame).end('detached');
+        this.#sessionOf(frame).end('ended');
         this.#sessions.delete(channel);
         this.#socket.send({ type: 'end' }, channel);
         break;
       case 'close':
         this.#socket.send({ type: 'close' });
         this.#socket.end();
-        this.#release('detached');
+        this.#release('ended');
         break;
       default:
         throw outOfPlace(frame);
@@ -155,6 +175,7 @@ export class ClientConnection {
     this.#broker.connections.delete(this);
     for (const session of this.#sessions.values()) session.end(ending);
     this.#sessions.clear();
+    if (this.#scope) this.#broker.virtualHost?.connectionEnded(this.#scope);
   }
 }
 

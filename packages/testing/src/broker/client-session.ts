@@ -6,6 +6,7 @@ import { ConsumerLink } from './consumer-link';
 import { CoordinatorLink } from './coordinator-link';
 import type { ConnectionScope, Ending, Link } from './link';
 import { ProducerLink } from './producer-link';
+import { rabbitMqLink } from './rabbitmq/links';
 
 /** The broker's end of a session: it hands each frame to its link. */
 export class ClientSession {
@@ -56,7 +57,9 @@ export class ClientSession {
     const { handle, role, target, unsettled } = attach;
     if (this.#links.has(handle)) throw new Refusal('amqp:session:handle-in-use', `Handle ${handle} is in use.`);
     const Kind = role === 'receiver' ? ConsumerLink : target?.type === 'coordinator' ? CoordinatorLink : ProducerLink;
-    const link = new Kind(attach, this.#wire, this.#scope);
+    const link = this.#scope.virtualHost
+      ? rabbitMqLink(attach, this.#wire, this.#scope)
+      : new Kind(attach, this.#wire, this.#scope);
     this.#links.set(handle, link);
     try {
       if (unsettled instanceof Map && unsettled.size > 0) throw notModelled('link recovery');

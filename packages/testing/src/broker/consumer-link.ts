@@ -1,9 +1,8 @@
 import { notModelled, Refusal } from '../wire/refusal';
 import { type Composite, type DeliveryState, type Outcome, settleModes } from '../wire/schema';
 import { coveredIds, LinkCredit } from '../wire/serial-numbers';
-import type { Entry } from './backlog';
 import { type Ending, Link } from './link';
-import type { Consumer } from './queue';
+import type { Consumer, Handover } from './queue';
 import type { StoredMessage } from './stored-message';
 import { openSupply, type Supply } from './supply';
 import type { Transaction } from './transactions';
@@ -11,9 +10,9 @@ import type { Transaction } from './transactions';
 const released: Outcome = { type: 'released' };
 const failed: Outcome = { type: 'modified', deliveryFailed: true };
 
-/** A message that the client has not settled. A browser's copy has no entry. */
+/** A message that the client has not settled. */
 interface Unsettled {
-  readonly entry: Entry | undefined;
+  readonly handover: Handover;
   /** Its outcome waits for a transaction. */
   enlisted: boolean;
 }
@@ -39,13 +38,12 @@ export class ConsumerLink extends Link implements Consumer {
   }
 
   open(): void {
-    const { target, rcvSettleMode, properties } = this.attach;
-    if (properties?.priority !== undefined) throw notModelled('consumer priorities');
-    this.#opened = openSupply(this.attach, this.scope);
-    const { queue, source } = this.#opened;
-    queue.addConsumer(this);
+    const { target, rcvSettleMode } = this.attach;
+    this.#opened = this.openSupply();
+    const { queue, source, offeredCapabilities } = this.#opened;
+    this.#opened.join(this);
     queue.dependents.add(this);
-    this.answerAttach({ source, target, rcvSettleMode });
+    this.answerAttach({ source, target, rcvSettleMode, offeredCapabilities });
   }
 
   flowArrived(flow: Composite<'flow'>): void {
@@ -69,12 +67,11 @@ export class ConsumerLink extends Link implements Consumer {
     return this.#supply.filters.matches(message, failures);
   }
 
-  deliver(entry: Entry): void {
+  deliver(handover: Handover): void {
     const { handle, sndSettleMode, maxMessageSize } = this.attach;
-    const acquired = this.browses ? undefined : entry;
-    const payload = entry.message.encode(entry.failures);
+    const { payload } = handover;
     if (maxMessageSize && payload.length > maxMessageSize) {
-      this.#apply(acquired, released);
+      handover.settle(released);
       const description = `A message of ${payload.length} bytes is past this link's limit of ${maxMessageSize}.`;
       this.close(new Refusal('amqp:link:message-size-exceeded', description));
       return;
@@ -82,8 +79,8 @@ export class ConsumerLink extends Link implements Consumer {
     const settled = sndSettleMode === settleModes.settled;
     this.#credit.spend(1);
     const deliveryId = this.wire.sendDelivery({ handle, payload, settled });
-    if (settled) this.#apply(acquired, { type: 'accepted' });
-    else this.#unsettled.set(deliveryId, { entry: acquired, enlisted: false });
+    if (settled) handover.settle({ type: 'accepted' });
+    else this.#unsettled.set(deliveryId, { handover, enlisted: false });
   }
 
   dispatched(): void {
@@ -116,14 +113,18 @@ export class ConsumerLink extends Link implements Consumer {
     }
   }
 
+  protected openSupply(): Supply {
+    if (this.attach.properties?.priority !== undefined) throw notModelled('consumer priorities');
+    return openSupply(this.attach, this.scope);
+  }
+
   protected release(ending: Ending): Refusal | undefined {
     if (!this.#opened) return undefined;
-    const { queue, leave } = this.#opened;
+    const { queue, leave, failsWithSession } = this.#opened;
     queue.removeConsumer(this);
     queue.dependents.delete(this);
-    for (const { entry, enlisted } of this.#unsettled.values()) {
-      if (!enlisted) this.#apply(entry, ending === 'lost' ? failed : released);
-    }
+    const outcome = ending === 'lost' || (ending === 'ended' && failsWithSession) ? failed : released;
+    for (const { handover, enlisted } of this.#unsettled.values()) if (!enlisted) handover.settle(outcome);
     this.#unsettled.clear();
     return leave(ending);
   }
@@ -139,20 +140,16 @@ export class ConsumerLink extends Link implements Consumer {
       rollBack: () => {
         // One that the client has not settled stays with it, as it was before the transaction.
         if (this.#unsettled.has(id)) delivery.enlisted = false;
-        else this.#apply(delivery.entry, failed);
+        else delivery.handover.settle(failed);
       },
     });
   }
 
   /** Applies the outcome, and settles the delivery if the client has left that to us. */
-  #finish(id: number, { entry }: Unsettled, outcome: Outcome): void {
-    this.#apply(entry, outcome);
+  #finish(id: number, { handover }: Unsettled, outcome: Outcome): void {
+    handover.settle(outcome);
     if (!this.#unsettled.delete(id)) return;
     this.wire.send({ type: 'disposition', role: 'sender', first: id, settled: true, state: outcome });
-  }
-
-  #apply(entry: Entry | undefined, outcome: Outcome): void {
-    if (entry) this.#supply.queue.settle(entry, outcome, this);
   }
 }
 

@@ -5,6 +5,8 @@ import type { Composite } from '../wire/schema';
 
 /** Takes a client through the protocol headers and SASL. Where that fails, the socket is ended. */
 export class Handshake {
+  /** With no login it is `guest`, as on RabbitMQ. */
+  user = 'guest';
   readonly #socket: FrameSocket;
   readonly #users: ReadonlyMap<string, string> | undefined;
   #phase: 'start' | 'sasl' | 'authenticated' | 'done' = 'start';
@@ -41,6 +43,7 @@ export class Handshake {
 
   #admits(init: Composite<'sasl-init'>): boolean {
     const login = readLogin(init);
+    if (login) this.user = login.username;
     if (!this.#users) return login !== undefined || init.mechanism === 'ANONYMOUS';
     return login !== undefined && this.#users.get(login.username) === login.password;
   }

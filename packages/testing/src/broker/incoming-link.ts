@@ -31,7 +31,7 @@ export abstract class IncomingLink extends Link {
     const delivery = this.#transfers.add(transfer);
     if (!delivery) return;
     if (!delivery.aborted) this.#answer(delivery);
-    if (--this.#credit <= CREDIT / 2) this.#grantCredit();
+    if (--this.#credit <= CREDIT / 2 && !this.ended) this.#grantCredit();
   }
 
   #answer(delivery: IncomingDelivery): void {
@@ -44,7 +44,7 @@ export abstract class IncomingLink extends Link {
       const outcome = { type: 'rejected', error: thrown.error } as const;
       state = delivery.state?.type === 'transactional-state' ? { ...delivery.state, outcome } : outcome;
     }
-    if (delivery.settled) return;
+    if (delivery.settled || this.ended) return;
     this.wire.send({ type: 'disposition', role: 'receiver', first: delivery.deliveryId, settled: true, state });
   }
 

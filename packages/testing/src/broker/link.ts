@@ -4,20 +4,25 @@ import type { Composite, FieldsOf } from '../wire/schema';
 import type { SessionWire } from '../wire/session-wire';
 import type { Destinations } from './destinations';
 import type { BrokerSettings } from './options';
+import type { VirtualHost } from './rabbitmq/virtual-host';
 import type { Subscriptions } from './subscriptions';
 import type { Transactions } from './transactions';
 
 /** What the links of one connection share. It also stands for the connection as the owner of temporary destinations. */
 export interface ConnectionScope {
   readonly containerId: string;
+  /** Who logged in. */
+  readonly user: string;
+  /** On a broker that is like RabbitMQ, it takes the place of the destinations and subscriptions. */
+  readonly virtualHost: VirtualHost | undefined;
   readonly settings: BrokerSettings;
   readonly destinations: Destinations;
   readonly subscriptions: Subscriptions;
   readonly transactions: Transactions;
 }
 
-/** How a link ended: by a closing detach, by any other orderly way, or with its socket. */
-export type Ending = 'closed' | 'detached' | 'lost';
+/** How a link ended: by a closing detach, by another detach, with an orderly end of its session, or with its socket. */
+export type Ending = 'closed' | 'detached' | 'ended' | 'lost';
 
 /** The broker's end of a link. A method that throws a `Refusal` gets the link closed with it. */
 export abstract class Link {

@@ -5,25 +5,29 @@ import {
   flag,
   integer,
   millisecondsFrom,
+  oneOf,
   type Rules,
   record,
 } from '@rhea-jms/client/options/check';
 
 /** The options of `startTestBroker`. */
 export interface TestBrokerOptions {
+  /** Has it take RabbitMQ's declarations, and refuse what RabbitMQ refuses. Default: a broker with all of JMS. */
+  readonly like?: 'rabbitmq' | undefined;
   /** The port on 127.0.0.1. Default: a free one. */
   readonly port?: number | undefined;
   /** Passwords by user name. With these, only they can log in. Default: anyone can, also with no login. */
   readonly users?: Readonly<Record<string, string>> | undefined;
-  /** Whether a queue is made when a client first names it; a function decides by name. Default: true. */
+  /** Whether a queue is made when a client first names it; a function decides by name. Default: true, unless `like`. */
   readonly autoCreate?: boolean | ((queue: string) => boolean) | undefined;
   /** Closes a connection that sends nothing, not even a heartbeat, for this long. Default: never. */
   readonly idleTimeoutMs?: number | undefined;
-  /** The largest encoded message that a client may send. Default: 64 MiB. */
+  /** The largest encoded message that a client may send. Default: 64 MiB, or like RabbitMQ 16 MiB. */
   readonly maxMessageBytes?: number | undefined;
 }
 
 export interface BrokerSettings {
+  readonly like: TestBrokerOptions['like'];
   readonly port: number;
   readonly users: ReadonlyMap<string, string> | undefined;
   readonly autoCreates: (queue: string) => boolean;
@@ -32,6 +36,7 @@ export interface BrokerSettings {
 }
 
 const rules: Rules<TestBrokerOptions> = {
+  like: oneOf('rabbitmq'),
   port: integer(0, 65_535),
   users: {
     expected: 'an object that maps user names to passwords',
@@ -45,8 +50,16 @@ const rules: Rules<TestBrokerOptions> = {
 
 export function settingsOf(options: TestBrokerOptions = {}): BrokerSettings {
   checkOptions('startTestBroker', options, rules);
-  const { port = 0, users, autoCreate = true, idleTimeoutMs, maxMessageBytes = 64 * 1024 * 1024 } = options;
+  const {
+    like,
+    port = 0,
+    users,
+    autoCreate = !like,
+    idleTimeoutMs,
+    maxMessageBytes = (like ? 16 : 64) * 2 ** 20,
+  } = options;
   return {
+    like,
     port,
     users: users && new Map(Object.entries(users)),
     autoCreates: typeof autoCreate === 'function' ? autoCreate : () => autoCreate,

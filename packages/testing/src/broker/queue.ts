@@ -1,9 +1,36 @@
 import type { Outcome } from '../wire/schema';
 import { Backlog, type Cursor, type Entry, newCursor } from './backlog';
 import type { Bury } from './death';
-import { Destination } from './destination';
+import { Destination, type Node } from './destination';
 import { Schedule } from './schedule';
 import type { StoredMessage } from './stored-message';
+
+/** One delivery of a message. */
+export interface Handover {
+  readonly payload: Buffer;
+  settle(outcome: Outcome): void;
+}
+
+/** What a consumer's link needs of its queue. */
+export interface MessageSource extends Node {
+  removeConsumer(consumer: Consumer): void;
+  hasMessageFor(consumer: Consumer): boolean;
+  dispatch(): void;
+  planDispatch(): void;
+}
+
+/** Gives a function that has `dispatch` run after the current step, so that messages which come back together go out in order. */
+export function planning(dispatch: () => void): () => void {
+  let planned = false;
+  return () => {
+    if (planned) return;
+    planned = true;
+    queueMicrotask(() => {
+      planned = false;
+      dispatch();
+    });
+  };
+}
 
 /** What a queue hands its messages to. */
 export interface Consumer {
@@ -12,13 +39,14 @@ export interface Consumer {
   /** Whether it can be given a message now. */
   readonly ready: boolean;
   matches(message: StoredMessage, failures: number): boolean;
-  deliver(entry: Entry): void;
+  deliver(handover: Handover): void;
   /** The queue has handed out all that it can for now. */
   dispatched(): void;
 }
 
 /** A queue, or the messages of one subscription. */
-export class Queue extends Destination {
+export class Queue extends Destination implements MessageSource {
+  readonly planDispatch = planning(() => this.dispatch());
   readonly #deadLetter: Bury;
   readonly #backlog = new Backlog(({ message, failures }) =>
     this.#deadLetter(message, { reason: 'expired', attempts: failures }),
@@ -27,7 +55,6 @@ export class Queue extends Destination {
   /** In the order of their turns. */
   readonly #consumers = new Map<Consumer, Cursor>();
   readonly #groupOwners = new Map<string, Consumer>();
-  #dispatchPlanned = false;
 
   constructor(name: string, deadLetter: Bury, owner?: object) {
     super(name, owner);
@@ -40,11 +67,18 @@ export class Queue extends Destination {
 
   /** How many of the waiting messages are not delayed. */
   get due(): number {
-    return this.#backlog.countAvailable();
+    return this.#backlog.available().length;
   }
 
   get consumerCount(): number {
     return [...this.#consumers.keys()].filter(({ browses }) => !browses).length;
+  }
+
+  /** The messages that are not out with a consumer, in their order, and then the delayed ones. */
+  waiting(): Buffer[] {
+    return [...this.#backlog.available().map(({ message }) => message), ...this.#schedule.waiting].map((message) =>
+      message.encode(0),
+    );
   }
 
   put(message: StoredMessage): void {
@@ -77,7 +111,7 @@ export class Queue extends Destination {
   }
 
   /** Applies a consumer's outcome to an entry that it acquired. */
-  settle(entry: Entry, outcome: Outcome, consumer: Consumer): void {
+  #settle(entry: Entry, outcome: Outcome, consumer: Consumer): void {
     if (outcome.type === 'accepted' || outcome.type === 'rejected') {
       this.#backlog.remove(entry);
       if (outcome.type === 'accepted' || this.deleted) return;
@@ -97,16 +131,6 @@ export class Queue extends Destination {
     this.planDispatch();
   }
 
-  /** Dispatches after the current step, so that messages which come back together go out in their order. */
-  planDispatch(): void {
-    if (this.#dispatchPlanned) return;
-    this.#dispatchPlanned = true;
-    queueMicrotask(() => {
-      this.#dispatchPlanned = false;
-      this.dispatch();
-    });
-  }
-
   /** Gives each ready consumer a message in turn, until none can take another. */
   dispatch(): void {
     // One that is served goes to the back, where this loop meets it again.
@@ -117,7 +141,8 @@ export class Queue extends Destination {
       this.#consumers.set(consumer, cursor);
       cursor[entry.message.priority] = entry.sequence + 1;
       if (!consumer.browses) this.#acquire(entry, consumer);
-      consumer.deliver(entry);
+      const settle = (outcome: Outcome) => consumer.browses || this.#settle(entry, outcome, consumer);
+      consumer.deliver({ payload: entry.message.encode(entry.failures), settle });
     }
     for (const consumer of this.#consumers.keys()) consumer.dispatched();
   }

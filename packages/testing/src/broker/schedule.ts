@@ -3,14 +3,45 @@ import type { StoredMessage } from './stored-message';
 /** Node fires a longer timer at once. */
 const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
+/** Calls back at a time of `Date.now()`, however far off. It does not keep the process alive. */
+export class Alarm {
+  readonly #ring: () => void;
+  #at = Infinity;
+  #timer: NodeJS.Timeout | undefined;
+
+  constructor(ring: () => void) {
+    this.#ring = ring;
+  }
+
+  /** Replaces the earlier time. `Infinity` is never. */
+  set(at: number): void {
+    if (at === this.#at) return;
+    clearTimeout(this.#timer);
+    this.#at = at;
+    if (at !== Infinity)
+      this.#timer = setTimeout(() => this.#wake(), Math.max(0, Math.min(at - Date.now(), LONGEST_TIMER_MS))).unref();
+  }
+
+  #wake(): void {
+    const at = this.#at;
+    this.#at = Infinity;
+    if (at > Date.now()) this.set(at);
+    else this.#ring();
+  }
+}
+
 /** Holds messages until their delivery time. Those with the same time keep their order. */
 export class Schedule {
   readonly #due: (message: StoredMessage) => void;
+  readonly #alarm = new Alarm(() => this.#releaseDue());
   #waiting: StoredMessage[] = [];
-  #timer: NodeJS.Timeout | undefined;
 
   constructor(due: (message: StoredMessage) => void) {
     this.#due = due;
+  }
+
+  get waiting(): readonly StoredMessage[] {
+    return this.#waiting;
   }
 
   get size(): number {
@@ -24,17 +55,14 @@ export class Schedule {
   }
 
   clear(): void {
-    clearTimeout(this.#timer);
+    this.#alarm.set(Infinity);
     this.#waiting = [];
   }
 
   #releaseDue(): void {
-    clearTimeout(this.#timer);
     const now = Date.now();
     const firstEarly = this.#waiting.findIndex(({ deliverAt }) => deliverAt > now);
     for (const message of this.#waiting.splice(0, firstEarly < 0 ? this.size : firstEarly)) this.#due(message);
-    const [next] = this.#waiting;
-    if (!next) return;
-    this.#timer = setTimeout(() => this.#releaseDue(), Math.min(next.deliverAt - now, LONGEST_TIMER_MS)).unref();
+    this.#alarm.set(this.#waiting[0]?.deliverAt ?? Infinity);
   }
 }

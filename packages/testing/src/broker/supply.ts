@@ -1,18 +1,22 @@
 import { notModelled, Refusal } from '../wire/refusal';
 import type { Composite } from '../wire/schema';
 import type { ConnectionScope, Ending } from './link';
-import { Queue } from './queue';
+import { type Consumer, type MessageSource, Queue } from './queue';
 import type { Subscription } from './subscriptions';
 import { type Filters, filtersOf, kindOf, noFilters } from './terminus';
 import type { Topic } from './topic';
 
 /** Where a consumer's messages come from. */
 export interface Supply {
-  readonly queue: Queue;
+  readonly queue: MessageSource;
   /** What to answer the attach with. */
   readonly source: Composite<'source'>;
   readonly browses: boolean;
   readonly filters: Filters;
+  readonly offeredCapabilities?: string[] | undefined;
+  /** Whether what the link holds when its session ends counts as failed. */
+  readonly failsWithSession?: boolean;
+  join(consumer: Consumer): void;
   /** Called once the consumer has left the queue. Returns why a close did not delete a durable subscription. */
   leave(ending: Ending): Refusal | undefined;
 }
@@ -39,6 +43,7 @@ export function openSupply({ name, source }: Composite<'attach'>, scope: Connect
             source: named,
             browses: source.distributionMode === 'copy',
             filters,
+            join: (consumer) => destination.addConsumer(consumer),
             leave: () => undefined,
           }
         : subscriptionSupply(subscriptions.join(subscriber, destination, named, filters));
@@ -77,6 +82,7 @@ function subscriptionSupply({ queue, source, durable }: Subscription): Supply {
     browses: false,
     // The topic has applied them.
     filters: noFilters,
+    join: (consumer) => queue.addConsumer(consumer),
     leave(ending) {
       if (queue.deleted || (durable && ending !== 'closed')) return undefined;
       if (queue.consumerCount === 0) queue.delete();

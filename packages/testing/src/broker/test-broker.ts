@@ -1,12 +1,15 @@
+import { destinationNamed } from '@rhea-jms/client/dialect/naming';
 import { ConfigurationError, ConnectionError, InvalidDestinationError } from '@rhea-jms/client/message/errors';
 import { describeType } from '@rhea-jms/client/options/check';
+import type { Queue, Stream } from 'rhea-jms';
 import { LOOPBACK, listenOnLoopback } from '../wire/loopback-server';
 import { Refusal } from '../wire/refusal';
 import { type BrokerState, ClientConnection } from './client-connection';
 import { Destinations } from './destinations';
 import { settingsOf, type TestBrokerOptions } from './options';
-import type { Queue } from './queue';
+import { VirtualHost } from './rabbitmq/virtual-host';
 import { Subscriptions } from './subscriptions';
+import { type WaitingMessage, waitingMessage } from './waiting-message';
 
 /** A running in-memory broker. It is a test double: it stores nothing, and refuses what it does not model. */
 export interface TestBroker extends AsyncDisposable {
@@ -19,6 +22,11 @@ export interface TestBroker extends AsyncDisposable {
    * Throws `InvalidDestinationError` if there is no such queue.
    */
   depth(queue: string): number;
+  /**
+   * The messages that `depth` counts, in the order of their delivery, with the delayed ones last. They stay in the queue.
+   * A destination's `format` is applied, and its schema is not.
+   */
+  messages<Input = unknown>(queue: string | Queue<unknown, Input> | Stream<unknown, Input>): WaitingMessage<Input>[];
   /**
    * How many consumers are attached to a queue, with credit or without. Browsers do not count. Throws
    * `InvalidDestinationError` if there is no such queue.
@@ -38,15 +46,23 @@ export interface TestBroker extends AsyncDisposable {
 export async function startTestBroker(options?: TestBrokerOptions): Promise<TestBroker> {
   const settings = settingsOf(options);
   const destinations = new Destinations(settings.autoCreates);
-  const state: BrokerState = { settings, destinations, subscriptions: new Subscriptions(), connections: new Set() };
+  const virtualHost = settings.like && new VirtualHost(settings.autoCreates);
+  const queues = virtualHost ?? destinations;
+  const state: BrokerState = {
+    settings,
+    destinations,
+    virtualHost,
+    subscriptions: new Subscriptions(),
+    connections: new Set(),
+  };
   const server = await listenOnLoopback(settings, (socket) => new ClientConnection(socket, state)).catch((cause) => {
     throw new ConnectionError(`The test broker cannot listen on ${LOOPBACK}:${settings.port}: ${cause.code}.`, {
       cause,
     });
   });
 
-  function existing(name: string): Queue {
-    const queue = destinations.inspect(checked(name));
+  function existing(name: string) {
+    const queue = queues.inspect(checked(name));
     if (queue) return queue;
     throw new InvalidDestinationError(`The test broker has no queue ${JSON.stringify(name)}.`);
   }
@@ -54,7 +70,7 @@ export async function startTestBroker(options?: TestBrokerOptions): Promise<Test
   async function close(): Promise<void> {
     const shutdown = new Refusal('amqp:connection:forced', 'The test broker is shutting down.');
     for (const connection of state.connections) connection.close(shutdown);
-    destinations.deleteAll();
+    queues.deleteAll();
     await server.close();
   }
 
@@ -62,9 +78,16 @@ export async function startTestBroker(options?: TestBrokerOptions): Promise<Test
     url: server.url,
     port: server.port,
     depth: (name) => existing(name).depth,
+    messages<Input>(given: string | Queue<unknown, Input> | Stream<unknown, Input>) {
+      const isQueue = typeof given === 'object' && (given?.kind === 'queue' || given?.kind === 'stream');
+      const queue = isQueue ? given : destinationNamed(given as string, 'queue');
+      return existing(queue.name)
+        .waiting()
+        .map((bytes) => waitingMessage(bytes, queue, settings) as WaitingMessage<Input>);
+    },
     consumerCount: (name) => existing(name).consumerCount,
-    createQueue: (name) => void destinations.createQueue(checked(name)),
-    deleteQueue: (name) => destinations.deleteQueue(checked(name)),
+    createQueue: (name) => void queues.createQueue(checked(name)),
+    deleteQueue: (name) => queues.deleteQueue(checked(name)),
     dropConnections() {
       for (const connection of state.connections) connection.drop();
     },

@@ -1,0 +1,32 @@
+import { Node } from '../destination';
+import { type Consumer, type MessageSource, planning } from '../queue';
+import type { QueueDeclaration } from './declaration';
+import type { PublishedMessage } from './published-message';
+
+/** What a consumer's attach asks of the queue. */
+export interface Wishes {
+  readonly priority: number;
+  readonly streamOffset: string | number | Date;
+}
+
+/** A queue or a stream of the virtual host. */
+export abstract class HostedQueue extends Node implements MessageSource {
+  readonly planDispatch = planning(() => this.dispatch());
+
+  constructor(
+    name: string,
+    readonly declaration: QueueDeclaration,
+  ) {
+    super(name);
+  }
+
+  abstract get consumerCount(): number;
+  /** The messages that are not out with a consumer, in their order. */
+  abstract waiting(): PublishedMessage[];
+  /** Says whether the queue took it. */
+  abstract put(message: PublishedMessage): boolean;
+  abstract addConsumer(consumer: Consumer, wishes: Wishes): void;
+  abstract removeConsumer(consumer: Consumer): void;
+  abstract hasMessageFor(consumer: Consumer): boolean;
+  abstract dispatch(): void;
+}

@@ -1,0 +1,65 @@
+import { decodeOrBytes } from '@rhea-jms/client/codec/decode-as-bytes';
+import { plainConventions, rabbitMqConventions } from '@rhea-jms/client/dialect/conventions';
+import { destinationNamed } from '@rhea-jms/client/dialect/naming';
+import { destinationAt } from '@rhea-jms/client/dialect/rabbitmq-names';
+import { deadLetterOf } from '@rhea-jms/client/jms/dead-letters';
+import type { AddressKind } from '@rhea-jms/client/message/content';
+import type { Destination, Message } from 'rhea-jms';
+import type { BrokerSettings } from './options';
+
+/** A message in a queue, with the fields that a consumer would read. It is plain data. */
+export type WaitingMessage<Body = unknown> = Pick<
+  Message<Body>,
+  | 'kind'
+  | 'body'
+  | 'properties'
+  | 'annotations'
+  | 'messageId'
+  | 'correlationId'
+  | 'destination'
+  | 'replyTo'
+  | 'type'
+  | 'groupId'
+  | 'groupSequence'
+  | 'contentType'
+  | 'contentEncoding'
+  | 'userId'
+  | 'persistent'
+  | 'priority'
+  | 'timestamp'
+  | 'expiration'
+  | 'deliveryTime'
+  | 'deadLetter'
+>;
+
+const DEFAULT_PRIORITY = 4;
+
+/** It reads a copy, so that a test which changes the body does not change the queue. */
+export function waitingMessage(
+  bytes: Buffer,
+  queue: Destination,
+  { like, maxMessageBytes }: BrokerSettings,
+): WaitingMessage {
+  const conventions = like ? rabbitMqConventions : plainConventions;
+  const content = decodeOrBytes(Buffer.from(bytes), 'auto', {
+    conventions,
+    format: queue.format,
+    maxBodyBytes: maxMessageBytes,
+  });
+  const at = (address: string, kind: AddressKind | undefined) =>
+    like ? destinationAt(address, kind, queue) : destinationNamed(address, kind ?? 'queue');
+  const { kind, body, properties, annotations, messageId, correlationId, groupId, groupSequence } = content;
+  const { contentType, contentEncoding, userId, to, replyTo, timestamp = 0 } = content;
+  return {
+    ...{ kind, body, properties, annotations, messageId, correlationId, groupId, groupSequence },
+    ...{ contentType, contentEncoding, userId, timestamp },
+    destination: to ? at(to, content.toKind) : queue,
+    replyTo: replyTo ? at(replyTo, content.replyToKind) : undefined,
+    type: content.subject,
+    persistent: content.durable ?? false,
+    priority: content.priority ?? DEFAULT_PRIORITY,
+    expiration: content.absoluteExpiryTime ?? 0,
+    deliveryTime: content.deliveryTime ?? timestamp,
+    deadLetter: deadLetterOf(content),
+  };
+}
