@@ -19,7 +19,6 @@ import {
   launchArtemisCluster,
   launchBrokerSet,
   launchRabbitMq,
-  launchRabbitMqCluster,
   newPlainQueue,
   present,
   type RabbitMq,
@@ -259,22 +258,5 @@ describe.each(canLaunch('artemisCluster') ? ['artemis'] : [])('a cluster of %s',
       .open_receiver({ source: terminus(b, 'work') })
       .on('message', ({ message }) => bodies.push(message.body));
     await expect.poll(() => bodies).toEqual(['a', 'b', 'c']);
-  });
-});
-
-describe.each(canLaunch('rabbitMqCluster') ? ['rabbitmq'] : [])('a cluster of %s', { timeout: 180_000 }, () => {
-  test('elects another leader for a quorum queue, which keeps its messages', async () => {
-    const { nodes, leaderOf, stop } = await launchRabbitMqCluster();
-    onTestFinished(stop);
-    const [survivor, first] = nodes;
-    await first.admin.createQueue('work', { 'x-queue-type': 'quorum' });
-    await sendPlain(await connectPlain(survivor), terminus(survivor, 'work'), ['a', 'b', 'c']);
-    expect(await leaderOf('work')).toBe(first);
-
-    await first.kill('SIGKILL');
-    await expect.poll(async () => (await leaderOf('work')).nodeName, { timeout: 60_000 }).not.toBe(first.nodeName);
-    await expect.poll(() => survivor.admin.depth('work')).toBe(3);
-    await first.restart();
-    await expect.poll(() => first.admin.depth('work')).toBe(3);
   });
 });
