@@ -11,7 +11,12 @@ describe.each(targets)('a pool on $name', (target) => {
     const count = PREFETCH + 500;
     await orders.send(count, (n) => ({ ...inGroups(GROUPS)(n), persistent: false }));
     const held = latch();
-    const worker = await startPool(target, orders.destination, { maxSession: 8, prefetch: PREFETCH }, () => held.opened);
+    const worker = await startPool(
+      target,
+      orders.destination,
+      { maxSession: 8, prefetch: PREFETCH },
+      () => held.opened,
+    );
     await expect.poll(() => worker.pool.stats().received).toBeGreaterThanOrEqual(PREFETCH);
 
     const paused = worker.pool.pause();

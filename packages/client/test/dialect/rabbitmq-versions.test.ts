@@ -34,6 +34,10 @@ test.each([
   const [condition, description] = rejections[reason];
   // Not RESOURCE_ALLOCATION, which would say that no other subscriber has it.
   expect(rejected).toMatchObject({ code: 'SEND_REJECTED', retryable, condition });
+  expect(rejected).toMatchObject({
+    messageId: expect.stringMatching(/^ID:/),
+    destination: { name: expect.any(String) },
+  });
   expect(rejected.message).toContain(description);
   expect(rejected instanceof ResourceAllocationError).toBe(overLimit);
   expect([next.destination.name, node.received.ofType('transfer').length]).toEqual(['news', 2]);

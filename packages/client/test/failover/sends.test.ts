@@ -33,6 +33,7 @@ test('a send that is cut off before its outcome rejects with a typed error, and 
   });
   const error = await failure(producer.send('cut'));
   expect(error).toMatchObject({ name: 'TimeoutError', code: 'SEND_OUTCOME_UNKNOWN' });
+  expect(error).toMatchObject({ messageId: expect.stringMatching(/^ID:/), destination: { kind: 'queue' } });
   expect(error.cause).toMatchObject({ name: 'ConnectionError' });
   proxy.heal();
   await client.restored();
@@ -158,6 +159,6 @@ test('close does not wait for sends that have no broker, and says which may have
   await takeDown(proxy, client);
   const unwritten = failure(producer.send('unwritten'));
   await client.connection.close();
-  expect(await written).toMatchObject({ code: 'SEND_OUTCOME_UNKNOWN' });
+  expect(await written).toMatchObject({ code: 'SEND_OUTCOME_UNKNOWN', messageId: expect.stringMatching(/^ID:/) });
   expect(await unwritten).toMatchObject({ name: 'IllegalStateError' });
 });

@@ -228,7 +228,7 @@ export class Outbox {
     const bytes = send.bytesToWrite();
     if (bytes.length > link.reply.maxMessageBytes) {
       const problem = `The message has ${bytes.length} bytes, and the broker takes at most ${link.reply.maxMessageBytes}.`;
-      send.refuse(new MessageFormatError(problem, { code: 'MESSAGE_TOO_LARGE' }));
+      send.refuse(send.named(new MessageFormatError(problem, { code: 'MESSAGE_TOO_LARGE' })));
       return true;
     }
     if (link.obstacle !== undefined) return false;
@@ -284,7 +284,7 @@ export class Outbox {
     const now = this.#now;
     let oldest = this.#all.at(0);
     for (; oldest !== undefined && oldest.expiresAt <= now; oldest = this.#all.at(0))
-      oldest.fail(this.#timeoutError(oldest));
+      oldest.fail(oldest.named(this.#timeoutError(oldest)));
     this.#countedMs = now;
     this.#timer = oldest && new Timeout(oldest.expiresAt - now, this.#expire).unref();
   };

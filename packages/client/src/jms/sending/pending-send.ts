@@ -4,7 +4,7 @@ import type { Outcome } from '../../amqp/outcomes';
 import type { OutcomeListener } from '../../amqp/outgoing-transfers';
 import { abortError, onAbort } from '../../async/abort';
 import { describeDestination } from '../../message/destination';
-import { ConnectionError, JmsError, ResourceAllocationError } from '../../message/errors';
+import { about, ConnectionError, JmsError, ResourceAllocationError } from '../../message/errors';
 import type { Transaction } from '../acknowledge/transaction';
 import type { Outbox } from './outbox';
 import type { SendResult } from './send-options';
@@ -83,20 +83,22 @@ export class PendingSend implements OutcomeListener {
       return this.#sendAgainSoon();
     if (outcome.kind === 'rejected' && outcome.condition?.name === 'amqp:not-found')
       this.#outbox.runtime.declarations.forget();
-    if (outcome.kind === 'rejected') return this.refuse(this.#rejection(subject, outcome.condition));
+    if (outcome.kind === 'rejected') return this.refuse(this.named(this.#rejection(subject, outcome.condition)));
     if (outcome.kind === 'released') {
       this.#outbox.runtime.declarations.forget();
-      return this.refuse(
-        new JmsError(`The broker released ${subject}: it is unroutable, and no queue took it.`, {
-          code: 'SEND_RELEASED',
-        }),
-      );
+      const problem = `The broker released ${subject}: it is unroutable, and no queue took it.`;
+      return this.refuse(this.named(new JmsError(problem, { code: 'SEND_RELEASED' })));
     }
-    this.refuse(
+    const error =
       outcome.kind === 'modified'
         ? new JmsError(`The broker could not take ${subject} for now.`, { code: 'SEND_REJECTED', retryable: true })
-        : new JmsError(`The broker settled ${subject} with no outcome.`, { code: 'SEND_OUTCOME_UNKNOWN' }),
-    );
+        : new JmsError(`The broker settled ${subject} with no outcome.`, { code: 'SEND_OUTCOME_UNKNOWN' });
+    this.refuse(this.named(error));
+  }
+
+  /** Only for an error of this send alone. That of a link is shared by all its sends. */
+  named(error: JmsError): JmsError {
+    return about(error, this.result);
   }
 
   /** Fails with an error which says that the message is not stored, unless the broker may have it after all. */
@@ -104,7 +106,7 @@ export class PendingSend implements OutcomeListener {
     if (cause === this.answeredBy) this.unansweredWrites--;
     if (!this.mayBeStored) return this.fail(cause);
     const message = `The message was written and not confirmed, so its outcome is unknown. ${cause.message}`;
-    this.fail(new ConnectionError(message, { code: 'SEND_OUTCOME_UNKNOWN', retryable: false, cause }));
+    this.fail(this.named(new ConnectionError(message, { code: 'SEND_OUTCOME_UNKNOWN', retryable: false, cause })));
   }
 
   fail(error: JmsError): void {

@@ -206,7 +206,7 @@ export class ProducerCore implements SessionChild {
       if (declaring || delay || checked) {
         send.gated = true;
         Promise.all([checked, this.#declaredFor(send, declaring, delay)]).then(
-          ([finding]) => (finding instanceof MessageFormatError ? send.fail(finding) : outbox.ungate(send)),
+          ([finding]) => (finding instanceof MessageFormatError ? send.fail(send.named(finding)) : outbox.ungate(send)),
           (error: JmsError) => send.fail(error),
         );
       }
