@@ -24,6 +24,7 @@ export function bundleExamples(
     await build({
       entry: Object.fromEntries(programs.map((path) => [path.replace(/\.mjs$/, ''), join(folder, path)])),
       outDir,
+      external: ['pg', '@electric-sql/pglite'],
       format: 'esm',
       target: 'node20',
       outExtension: () => ({ js: '.mjs' }),

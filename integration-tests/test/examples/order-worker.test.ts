@@ -1,53 +1,53 @@
-import { mkdir, mkdtemp, readFile, rm } from 'node:fs/promises';
-import { tmpdir } from 'node:os';
-import { join } from 'node:path';
-import { describe, expect, onTestFinished, test } from 'vitest';
-import { bundleExamples, eachBroker, memory, open, queueOn, range, sorted, startProgram } from '../../src/kit';
+import { queue } from 'rhea-jms';
+import { createAdmin } from 'rhea-jms/admin';
+import { describe, expect, test, vi } from 'vitest';
+import {
+  bundleExamples,
+  eachBroker,
+  memory,
+  newSchema,
+  open,
+  postgresForFile,
+  proxyTo,
+  range,
+  startProgram,
+  uniqueName,
+} from '../../src/kit';
 
 const ORDERS = 100;
+const REPEATS = 10;
+/** PGlite compiles and sets up a whole PostgreSQL. */
+const START_MS = 150_000;
+const patiently = { timeout: START_MS, interval: 100 };
+vi.setConfig({ testTimeout: 2 * START_MS });
+
+const postgres = await postgresForFile();
 const programOf = bundleExamples(['order-worker/worker.mjs']);
 
-/** A queue of orders, a ledger, and a way to start workers on them. The ledger is down until `openLedger()`. */
-async function shop(target) {
-  const orders = queueOn(target);
-  const scratch = await mkdtemp(join(tmpdir(), 'rhea-jms-worker-'));
-  onTestFinished(() => rm(scratch, { recursive: true }));
-  const ledger = join(scratch, 'database', 'shipped.log');
-  const session = await open(target);
-  return {
-    ...orders,
-    place: (ids) => Promise.all(ids.map((id) => session.send(orders.destination, { id }))),
-    openLedger: () => mkdir(join(scratch, 'database')),
-    shipped: async () => sorted((await readFile(ledger, 'utf8')).trim().split('\n').map(Number)),
-    startWorker: (nodeOptions?) =>
-      startWorker(
-        {
-          AMQP_URL: target.url,
-          QUEUE: orders.destination.name,
-          DEAD_LETTER_QUEUE: orders.declaredDeadLetterQueue,
-          LEDGER: ledger,
-          PORT: '0',
-        },
-        nodeOptions,
-      ),
-  };
-}
-
-async function startWorker(env, nodeOptions = []) {
-  const { child, lines, closed } = startProgram([...nodeOptions, programOf('order-worker/worker.mjs')], env);
-  await expect.poll(() => lines).toContainEqual(expect.stringMatching(/^ready: /));
+async function startService(env, nodeOptions = []) {
+  const { child, lines, closed } = startProgram([...nodeOptions, programOf('order-worker/worker.mjs')], {
+    PORT: '0',
+    RETRY_DELAYS_MS: '10,20',
+    ...env,
+  });
+  await expect.poll(() => lines, patiently).toContainEqual(expect.stringMatching(/^ready: /));
   const base = lines.find((line) => line.startsWith('ready: ')).slice('ready: '.length);
-  const call = async (method, path) => {
-    const response = await fetch(base + path, { method });
-    return { code: response.status, ...(await response.json()) };
+  const call = async (method, path, body?) => {
+    const response = await fetch(base + path, { method, body: body && JSON.stringify(body) });
+    return { code: response.status, body: await response.json() };
   };
-  const health = () => call('GET', '/health');
+  const get = async (path) => (await call('GET', path)).body;
   return {
     lines,
     closed,
     call,
-    health,
-    untilHealth: (expected) => expect.poll(health).toMatchObject(expected),
+    get,
+    order: async (item, quantity = 1) => (await call('POST', '/orders', { item, quantity })).body.id,
+    untilShipped: (id) => expect.poll(() => get(`/orders/${id}`)).toMatchObject({ shipped: true }),
+    untilHealth: (expected) =>
+      expect
+        .poll(() => call('GET', '/health').then(({ code, body }) => ({ code, ...body })), patiently)
+        .toMatchObject(expected),
     async terminate() {
       child.kill('SIGTERM');
       expect(await closed).toEqual([0, null]);
@@ -55,11 +55,72 @@ async function startWorker(env, nodeOptions = []) {
   };
 }
 
-describe.each(eachBroker)('the order worker on $name', (target) => {
-  test('ships each order once across a SIGTERM, and dead-letters a bad one', async () => {
-    const { place, openLedger, shipped, startWorker, depth, deadLetters } = await shop(target);
-    await Promise.all([openLedger(), place(range(ORDERS))]);
-    const first = await startWorker(['--import', new URL('sigterm-mid-run.mjs', import.meta.url).href]);
+/** The session that its README shows. */
+async function shipsRetriesAndReplays(env) {
+  const { call, get, order, untilShipped, untilHealth, terminate } = await startService(env);
+  const [unknown, lamp, book] = [await order('unicorn'), await order('lamp'), await order('book', 2)];
+  await untilShipped(book);
+  await expect
+    .poll(() => get('/dead-letters'), { interval: 200 })
+    .toMatchObject([
+      { order: { id: unknown }, reason: 'rejected', attempts: 1, error: 'There is no item "unicorn".' },
+      { order: { id: lamp }, reason: 'attempts', attempts: 3, error: '"lamp" is out of stock.' },
+    ]);
+  expect((await call('POST', '/stock', { item: 'lamp', quantity: 5 })).body).toEqual({ item: 'lamp', quantity: 5 });
+  expect((await call('POST', '/dead-letters/replay')).body).toEqual({ replayed: 2 });
+  await untilShipped(lamp);
+  await untilHealth({ code: 200, state: 'running', broker: { ready: true }, outbox: { pending: 0 } });
+
+  for (const body of [
+    undefined,
+    'text',
+    { item: 'book' },
+    { item: 'a\0', quantity: 1 },
+    { item: 'a'.repeat(2000), quantity: 1 },
+  ])
+    expect(await call('POST', '/orders', body)).toMatchObject({ code: 400 });
+  for (const path of ['/orders/999', '/orders/x', '/', '/pause'])
+    expect(await call('GET', path)).toMatchObject({ code: 404 });
+  await terminate();
+}
+
+test('the order worker ships, retries and replays with nothing installed', () => shipsRetriesAndReplays({}));
+
+/** A database and a queue, for services that share them. */
+async function shop(target) {
+  const { url, pool } = await newSchema(postgres);
+  const env = { DATABASE_URL: url, AMQP_URL: target.url, QUEUE: uniqueName('orders') };
+  const [orders, session] = [queue(env.QUEUE, { declare: true }), await open(target)];
+  await pool.query('create table orders (id integer generated by default as identity, item text, quantity integer)');
+  const column = async (select) => (await pool.query(select)).rows.map((row) => Number(Object.values(row)[0]));
+  const send = (id, item = 'book') => session.send(orders, { id, item, quantity: 1 }, { messageId: `order-${id}` });
+  return {
+    env,
+    send,
+    /** Until then, no order can be marked as shipped. */
+    mendDatabase: () => pool.query('alter table orders add shipped boolean not null default false'),
+    async place(ids) {
+      await pool.query("insert into orders select unnest($1::integer[]), 'book', 1", [ids]);
+      await Promise.all(ids.map((id) => send(id)));
+    },
+    shipped: () => column('select id from orders where shipped order by id'),
+    booksTaken: async () => (await column("select 1000 - quantity from stock where item = 'book'"))[0],
+    depth: () => target.admin.depth(env.QUEUE),
+    deadLetters: () => target.admin.depth(`${env.QUEUE}.dead`),
+  };
+}
+
+describe.runIf(postgres).each(eachBroker)('the order worker on PostgreSQL and $name', (target) => {
+  test('ships, retries and replays', async () => {
+    const { url } = await newSchema(postgres);
+    await shipsRetriesAndReplays({ DATABASE_URL: url, AMQP_URL: target.url, QUEUE: uniqueName('orders') });
+  });
+
+  test('ships each order once across a SIGTERM and repeats, and dead-letters bad ones', async () => {
+    const { env, place, send, mendDatabase, shipped, booksTaken, depth, deadLetters } = await shop(target);
+    await mendDatabase();
+    await place(range(ORDERS));
+    const first = await startService(env, ['--import', new URL('sigterm-mid-run.mjs', import.meta.url).href]);
     expect(await first.closed).toEqual([0, null]);
     const left = ORDERS - (await shipped()).length;
     // The twenty that had begun were allowed to finish.
@@ -67,30 +128,31 @@ describe.each(eachBroker)('the order worker on $name', (target) => {
     expect(left).toBeGreaterThan(0);
     await expect.poll(depth).toBe(left);
 
-    await place(['seven']);
-    const second = await startWorker();
-    await second.untilHealth({ code: 200, acknowledged: left, rejected: 1 });
+    await Promise.all([send('seven'), ...range(REPEATS).map((id) => send(id))]);
+    const second = await startService(env);
+    await second.untilHealth({ code: 200, acknowledged: left + REPEATS, deadLettered: 1 });
+    await send(ORDERS, 'lamp');
+    await expect.poll(deadLetters).toBe(2);
     await second.terminate();
-    expect(await shipped()).toEqual(range(ORDERS));
+    expect([await shipped(), await booksTaken()]).toEqual([range(ORDERS), ORDERS]);
     expect(second.lines.filter((line) => !line.startsWith('ready'))).toEqual(
-      range(3, 1).map((attempt) => `attempt ${attempt} failed: The order has no id.`),
+      range(3, 1).map((attempt) => `attempt ${attempt} failed: "lamp" is out of stock.`),
     );
-    await expect.poll(deadLetters).toBe(1);
   });
 
   test('pauses itself in an outage, and pauses and resumes over HTTP', async () => {
-    const { place, openLedger, shipped, startWorker, depth, deadLetters } = await shop(target);
+    const { env, place, mendDatabase, shipped, depth, deadLetters } = await shop(target);
     await place(range(30));
-    const worker = await startWorker();
-    await worker.untilHealth({ code: 503, state: 'paused', connected: true, running: 0 });
-    await openLedger();
-    expect(await worker.call('POST', '/resume')).toMatchObject({ code: 200, state: 'running' });
+    const worker = await startService(env);
+    await worker.untilHealth({ state: 'paused', broker: { ready: true }, running: 0 });
+    await mendDatabase();
+    expect(await worker.call('POST', '/resume')).toMatchObject({ code: 200, body: { state: 'running' } });
     await worker.untilHealth({ code: 200, acknowledged: 30 });
 
-    expect(await worker.call('POST', '/pause')).toMatchObject({ code: 200, state: 'paused' });
+    expect(await worker.call('POST', '/pause')).toMatchObject({ code: 200, body: { state: 'paused' } });
     await place(range(10, 30));
     await expect.poll(depth).toBe(10);
-    expect(await worker.health()).toMatchObject({ code: 503, acknowledged: 30 });
+    expect(await worker.get('/health')).toMatchObject({ state: 'paused', acknowledged: 30 });
     await worker.call('POST', '/resume');
     await worker.untilHealth({ code: 200, acknowledged: 40 });
     await worker.terminate();
@@ -104,13 +166,37 @@ describe.each(eachBroker)('the order worker on $name', (target) => {
   });
 });
 
-test('the order worker refuses other routes, and shows that its queue is gone', async () => {
-  const { destination, startWorker } = await shop(memory);
-  const worker = await startWorker();
-  expect(await worker.call('GET', '/pause')).toMatchObject({ code: 404 });
-  expect(await worker.health()).toMatchObject({ code: 200, state: 'running' });
-  await memory.admin.deleteQueue(destination.name);
-  await worker.untilHealth({ code: 503, state: 'closed' });
-  expect(await worker.call('POST', '/resume')).toMatchObject({ code: 500, error: expect.stringContaining('closed') });
-  await worker.terminate();
+describe.runIf(postgres)('the order worker', () => {
+  test('takes orders without its broker, can be paused, and shows in its health what it has lost', async () => {
+    const { env, mendDatabase } = await shop(memory);
+    await mendDatabase();
+    const [broker, database] = [await proxyTo(memory), await proxyTo({ port: postgres.port, url: env.DATABASE_URL })];
+    const service = await startService({ ...env, AMQP_URL: broker.url, DATABASE_URL: database.url });
+    const admin = await createAdmin((await open(memory)).connection);
+    await admin.pause('shipping');
+    await expect.poll(() => service.lines).toContain('paused: manual');
+    await admin.resume('shipping');
+
+    broker.refuse();
+    broker.cut();
+    const id = await service.order('book');
+    await service.untilHealth({ code: 200, broker: { ready: false }, outbox: { pending: 1 } });
+    broker.heal();
+    await service.untilShipped(id);
+
+    database.refuse();
+    database.cut();
+    await service.untilHealth({ code: 503 });
+    expect(await service.call('POST', '/orders', { item: 'book', quantity: 1 })).toMatchObject({ code: 500 });
+    database.heal();
+    await service.untilShipped(await service.order('book'));
+
+    await memory.admin.deleteQueue(env.QUEUE);
+    await service.untilHealth({ code: 503, state: 'closed', broker: { live: false } });
+    expect(await service.call('POST', '/resume')).toMatchObject({
+      code: 500,
+      body: { error: expect.stringContaining('closed') },
+    });
+    await service.terminate();
+  });
 });
