@@ -43,6 +43,29 @@ describe.runIf(postgres)('the inbox', () => {
     expect(await bills()).toEqual([1]);
   });
 
+  test.each(['retry', 'release', 'reject'])('keeps nothing of a handler that calls message.%s()', async (decline) => {
+    const { inbox, bills } = await billing();
+    const connection = await connect(memory);
+    const errors = errorsOf(connection);
+    const [orders, session] = [memory.queue(), await connection.createSession()];
+    let calls = 0;
+    const onMessage = inbox.once(async (message, { client }) => {
+      await bill({ body: { n: ++calls } }, { client });
+      if (calls === 1) await message[decline]();
+    });
+    const pool = await connection.createListenerPool(orders, { onMessage });
+    await connection.start();
+    const send = () => session.send(orders, {}, { messageId: 'order-1' });
+    await send();
+    if (decline === 'reject')
+      await expect
+        .poll(() => pool.stats().rejected)
+        .toBe(1)
+        .then(send);
+    await expect.poll(() => pool.stats().acknowledged).toBe(1);
+    expect([await bills(), errors]).toEqual([[2], []]);
+  });
+
   test('rolls back a handler whose signal aborts, which can then write no more', async () => {
     const { inbox, bills } = await billing();
     const [controller, stuck] = [new AbortController(), latch()];

@@ -18,6 +18,8 @@ export interface OnceOptions<Body = unknown> {
 const DAY_MS = 86_400_000;
 const PRUNE_INTERVAL_MS = 60_000;
 const PRUNE_ROWS = 1000;
+/** Thrown to roll back without failing. */
+const DECLINED = Symbol('declined');
 
 const inboxRules: Rules<InboxOptions> = {
   ...tableRules,
@@ -47,7 +49,7 @@ export class Inbox<Client = Queryable> {
 
   /**
    * Makes a listener that runs `handler` in one transaction with the record of its message, and skips a message that
-   * has a record. If the handler throws or the listener's signal aborts, the transaction is rolled back.
+   * has a record. If the handler throws or declines the message, or the listener's signal aborts, it is rolled back.
    */
   once<Body = unknown>(
     handler: (message: Message<Body>, context: ListenerContext & { readonly client: Client }) => unknown,
@@ -68,9 +70,14 @@ export class Inbox<Client = Queryable> {
       }
       await this.pruneIfDue();
       const { session, signal } = context;
-      await this.#sql.transaction(signal, async (client) => {
+      const work = async (client: Queryable) => {
         const { rows } = await client.query(record, [this.#name, keyOf(id)]);
         if (rows.length > 0) await handler(message, { session, signal, client: client as Client });
+        // It will come again, or be replayed, and a record would have it acknowledged unrun.
+        if (message.declined) throw DECLINED;
+      };
+      await this.#sql.transaction(signal, work).catch((thrown) => {
+        if (thrown !== DECLINED) throw thrown;
       });
     };
   }

@@ -148,6 +148,11 @@ export class Message<Body = unknown> {
     return redelivered ? Math.max(2, attempt) : attempt;
   }
 
+  /** Whether `retry()`, `release()` or `reject()` has been called, so that work done for it can be undone. */
+  get declined(): boolean {
+    return this.#incoming.choice !== undefined;
+  }
+
   /** Why and where it became a dead letter, by a consumer's doing or the broker's. Otherwise `undefined`. */
   get deadLetter(): DeadLetter | undefined {
     return deadLetterOf(this.#incoming.content);
