@@ -118,6 +118,27 @@ describe.runIf(postgres)('the outbox', () => {
     expect(numbersOf(await remainder(memory, queue(orders.name), 2))).toEqual([0, 1]);
   });
 
+  test.each([
+    ['a bad message', (outbox, client) => outbox.send(client, queue('q'), {}, { priority: -1 }), '"priority"'],
+    ['a statement', (_outbox, client) => client.query('select 1 / 0'), 'division by zero'],
+  ])('keeps no row of sends that are made together with %s that fails', async (_title, failure, reason) => {
+    const { pool, outbox } = await newOutbox();
+    const client = await pool.connect();
+    onTestFinished(() => client.release());
+    await client.query('begin');
+    const work = [failure(outbox, client), ...range(5).map((n) => outbox.send(client, queue('q'), { n }))];
+    const error = await Promise.all(work).catch((error) => client.query('rollback').then(() => error));
+    await Promise.allSettled(work);
+    expect([error.message, (await outbox.stats()).pending]).toEqual([expect.stringContaining(reason), 0]);
+  });
+
+  test('writes more sends at once than one statement takes, in their order', { timeout: 240_000 }, async () => {
+    const { pool, write } = await newOutbox();
+    await write(queue('q'), range(8010), (n) => ({ messageId: `ID:${n}` }));
+    const { rows } = await pool.query('select message_id from rhea_jms_outbox order by id');
+    expect(rows.map((row) => Number(row.message_id.slice('ID:'.length)))).toEqual(range(8010));
+  });
+
   test('moves more rows and bytes than a relay holds at once', async () => {
     const { pool, outbox, untilPending } = await newOutbox();
     const orders = memory.queue();

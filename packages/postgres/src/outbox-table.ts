@@ -30,6 +30,9 @@ export interface Wanted {
 
 const CHANNEL = 'rhea_jms_outbox';
 const LEASE_FREE = 'free';
+const COLUMNS = 'message_id, destination, group_id, send';
+/** Each takes four parameters, and some drivers allow a statement 32,767. */
+const ROWS_PER_INSERT = 8000;
 
 /** A crash of the database may undo such a statement. That only sends some messages again, and it saves a disk flush. */
 const WITHOUT_FLUSH = "from set_config('synchronous_commit', 'off', true)";
@@ -50,12 +53,30 @@ export class OutboxTable {
     return this.#sql.canListen;
   }
 
+  /** Every statement is with the driver before the first is answered. */
+  async insert(client: Queryable<unknown>, sends: readonly PreparedSend[]): Promise<void> {
+    const statements = [];
+    for (let at = 0; at < sends.length; at += ROWS_PER_INSERT)
+      statements.push(this.#insertAtOnce(client, sends.slice(at, at + ROWS_PER_INSERT)));
+    await Promise.all(statements);
+  }
+
   /** PostgreSQL holds the notification back until the commit. */
-  async insert(client: Queryable<unknown>, { messageId, destination, groupId, bytes }: PreparedSend): Promise<void> {
+  async #insertAtOnce(client: Queryable<unknown>, sends: readonly PreparedSend[]): Promise<void> {
+    const values: unknown[] = [];
+    const text = (value: string | null) => `$${values.push(value)}::text`;
+    const rows = sends.map(({ messageId, destination, groupId, bytes }, place) => {
+      const keys = [
+        keyOf(messageId),
+        `${destination.kind} ${keyOf(destination.name)}`,
+        groupId ? keyOf(groupId) : null,
+      ];
+      return `(${place}, ${keys.map(text)}, $${values.push(bytes)}::bytea)`;
+    });
     await client.query(
-      `insert into ${this.#outbox} (message_id, destination, group_id, send)
-       select $1::text, $2::text, $3::text, $4::bytea from pg_notify('${CHANNEL}', '')`,
-      [keyOf(messageId), `${destination.kind} ${keyOf(destination.name)}`, groupId ? keyOf(groupId) : null, bytes],
+      `insert into ${this.#outbox} (${COLUMNS}) select ${COLUMNS}
+       from (values ${rows}) given (place, ${COLUMNS}), pg_notify('${CHANNEL}', '') order by place`,
+      values,
     );
   }
 

@@ -11,6 +11,7 @@ import { databaseError, type Queryable, Sql } from './database';
 import { checkOptions } from './options';
 import { OutboxTable } from './outbox-table';
 import { Relay } from './relay';
+import { RowWriter } from './row-writer';
 import { openTables, type TableOptions, tableRules } from './tables';
 
 /** What is waiting in an outbox. */
@@ -26,11 +27,12 @@ export interface OutboxStats {
 /** Messages that are sent if, and only if, the transaction that wrote them commits. */
 export class Outbox {
   readonly #table: OutboxTable;
-  readonly #lastSendOn = new WeakMap<object, Promise<unknown>>();
+  readonly #writer: RowWriter;
 
   /** @internal */
   constructor(table: OutboxTable) {
     this.#table = table;
+    this.#writer = new RowWriter(table);
   }
 
   /**
@@ -46,15 +48,12 @@ export class Outbox {
     if (typeof client?.query !== 'function')
       throw new ConfigurationError('outbox.send() takes first the client of your transaction, with a "query" method.');
     const preparing = prepareSend(destination, body, options);
-    // Rows keep the order of the calls, even if one's schema is slow to answer.
-    const writing = Promise.allSettled([preparing, this.#lastSendOn.get(client)]).then(async () => {
-      const prepared = await preparing;
-      await this.#table.insert(client, prepared);
-      const { bytes: _bytes, groupId: _groupId, ...result } = prepared;
-      return result;
-    });
-    this.#lastSendOn.set(client, writing);
-    return writing;
+    const written = this.#writer.add(client, preparing);
+    // A caller that heard of a bad message earlier would roll back, and the rest be written outside its transaction.
+    await Promise.allSettled([written]);
+    const { bytes: _bytes, groupId: _groupId, ...result } = await preparing;
+    await written;
+    return result;
   }
 
   /** Sends the committed rows by `connection`, which also gets its errors. Every replica may run one. */
