@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { queue } from 'rhea-jms';
+import { queue, RejectError } from 'rhea-jms';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { bodiesIn, eachBroker, fill, latch, memory, proxyTo, range, sorted, watch } from '../../src/kit';
 import { majors } from './majors';
@@ -224,6 +224,23 @@ describe.each(majors)('Nest $version', ({ jms, common, core, terminus, rxjs, val
     await template.send(byHand, 'question', { replyTo: replies });
     await expect.poll(() => app.get(JmsPools).get(Prices, 'answer').stats().acknowledged).toBe(1);
     expect(await bodiesIn(memory, replies)).toEqual(['by hand']);
+  });
+
+  test('gives a listener with `batch` its messages together, and dead-letters the one that it rejects', async () => {
+    const [rows, dead, batches] = [memory.queue(), memory.queue(), []];
+    await fill(memory, rows, 3);
+    class Loader {
+      @JmsListener(rows, { batch: { size: 3, waitMs: 60_000 }, maxSession: 1, deadLetter: dead })
+      load(@JmsBody() bodies, @JmsMessage() messages) {
+        expect(messages.map(({ body }) => body)).toEqual(bodies);
+        batches.push(bodies.map(({ n }) => n));
+        if (bodies.some(({ n }) => n === 1)) throw new RejectError('No such row.');
+      }
+    }
+    const { app, stats } = await create({ providers: [Loader] });
+    await app.init();
+    await expect.poll(stats).toMatchObject({ acknowledged: 2, deadLettered: 1 });
+    expect([batches, await bodiesIn(memory, dead)]).toEqual([[[0, 1, 2], [0], [1], [2]], [{ n: 1 }]]);
   });
 
   test('answers Terminus', async () => {

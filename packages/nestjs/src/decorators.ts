@@ -1,5 +1,5 @@
 import { Body, createParamDecorator, Inject, type PipeTransform, type Type } from '@nestjs/common';
-import { ConfigurationError, type Destination, type ListenerPoolOptions } from 'rhea-jms';
+import { type BatchOptions, ConfigurationError, type Destination, type ListenerPoolOptions } from 'rhea-jms';
 
 /** The token under which the `Connection` is provided. */
 export const JMS_CONNECTION: symbol = Symbol.for('rhea-jms.nestjs.connection');
@@ -7,7 +7,10 @@ export const JMS_CONNECTION: symbol = Symbol.for('rhea-jms.nestjs.connection');
 const LISTENERS = Symbol.for('rhea-jms.nestjs.listeners');
 
 /** The options of a listener pool. The decorated method is its listener. */
-export type JmsListenerOptions<Body = unknown> = Omit<ListenerPoolOptions<Body>, 'onMessage' | 'onBatch'>;
+export type JmsListenerOptions<Body = unknown> = Omit<ListenerPoolOptions<Body>, 'onMessage'> & {
+  /** Has the method called with an array of messages, as `onBatch` is. `@JmsBody()` is then the array of their bodies. */
+  readonly batch?: BatchOptions | undefined;
+};
 
 export interface ListenerDeclaration {
   readonly destination: Destination;

@@ -1,5 +1,12 @@
 import { MetadataScanner, type ModulesContainer } from '@nestjs/core';
-import { ConfigurationError, type Connection, type ListenerContext, type ListenerPool, type Message } from 'rhea-jms';
+import {
+  type BatchPoolOptions,
+  ConfigurationError,
+  type Connection,
+  type ListenerContext,
+  type ListenerPool,
+  type Message,
+} from 'rhea-jms';
 import { declarationsOn, type ListenerDeclaration } from './decorators';
 import { componentsOf, type Handler } from './nest-internals';
 
@@ -44,6 +51,8 @@ export class JmsPools {
   }
 
   #openPool({ destination, options }: ListenerDeclaration, handler: Handler): Promise<ListenerPool> {
+    if (options?.batch !== undefined)
+      return this.#connection.createListenerPool(destination, { ...options, onBatch: handler } as BatchPoolOptions);
     const onMessage = async (message: Message, context: ListenerContext) => {
       const result = await handler(message, context);
       if (message.replyTo !== undefined && isReply(result)) await context.session.reply(message, result);
