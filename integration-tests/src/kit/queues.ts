@@ -19,7 +19,7 @@ export async function backlogWithDeadLetters(target: Target, count: number, limi
   const dead = deadLetterQueueOf(name);
   if (target.family === 'rabbitmq') {
     const declare: QueueDeclaration = {
-      type: target === quorum ? 'quorum' : 'classic',
+      type: target.queueType,
       deadLetterQueue: dead,
       arguments: limited ? { 'x-delivery-limit': 2 } : undefined,
     };

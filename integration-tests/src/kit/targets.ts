@@ -1,5 +1,5 @@
 import { type Queue, type QueueOptions, queue } from 'rhea-jms';
-import { startTestBroker } from 'rhea-jms/testing';
+import { startTestBroker, type TestBroker } from 'rhea-jms/testing';
 import { afterAll } from 'vitest';
 import type { Admin } from '../launchers';
 import { activemq, artemis, brokerJ, rabbitmq } from './brokers';
@@ -9,6 +9,7 @@ import { uniqueName } from './names';
 export interface Target {
   readonly name: string;
   readonly family: 'memory' | 'rabbitmq' | 'artemis' | 'activemq' | 'broker-j';
+  readonly queueType: 'classic' | 'quorum' | undefined;
   readonly url: string;
   readonly port: number;
   readonly admin: Pick<Admin, 'depth' | 'consumerCount' | 'deleteQueue'>;
@@ -20,12 +21,14 @@ function targetOf(
   name: string,
   family: Target['family'],
   broker: Pick<Target, 'url' | 'port' | 'admin'>,
-  declare: QueueOptions['declare'] = true,
+  queueType?: Target['queueType'],
 ): Target {
   const { url, port, admin } = broker;
+  const declare = queueType ? { type: queueType } : true;
   return {
     name,
     family,
+    queueType,
     url,
     port,
     admin,
@@ -33,20 +36,24 @@ function targetOf(
   };
 }
 
-const testBroker = await startTestBroker();
-afterAll(() => testBroker.close());
+function viewOf(broker: TestBroker) {
+  afterAll(() => broker.close());
+  const admin: Target['admin'] = {
+    depth: async (name) => broker.depth(name),
+    consumerCount: async (name) => broker.consumerCount(name),
+    deleteQueue: async (name) => broker.deleteQueue(name),
+  };
+  return { url: broker.url, port: broker.port, admin };
+}
 
-export const memory = targetOf('the in-memory broker', 'memory', {
-  url: testBroker.url,
-  port: testBroker.port,
-  admin: {
-    depth: async (name) => testBroker.depth(name),
-    consumerCount: async (name) => testBroker.consumerCount(name),
-    deleteQueue: async (name) => testBroker.deleteQueue(name),
-  },
-});
-export const classic = rabbitmq && targetOf('RabbitMQ classic', 'rabbitmq', rabbitmq, { type: 'classic' });
-export const quorum = rabbitmq && targetOf('RabbitMQ quorum', 'rabbitmq', rabbitmq, { type: 'quorum' });
+const imitation = viewOf(await startTestBroker({ like: 'rabbitmq' }));
+const likeRabbitMq = { ...imitation, url: imitation.url.replace('//', '//test:test@') };
+
+export const memory = targetOf('the in-memory broker', 'memory', viewOf(await startTestBroker()));
+export const memoryClassic = targetOf('the in-memory broker, classic', 'rabbitmq', likeRabbitMq, 'classic');
+export const memoryQuorum = targetOf('the in-memory broker, quorum', 'rabbitmq', likeRabbitMq, 'quorum');
+export const classic = rabbitmq && targetOf('RabbitMQ classic', 'rabbitmq', rabbitmq, 'classic');
+export const quorum = rabbitmq && targetOf('RabbitMQ quorum', 'rabbitmq', rabbitmq, 'quorum');
 export const artemisTarget = artemis && targetOf('Artemis', 'artemis', artemis);
 export const activemqTarget = activemq && targetOf('ActiveMQ Classic', 'activemq', activemq);
 export const brokerJTarget = brokerJ && targetOf('Qpid Broker-J', 'broker-j', brokerJ);
@@ -56,11 +63,15 @@ export function present<Broker>(...candidates: (Broker | undefined)[]): Broker[]
   return candidates.filter((broker) => broker !== undefined);
 }
 
+/** RabbitMQ, and the in-memory broker like it, which must pass the same tests. */
+export const classics = present(memoryClassic, classic);
+export const quorums = present(memoryQuorum, quorum);
+
 export const realTargets = present(classic, quorum, artemisTarget, brokerJTarget);
-export const targets = [memory, ...realTargets];
+export const targets = [memory, memoryClassic, memoryQuorum, ...realTargets];
 
 /** One target a broker, for what does not depend on RabbitMQ's queue type. */
-export const eachBroker = present(memory, classic, artemisTarget, brokerJTarget);
+export const eachBroker = present(memory, ...classics, artemisTarget, brokerJTarget);
 /** The brokers that have transactions, queue selectors and browsers. */
 export const fullJmsBrokers = present(memory, artemisTarget, brokerJTarget);
 

@@ -16,9 +16,10 @@ import {
   artemisTarget,
   bodiesIn,
   bodiesUpToMarker,
-  classic,
+  classics,
   listed,
   memory,
+  memoryClassic,
   newTopic,
   next,
   open,
@@ -155,8 +156,11 @@ test('the manual has a row for each trial, and a column for each broker', () => 
   expect(header.slice(1)).toEqual(Object.values(headings));
 });
 
-describe.each(present(classic, artemisTarget, activemqTarget, memory))('$name', (target) => {
-  const cells = rows.map((row) => [row[0] ?? '', row[header.indexOf(headings[target.family])] ?? '']);
+describe.each(present(...classics, artemisTarget, activemqTarget, memory))('$name', (target) => {
+  const cells = rows
+    .map((row) => [row[0] ?? '', row[header.indexOf(headings[target.family])] ?? ''])
+    // Like RabbitMQ, a test broker is one virtual host.
+    .filter(([feature]) => target !== memoryClassic || feature !== 'Virtual hosts');
 
   test.each(cells)('%s: %s', async (feature, cell) => {
     expect(cell).toMatch(/^(yes|no$)/);

@@ -3,7 +3,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import {
   bodiesIn,
   bodiesUpToMarker,
-  classic,
+  classics,
   errorsOf,
   next,
   open,
@@ -14,7 +14,7 @@ import {
   uniqueName,
 } from '../../src/kit';
 
-describe.each(present(classic))('$name', (target) => {
+describe.each(classics)('$name', (target) => {
   const newExchange = (type = 'topic', key = '') => exchange(uniqueName('shop/é'), key, { declare: { type } });
   const withKey = ({ name, declare }, key) => exchange(name, key, { declare });
   function bound(...bindings) {

@@ -3,10 +3,9 @@ import { describe, expect, test } from 'vitest';
 import {
   bodiesIn,
   bodiesUpToMarker,
-  classic,
+  classics,
   next,
   open,
-  present,
   proxyTo,
   range,
   sendAll,
@@ -15,7 +14,7 @@ import {
   uniqueName,
 } from '../../src/kit';
 
-describe.each(present(classic))('RabbitMQ', (target) => {
+describe.each(classics)('RabbitMQ', (target) => {
   async function filled(count: number) {
     const [name, writer] = [uniqueName(), await open(target)];
     const from = (offset: StreamOffset) => stream(name, { offset });

@@ -1,18 +1,17 @@
 import { stream } from 'rhea-jms';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import {
-  classic,
+  classics,
   connect,
   fail,
   fill,
   inGroups,
   latch,
   memory,
-  present,
   proxyTo,
   queueOn,
   quickly,
-  quorum,
+  quorums,
   range,
   sendPlain,
   sorted,
@@ -265,7 +264,7 @@ describe('failures in a pool', () => {
   });
 });
 
-describe.each(present(classic, quorum))('with no dead-letter queue, $name', (target) => {
+describe.each([...classics, ...quorums])('with no dead-letter queue, $name', (target) => {
   test('discards a rejected message', async () => {
     const orders = target.queue('pool');
     onTestFinished(() => target.admin.deleteQueue(orders.name));
@@ -277,7 +276,7 @@ describe.each(present(classic, quorum))('with no dead-letter queue, $name', (tar
   });
 });
 
-describe.each(present(classic))('a pool on a RabbitMQ stream', (target) => {
+describe.each(classics)('a pool on a RabbitMQ stream', (target) => {
   async function filledStream() {
     const events = stream(uniqueName('pool'), { declare: true, offset: 'first' });
     onTestFinished(() => target.admin.deleteQueue(events.name));
@@ -306,7 +305,7 @@ describe.each(present(classic))('a pool on a RabbitMQ stream', (target) => {
   });
 });
 
-describe.each(present(quorum))('a pool on $name', (target) => {
+describe.each(quorums)('a pool on $name', (target) => {
   test('keeps, and shows, what 30 pauses would otherwise have got dropped', async () => {
     const orders = queueOn(target);
     await orders.send(4, inGroups(1));

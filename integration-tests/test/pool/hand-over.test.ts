@@ -2,13 +2,12 @@ import { queue } from 'rhea-jms';
 import { afterAll, beforeAll, describe, expect, onTestFinished, test } from 'vitest';
 import {
   canLaunch,
-  classic,
+  classics,
   connect,
   fail,
   fill,
   launchArtemisCluster,
-  present,
-  quorum,
+  quorums,
   range,
   sorted,
   startPool,
@@ -128,7 +127,7 @@ describe.each(canLaunch('artemisCluster') ? ['two Artemis nodes'] : [])('%s', ()
   });
 });
 
-describe.each(present(classic, quorum))('a single active consumer on $name', (target) => {
+describe.each([...classics, ...quorums])('a single active consumer on $name', (target) => {
   async function activeAndStandby(open, detachAfterMs) {
     const { name, declare } = target.queue('single');
     const orders = queue(name, { declare: { ...declare, arguments: { 'x-single-active-consumer': true } } });

@@ -10,7 +10,7 @@ import {
   proxyTo,
   queueOn,
   quickly,
-  quorum,
+  quorums,
   range,
   startPool,
   targets,
@@ -182,13 +182,14 @@ describe.each(targets)('order in a pool on $name', (target) => {
   });
 });
 
-describe.each(present(quorum, artemisTarget))('the delivery limit of $name', (target) => {
+describe.each(present(...quorums, artemisTarget))('the delivery limit of $name', (target) => {
   test.each(lines)('takes only the failing message, with $line', async ({ options, optionsOf }) => {
-    const orders = target === quorum ? queueOn(target, 'pool', { deliveryLimit: 4 }) : queueOn(target, 'dl');
+    const orders =
+      target.queueType === 'quorum' ? queueOn(target, 'pool', { deliveryLimit: 4 }) : queueOn(target, 'dl');
     await orders.send(12, optionsOf);
     const worker = await startPool(target, orders.destination, options, failing(0, 99));
     await worker.untilHandled(11);
-    expect(worker.begun).toEqual([...Array(target === quorum ? 5 : 3).fill(0), ...range(11, 1)]);
+    expect(worker.begun).toEqual([...Array(target.queueType === 'quorum' ? 5 : 3).fill(0), ...range(11, 1)]);
     await expect.poll(orders.deadLetters).toBe(1);
   });
 });

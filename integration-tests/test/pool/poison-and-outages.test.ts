@@ -1,14 +1,13 @@
 import { describe, expect, test } from 'vitest';
 import {
   backlog,
-  classic,
+  classics,
   eachBroker,
   fail,
   latch,
   listen,
   memory,
   next,
-  present,
   queueOn,
   quickly,
   range,
@@ -19,7 +18,7 @@ import {
 const byDefault = { redelivery: undefined };
 const schemaOf = (validate) => ({ '~standard': { version: 1, vendor: 'test', validate } });
 
-describe.each(present(classic))('with default settings on $name, which never gives a message up', (target) => {
+describe.each(classics)('with default settings on $name, which never gives a message up', (target) => {
   test.each([
     ['spread out', (n) => n % 10 === 0],
     ['at the head', (n) => n < 100],

@@ -1,6 +1,6 @@
 import { setTimeout } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { fail, proxyTo, queueOn, quorum, randomFrom, range, startPool, targets } from '../../src/kit';
+import { fail, proxyTo, queueOn, randomFrom, range, startPool, targets } from '../../src/kit';
 
 const COUNT = 120;
 const GROUPS = 3;
@@ -17,7 +17,7 @@ describe.each(targets)('a pool on $name', (target) => {
       const orders = queueOn(
         target,
         cuts ? 'unlimited' : 'pool',
-        cuts && target === quorum ? { deliveryLimit: 1000 } : {},
+        cuts && target.queueType === 'quorum' ? { deliveryLimit: 1000 } : {},
       );
       const lineOf = (n) => (serial ? 0 : n % (GROUPS + 1) || undefined);
       await orders.send(COUNT, (n) => (lineOf(n) ? { groupId: `group-${lineOf(n)}` } : {}));
@@ -38,7 +38,7 @@ describe.each(targets)('a pool on $name', (target) => {
       const done = new Set<number>();
       const held = new Set();
       // A quorum queue resends in the order of return, so two cuts can swap messages that have never reached the pool.
-      const isDue = (n) => !done.has(n) && (!(cuts && target === quorum) || worker.begun.includes(n));
+      const isDue = (n) => !done.has(n) && (!(cuts && target.queueType === 'quorum') || worker.begun.includes(n));
       const proxy = await proxyTo(target, { record: false });
       const work = async (n, { pool }) => {
         const line = lineOf(n);
@@ -63,7 +63,8 @@ describe.each(targets)('a pool on $name', (target) => {
         if (random(3) > 0) {
           await atRest;
           expect(pool.stats()).toMatchObject({ running: 0, credit: 0, backingOff: 0 });
-          if (target !== quorum && options.prefetchedOnStop === 'release') expect(pool.stats().buffered).toBe(0);
+          if (target.queueType !== 'quorum' && options.prefetchedOnStop === 'release')
+            expect(pool.stats().buffered).toBe(0);
         }
         held.delete(name);
         await Promise.all([end(), atRest]);

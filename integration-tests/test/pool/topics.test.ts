@@ -2,7 +2,7 @@ import { selector, topic } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
 import {
   artemisTarget,
-  classic,
+  classics,
   fail,
   fill,
   latch,
@@ -15,7 +15,7 @@ import {
   uniqueName,
 } from '../../src/kit';
 
-describe.each(present(memory, classic, artemisTarget))('a pool on a topic of $name', (target) => {
+describe.each(present(memory, ...classics, artemisTarget))('a pool on a topic of $name', (target) => {
   test('handles each message once a pool, and a failure comes again only there', async () => {
     const news = topic(uniqueName('pool'));
     const held = latch();

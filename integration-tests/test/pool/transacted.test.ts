@@ -4,7 +4,7 @@ import { describe, expect, test } from 'vitest';
 import {
   artemisTarget,
   byGroup,
-  classic,
+  classics,
   fail,
   inGroups,
   latch,
@@ -132,7 +132,7 @@ describe.each(present(artemisTarget))('a transacted pool on $name', (target) => 
   });
 });
 
-describe.each(present(classic))('a transacted pool on $name', (target) => {
+describe.each(classics)('a transacted pool on $name', (target) => {
   test('is refused', async () => {
     await expect(startPool(target, queueOn(target).destination, { transacted: true })).rejects.toMatchObject({
       name: 'UnsupportedFeatureError',

@@ -7,6 +7,7 @@ import {
   artemisTarget,
   backlog,
   classic,
+  classics,
   connect,
   eagerly,
   fail,
@@ -190,7 +191,9 @@ describe.each(present(classic, artemisTarget))('$name', (target) => {
     await session.send(source, { n: 1 });
     expect(numbersOf(await take(consumer, 1))).toEqual([1]);
   });
+});
 
+describe.each(present(...classics, artemisTarget))('$name', (target) => {
   test('a refused link goes to its caller alone, and leaves the links of its session working', async () => {
     const source = await backlog(target, 0);
     const { connection, session, consumer, errors } = await startedReader(target, source);

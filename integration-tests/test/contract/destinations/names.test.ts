@@ -4,7 +4,7 @@ import {
   artemisTarget,
   bodiesIn,
   bodiesUpToMarker,
-  classic,
+  classics,
   eachBroker,
   memory,
   next,
@@ -66,7 +66,7 @@ describe.each(eachBroker)('$name', (target) => {
   );
 });
 
-describe.each(present(memory, classic))('$name', (target) => {
+describe.each(present(memory, ...classics))('$name', (target) => {
   test('a topic named * is not the topic named %2A', async () => {
     const [root, session] = [uniqueName(), await open(target)];
     const subscriber = await session.createConsumer(topic(`${root}.*`));
@@ -98,7 +98,7 @@ describe.each(present(artemisTarget))('$name', (target) => {
   );
 });
 
-describe.each(present(classic))('$name', (target) => {
+describe.each(classics)('$name', (target) => {
   test('a name may have 255 bytes, and no line break', async () => {
     const session = await open(target);
     const longest = `${uniqueName()}${'é'.repeat(107)}`;

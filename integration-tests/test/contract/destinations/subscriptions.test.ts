@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import {
   artemisTarget,
   bodiesUpToMarker,
-  classic,
+  classics,
   eachBroker,
   newTopic,
   next,
@@ -246,7 +246,7 @@ describe.each(eachBroker)('$name', (target) => {
   });
 });
 
-describe.each(withActiveMq(present(classic, artemisTarget)))('$name', (target) => {
+describe.each(withActiveMq(present(...classics, artemisTarget)))('$name', (target) => {
   test('wildcard: true makes * one word and # any number, and cannot be sent to', async () => {
     const [root, session] = [uniqueName(), await open(target)];
     const one = await session.createConsumer(topic(`${root}.*`, { wildcard: true }));

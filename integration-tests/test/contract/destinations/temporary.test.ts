@@ -1,6 +1,6 @@
 import { IllegalStateError, InvalidDestinationError } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
-import { artemis, classic, eachBroker, memory, next, open, present, withActiveMq } from '../../../src/kit';
+import { artemis, classics, eachBroker, memory, next, open, present, withActiveMq } from '../../../src/kit';
 
 describe.each(withActiveMq(eachBroker))('$name', (target) => {
   describe.each(['createTemporaryQueue', 'createTemporaryTopic'] as const)('%s', (create) => {
@@ -51,7 +51,7 @@ describe.each(withActiveMq(eachBroker))('$name', (target) => {
   });
 });
 
-describe.each(present(memory, classic))('$name', (target) => {
+describe.each(present(memory, ...classics))('$name', (target) => {
   test.each(['delete', 'its connection'])('a temporary queue ends with %s, also for others', async (end) => {
     const [owner, other] = [await open(target), await open(target)];
     const temporary = await owner.createTemporaryQueue();

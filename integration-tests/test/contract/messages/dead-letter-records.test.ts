@@ -2,14 +2,13 @@ import { queue } from 'rhea-jms';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import {
   backlogWithDeadLetters,
-  classic,
+  classics,
   fullJmsBrokers,
   memory,
   newTopic,
   next,
   open,
-  present,
-  quorum,
+  quorums,
   targets,
   uniqueName,
 } from '../../../src/kit';
@@ -56,11 +55,11 @@ describe.each(fullJmsBrokers)('$name', (target) => {
   });
 });
 
-describe.each(present(classic, quorum))('$name', (target) => {
+describe.each([...classics, ...quorums])('$name', (target) => {
   const cases = [
     ['expired', { 'x-message-ttl': 1 }],
     ['overflow', { 'x-max-length': 1 }],
-    ...(target === quorum ? [['attempts', { 'x-delivery-limit': 0 }]] : []),
+    ...(target.queueType === 'quorum' ? [['attempts', { 'x-delivery-limit': 0 }]] : []),
   ];
   test.for(cases)('the reason "%s" is read from what the broker records', async ([reason, limit]) => {
     const [name, session, before] = [uniqueName(), await open(target, { acknowledge: 'individual' }), Date.now()];

@@ -2,15 +2,14 @@ import { IllegalStateError, InvalidDestinationError, UnsupportedFeatureError } f
 import { describe, expect, test } from 'vitest';
 import {
   bodiesIn,
-  classic,
+  classics,
   emptyOut,
   fullJmsBrokers,
   listed,
   newTopic,
   open,
-  present,
   proxyTo,
-  quorum,
+  quorums,
   range,
   sendAll,
 } from '../../../src/kit';
@@ -107,7 +106,7 @@ describe.each(fullJmsBrokers)('$name', (target) => {
   });
 });
 
-describe.each(present(classic, quorum))('$name', (target) => {
+describe.each([...classics, ...quorums])('$name', (target) => {
   test('a browser is refused before any message is touched', async () => {
     const [orders, session] = [target.queue(), await open(target)];
     await session.send(orders, 'untouched');

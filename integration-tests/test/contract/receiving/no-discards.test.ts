@@ -8,8 +8,7 @@ import {
   backlog,
   backlogWithDeadLetters,
   bundleExamples,
-  classic,
-  eachBroker,
+  classics,
   eagerly,
   fullJmsBrokers,
   labelledJson,
@@ -18,10 +17,9 @@ import {
   memory,
   next,
   numbersOf,
-  present,
   queueOn,
   quickly,
-  quorum,
+  quorums,
   range,
   recorded,
   sendForeign,
@@ -87,7 +85,7 @@ describe.each(fullJmsBrokers)('$name', (target) => {
   });
 });
 
-describe.each(present(classic, quorum))('$name', (target) => {
+describe.each([...classics, ...quorums])('$name', (target) => {
   test("a sender's clock that is two minutes behind expires nothing, also in a retry", async () => {
     const source = await backlog(target, 0);
     const sentAt = Date.now() - 2 * MINUTE_MS;
@@ -103,7 +101,7 @@ describe.each(present(classic, quorum))('$name', (target) => {
   });
 });
 
-describe.each(eachBroker.filter((target) => target !== classic).concat(present(quorum)))('$name', (target) => {
+describe.each(targets.filter(({ queueType }) => queueType !== 'classic'))('$name', (target) => {
   test('messages whose attempts were spent elsewhere get a real one, each alone in its pool', async () => {
     const source = await backlog(target, 4);
     await failElsewhere(target, source, 4, 2);
@@ -123,7 +121,7 @@ describe.each(eachBroker.filter((target) => target !== classic).concat(present(q
   });
 });
 
-describe.each(present(quorum))('$name', (target) => {
+describe.each(quorums)('$name', (target) => {
   test('cuts spend attempts of the buffer, and none of it is rejected unseen', async () => {
     const wire = await recorded(target);
     const source = await backlog(target, 100);

@@ -12,8 +12,7 @@ import {
   next,
   numberOf,
   numbersOf,
-  present,
-  quorum,
+  quorums,
   range,
   reader,
   recorded,
@@ -112,7 +111,7 @@ describe('the prefetch', () => {
   );
 });
 
-describe.each(present(quorum))('$name, which drops a message at 20 returns', (target) => {
+describe.each(quorums)('$name, which drops a message at 20 returns', (target) => {
   test.each([1, 3])('45 consumers that each take %i and close drop none of the others', async (each) => {
     const source = await backlog(target, 300);
     const { session, consumer: first, errors } = await startedReader(target, source);

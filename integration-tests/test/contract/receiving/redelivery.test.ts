@@ -7,7 +7,7 @@ import {
   attemptsOf,
   backlog,
   backlogWithDeadLetters,
-  classic,
+  classics,
   eagerly,
   fail,
   listen,
@@ -16,7 +16,7 @@ import {
   numbersOf,
   present,
   quickly,
-  quorum,
+  quorums,
   range,
   recorded,
   remainder,
@@ -117,7 +117,7 @@ describe.each(targets)('$name', (target) => {
   });
 });
 
-describe.each(present(quorum, artemisTarget))('$name, with 3 attempts allowed', (target) => {
+describe.each(present(...quorums, artemisTarget))('$name, with 3 attempts allowed', (target) => {
   test('the count rises until the broker dead-letters the message', async () => {
     const { source, deadLetters, dead } = await backlogWithDeadLetters(target, 1, true);
     const { consumer, stats } = await startedReader(target, source, retrying());
@@ -157,7 +157,7 @@ describe.each(present(artemisTarget))('$name, with 3 attempts allowed', (target)
   });
 });
 
-describe.each(present(classic))('$name, which counts nothing', (target) => {
+describe.each(classics)('$name, which counts nothing', (target) => {
   test('the count outlasts a consumer and a reconnect, and a release does not raise it', async () => {
     const wire = await recorded(target);
     const source = await backlog(target, 1);

@@ -5,7 +5,7 @@ import { describe, expect, onTestFinished, test } from 'vitest';
 import {
   attemptsOf,
   backlog,
-  classic,
+  classics,
   eachBroker,
   fail,
   fill,
@@ -17,7 +17,6 @@ import {
   newTopic,
   next,
   numbersOf,
-  present,
   quickly,
   range,
   reader,
@@ -124,7 +123,7 @@ describe.each(eachBroker)('$name', (target) => {
   });
 });
 
-describe.each(present(classic))('$name', (target) => {
+describe.each(classics)('$name', (target) => {
   test('a missing dead-letter queue fails the creation, and takes no message', async () => {
     const source = await backlog(target, 1);
     const { session, consumer } = await startedReader(target, source, { prefetch: 0 });

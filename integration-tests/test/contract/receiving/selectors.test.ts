@@ -3,15 +3,14 @@ import { describe, expect, test } from 'vitest';
 import {
   bodiesIn,
   bodiesUpToMarker,
-  classic,
+  classics,
   eachBroker,
   emptyOut,
   fullJmsBrokers,
   newTopic,
   next,
   open,
-  present,
-  quorum,
+  quorums,
   range,
   takeBodies,
   uniqueName,
@@ -132,7 +131,7 @@ describe.each(fullJmsBrokers.filter(({ family }) => family === 'artemis'))('$nam
   });
 });
 
-describe.each(present(classic, quorum))('$name', (target) => {
+describe.each([...classics, ...quorums])('$name', (target) => {
   test('a selector on a queue is refused before any message is touched', async () => {
     const [orders, session] = [target.queue(), await open(target)];
     await session.send(orders, 'blue', { properties: { colour: 'blue' } });

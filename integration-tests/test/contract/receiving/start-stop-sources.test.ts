@@ -5,6 +5,7 @@ import {
   artemisTarget,
   backlog,
   classic,
+  classics,
   connect,
   eagerly,
   fill,
@@ -109,7 +110,7 @@ describe.each(present(...targets, activemqTarget))('detachAfterMs on $name', (ta
   });
 });
 
-describe.each(present(memory, classic, artemisTarget, activemqTarget))('sources on $name', (target) => {
+describe.each(present(memory, ...classics, artemisTarget, activemqTarget))('sources on $name', (target) => {
   test.each(['topic', 'temporary queue'])(
     'a %s collects before start, and keeps its messages and its link',
     async (kind) => {
@@ -147,7 +148,7 @@ describe.each(present(memory, classic, artemisTarget, activemqTarget))('sources 
   });
 });
 
-describe.each(present(memory, classic, artemisTarget))('a shared subscription on $name', (target) => {
+describe.each(present(memory, ...classics, artemisTarget))('a shared subscription on $name', (target) => {
   test('gives unseen messages to its other consumers, and stays attached if it is not durable', async () => {
     const [news, name] = [topic(uniqueName()), uniqueName()];
     const [first, second] = [await connect(target, atOnce), await connect(target)];
@@ -164,7 +165,7 @@ describe.each(present(memory, classic, artemisTarget))('a shared subscription on
   });
 });
 
-describe.each(present(classic, artemisTarget))('$name', (target) => {
+describe.each(present(...classics, artemisTarget))('$name', (target) => {
   test('a missing queue fails the creation of a consumer that is not started, and its sibling works', async () => {
     const { connection, session, consumer, errors } = await reader(target, await backlog(target, 1));
     const missing = queue(uniqueName('missing'));
@@ -203,7 +204,7 @@ describe.each(present(artemisTarget))('$name', (target) => {
   });
 });
 
-describe.each(present(classic))('RabbitMQ', (target) => {
+describe.each(classics)('RabbitMQ', (target) => {
   test('a single active consumer hands over when it detaches', async () => {
     const source = await backlog(
       target,

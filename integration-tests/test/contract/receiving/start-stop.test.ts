@@ -12,7 +12,7 @@ import {
   numberOf,
   numbersOf,
   present,
-  quorum,
+  quorums,
   range,
   reader,
   recorded,
@@ -356,7 +356,7 @@ describe.each(present(activemqTarget))('$name', (target) => {
   });
 });
 
-describe.each(present(quorum))('$name, which counts every return', (target) => {
+describe.each(quorums)('$name, which counts every return', (target) => {
   test.each(['stop', 'pause'])('30 cycles of %s with no progress drop nothing', async (way) => {
     const source = await backlog(target, 5);
     const { connection, consumer, stats } = await startedReader(target, source, { ...eagerly, detachAfterMs: 0 });

@@ -15,6 +15,7 @@ import {
   bodiesIn,
   bodiesUpToMarker,
   classic,
+  classics,
   eachBroker,
   fullJmsBrokers,
   memory,
@@ -174,7 +175,7 @@ describe.each(eachBroker)('$name', (target) => {
   });
 });
 
-describe.each(present(classic, artemisTarget))('$name', (target) => {
+describe.each(present(...classics, artemisTarget))('$name', (target) => {
   test('the retry of a wildcard subscription reaches it alone', async () => {
     const [prefix, client] = [uniqueName(), await open(target)];
     const pattern = topic(`${prefix}.*.#`, { wildcard: true });
@@ -186,7 +187,9 @@ describe.each(present(classic, artemisTarget))('$name', (target) => {
     expect(decodeMessage((await take()).bytes).body).toBe('a');
     expect(await bodiesUpToMarker(client, topic(`${prefix}.a.b`), other)).toEqual(['a']);
   });
+});
 
+describe.each(present(classic, artemisTarget))('$name', (target) => {
   test('a missing dead-letter queue and a missing permission show at once, and spare the session', async () => {
     const restricted = { url: target.url.replace('test:test', 'restricted:restricted') };
     const { session, source } = await sourceOn(restricted, target.queue());
@@ -253,7 +256,7 @@ test.runIf(classic)(
       await consumer.close();
       const { take, dialect } = await sourceOn(target, orders);
       const wasReturned = async () => dialect.wasReturned(decodeMessage((await take()).bytes));
-      expect([await wasReturned(), await wasReturned()]).toEqual([target === quorum, false]);
+      expect([await wasReturned(), await wasReturned()]).toEqual([target.queueType === 'quorum', false]);
     }
   },
 );

@@ -15,6 +15,7 @@ import {
   bodiesIn,
   bodiesUpToMarker,
   classic,
+  classics,
   eachBroker,
   eagerly,
   fullJmsBrokers,
@@ -22,7 +23,7 @@ import {
   next,
   open,
   present,
-  quorum,
+  quorums,
   range,
   take,
   takeBodies,
@@ -193,7 +194,7 @@ describe.each(fullJmsBrokers)('$name', (target) => {
   });
 });
 
-describe.each(present(classic, quorum))('$name', (target) => {
+describe.each([...classics, ...quorums])('$name', (target) => {
   test('an unroutable send and one to a full queue fail, each in its own way', async () => {
     const session = await open(target);
     const limit = { 'x-max-length': 1, 'x-overflow': 'reject-publish' };
@@ -213,7 +214,7 @@ describe.each(present(classic, quorum))('$name', (target) => {
   });
 });
 
-describe.each(present(classic))('$name', (target) => {
+describe.each(classics)('$name', (target) => {
   test("a message over the broker's limit is refused, and its session lives", async () => {
     const [orders, session] = [target.queue(), await open(target)];
     const producer = await session.createProducer(orders);

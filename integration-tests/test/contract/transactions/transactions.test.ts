@@ -10,7 +10,7 @@ import {
   artemisTarget,
   bodiesIn,
   bodiesUpToMarker,
-  classic,
+  classics,
   eachBroker,
   emptyOut,
   fullJmsBrokers,
@@ -281,7 +281,7 @@ describe.each(present(artemisTarget))('$name', (target) => {
   });
 });
 
-describe.each(present(classic))('$name', (target) => {
+describe.each(classics)('$name', (target) => {
   test('a transacted session is refused', async () => {
     const plain = await open(target);
     const refusal = await plain.connection.createSession({ acknowledge: 'transacted' }).catch((error) => error);
