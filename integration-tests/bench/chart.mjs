@@ -1,40 +1,44 @@
-import { brokerNames, figure } from './report.mjs';
+import { resultOf } from './summary.mjs';
+import { clientName, figure } from './tables.mjs';
 
-const ROW = 20;
-const BARS_AT = 130;
-const LONGEST_BAR = 420;
+const ROW = 18;
+const BARS_AT = 190;
+const LONGEST_BAR = 370;
+const TITLE = 'Client CPU a message on RabbitMQ, in µs. Shorter is better.';
 
-/** An SVG of client CPU a message, for the standard message. */
-export function chartOf({ cells, brokers }) {
-  const groups = brokers.flatMap((broker) =>
-    ['Pipelined send', 'Consume'].map((workload) => ({
-      title: `${workload}, ${brokerNames[broker]}`,
-      bars: cells.filter(
-        (cell) => cell.broker === broker && cell.workload === workload && cell.message === '100 B, transient',
-      ),
-    })),
-  );
-  const longest = Math.max(...groups.flatMap(({ bars }) => bars.map((bar) => bar.cpuMicros)));
-  const title = 'Client CPU a 100 B message, in µs. Shorter is better.';
-  const shapes = [`<text x="12" y="24" font-size="15" font-weight="bold">${title}</text>`];
+const groups = [
+  ['Send, 100 B', 'small', 'send'],
+  ['Consume, 100 B', 'small', 'consume'],
+  ['Send, 1 MiB', 'large', 'send'],
+  ['Consume, 1 MiB', 'large', 'consume'],
+  ['Request and reply, in a new process', 'request', 'request'],
+];
+
+/** An SVG. Each group of bars has its own scale. */
+export function chartOf(results) {
+  const shapes = [`<text x="12" y="24" font-size="15" font-weight="bold">${TITLE}</text>`];
   let y = 30;
-  for (const group of groups) {
-    y += ROW * 1.4;
-    shapes.push(`<text x="12" y="${y}" font-weight="bold">${group.title}</text>`);
-    for (const { client, cpuMicros } of group.bars) {
+  for (const [title, name, task] of groups) {
+    const cells = Object.entries(resultOf(results, name, 'rabbitmq')?.[task] ?? {});
+    const bars = cells.filter(([client]) => task === 'send' || client !== 'rhea-jms-no-copy');
+    if (bars.length === 0) continue;
+    const longest = Math.max(...bars.map(([, { cpuMicros }]) => cpuMicros));
+    y += ROW + 8;
+    shapes.push(`<text x="12" y="${y}" font-weight="bold">${title}</text>`);
+    for (const [client, { cpuMicros }] of bars) {
       y += ROW;
       const width = Math.round((cpuMicros / longest) * LONGEST_BAR);
       const colour = client.startsWith('rhea-jms') ? '#1f6feb' : '#9aa4af';
       shapes.push(
-        `<text x="${BARS_AT - 8}" y="${y}" text-anchor="end">${client}</text>`,
-        `<rect x="${BARS_AT}" y="${y - 12}" width="${width}" height="15" fill="${colour}"/>`,
+        `<text x="${BARS_AT - 8}" y="${y}" text-anchor="end">${clientName(client)}</text>`,
+        `<rect x="${BARS_AT}" y="${y - 12}" width="${width}" height="14" fill="${colour}"/>`,
         `<text x="${BARS_AT + width + 6}" y="${y}">${figure(cpuMicros)}</text>`,
       );
     }
   }
   return [
-    `<svg xmlns="http://www.w3.org/2000/svg" width="610" height="${y + ROW}" font-family="sans-serif" font-size="13" role="img">`,
-    `<title>${title}</title>`,
+    `<svg xmlns="http://www.w3.org/2000/svg" width="620" height="${y + ROW}" font-family="sans-serif" font-size="13" role="img">`,
+    `<title>${TITLE}</title>`,
     '<rect width="100%" height="100%" fill="#fff"/>',
     ...shapes,
     '</svg>\n',

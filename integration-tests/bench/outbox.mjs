@@ -5,9 +5,10 @@ import { ConnectionFactory, queue } from '../../dist/index.js';
 import { openOutbox } from '../../dist/postgres.js';
 import { loadLaunchers } from '../../scripts/launchers.mjs';
 import { propertiesOf } from './message.mjs';
-import { pipeline, quantile } from './workloads.mjs';
+import { brokerNames, figure, table } from './tables.mjs';
+import { medianOf, pipeline, quantile } from './workloads.mjs';
 
-const BACKLOG = 20_000;
+const BACKLOG = 10_000;
 const WINDOW = 1000;
 const SINGLES = 200;
 const body = Buffer.alloc(100);
@@ -89,7 +90,7 @@ async function latencies({ context, pool, outbox }) {
 }
 
 /** One sample a round, after a round that warms up. */
-export async function measureOutbox(broker, rounds) {
+async function measureOutbox(broker, rounds) {
   const postgres = await (await loadLaunchers()).launchPostgres();
   const pool = new pg.Pool({ connectionString: postgres.url });
   const context = await new ConnectionFactory({ url: broker.url }).createContext();
@@ -98,10 +99,25 @@ export async function measureOutbox(broker, rounds) {
     const samples = [];
     for (let round = 0; round <= rounds; round++)
       samples.push({ ...(await rates(parts)), ...(await latencies(parts)) });
-    return samples.slice(1);
+    return medianOf(samples.slice(1));
   } finally {
     await context.close();
     await pool.end();
     await postgres.stop();
   }
 }
+
+export const outboxCase = {
+  name: 'outbox',
+  measure: measureOutbox,
+  describe(results) {
+    const rows = results.map(({ broker, directRate, relayRate, directMs, relayMs }) => [
+      brokerNames[broker],
+      ...[directRate, relayRate].map(figure),
+      (relayRate / directRate).toFixed(2),
+      ...[directMs, relayMs].map(figure),
+    ]);
+    const head = ['', 'Direct sends a second', 'Relayed', 'Ratio', 'Send to listener, p50 ms', 'COMMIT to listener'];
+    return `The outbox on PostgreSQL: 100 B, persistent, with no group.\n\n${table(head, rows)}`;
+  },
+};

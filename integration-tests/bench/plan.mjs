@@ -1,45 +1,105 @@
-const sizes = [
-  { size: '100 B', bytes: 100, window: 1000, count: 50_000, warmUp: 10_000, singles: 2000 },
-  { size: '1 KiB', bytes: 1024, window: 1000, count: 25_000, warmUp: 10_000, singles: 1000 },
-  { size: '1 MiB', bytes: 2 ** 20, window: 8, count: 80, warmUp: 20, singles: 30 },
+const small = { bytes: 100, window: 1000, count: 50_000, warmUp: 10_000, persistent: false };
+const shorter = { ...small, count: 20_000 };
+const singles = { ...small, count: 2000, warmUp: 1000 };
+
+const olderProtocol = ['amqplib', 'cloudamqp'];
+const everyone = ['rhea-jms', 'rhea', 'rhea-promise', ...olderProtocol];
+const rivals = ['rhea-jms', 'rhea', ...olderProtocol];
+const both = ['send', 'consume'];
+
+/**
+ * The cases that set clients side by side. `tasks` run in turn on one queue, each in a process of its own. `rounds` is
+ * given where a headline ratio needs more than the usual number.
+ */
+export const comparisons = [
+  {
+    name: 'small',
+    title: '100 B',
+    load: small,
+    tasks: both,
+    rabbitmq: { clients: rivals, rounds: 5 },
+    artemis: { clients: ['rhea-jms', 'rhea', 'qpid-jms'] },
+  },
+  {
+    name: 'large',
+    title: '1 MiB',
+    load: { ...small, bytes: 2 ** 20, window: 8, count: 160, warmUp: 40 },
+    tasks: both,
+    rabbitmq: { clients: ['rhea-jms-no-copy', ...rivals], rounds: 5 },
+    artemis: { clients: ['rhea-jms-no-copy', 'rhea-jms', 'rhea'], rounds: 1 },
+  },
+  {
+    name: 'request',
+    title: '100 B, in a process that has just started',
+    load: singles,
+    tasks: ['request'],
+    rabbitmq: { clients: rivals, rounds: 5 },
+    artemis: { clients: ['rhea-jms', 'rhea'] },
+  },
+  {
+    name: 'request-warm',
+    title: '100 B, after 10,000 requests',
+    load: { ...singles, count: 3000, warmUp: 10_000 },
+    tasks: ['request'],
+    rabbitmq: { clients: ['rhea-jms', 'amqplib'] },
+  },
+  {
+    name: 'single',
+    title: '100 B, one at a time',
+    load: singles,
+    tasks: ['sendOne', 'empty'],
+    rabbitmq: { clients: rivals },
+  },
+  {
+    name: 'defaults',
+    title: '100 B, persistent, default settings',
+    load: { ...shorter, persistent: true, defaults: true },
+    tasks: both,
+    rabbitmq: { clients: rivals },
+  },
+  {
+    name: 'defaults-request',
+    title: '100 B, default settings',
+    // Under Nagle's algorithm a request can take 90 ms.
+    load: { ...small, count: 20, warmUp: 5, defaults: true },
+    tasks: ['request'],
+    rabbitmq: { clients: everyone, rounds: 1 },
+  },
+  {
+    name: 'json',
+    title: '1 KiB of JSON',
+    load: { ...shorter, json: true },
+    tasks: both,
+    rabbitmq: { clients: ['rhea-jms', ...olderProtocol] },
+  },
+  {
+    name: 'distant',
+    title: '100 B, 2 ms round trip',
+    load: { ...shorter, roundTripMs: 2 },
+    tasks: both,
+    rabbitmq: { clients: ['rhea-jms', ...olderProtocol] },
+  },
+  {
+    name: 'distant-request',
+    title: '100 B, 2 ms round trip',
+    load: { ...small, count: 150, warmUp: 50, roundTripMs: 2 },
+    tasks: ['request'],
+    rabbitmq: { clients: ['rhea-jms', ...olderProtocol], rounds: 1 },
+  },
+  {
+    name: 'pool',
+    title: '100 B, a pool beside a plain consumer',
+    load: shorter,
+    tasks: ['fill', 'consume'],
+    artemis: { clients: ['rhea-jms', 'rhea-jms-pool'] },
+  },
+  {
+    name: 'start',
+    title: 'a new process',
+    load: { ...small, count: 1, warmUp: 0 },
+    tasks: ['start', 'empty'],
+    rabbitmq: { clients: everyone, rounds: 5 },
+  },
 ];
 
-export const standardLoad = { ...sizes[0], persistent: false };
-
-export function clientsFor(broker) {
-  return ['rhea-jms', 'rhea', 'rhea-promise', ...(broker.kind === 'rabbitmq' ? ['amqplib'] : [])];
-}
-
-/** Each trial's `rows` name its tasks' results. A consume that has no row is there to check what was sent. */
-export function trialsFor(broker) {
-  const clients = clientsFor(broker);
-  return sizes.flatMap(({ singles, ...sized }) =>
-    [false, true].flatMap((persistent) => {
-      const load = { ...sized, persistent };
-      const singleCount = persistent ? Math.ceil(singles / 4) : singles;
-      const single = { ...load, count: singleCount, warmUp: Math.ceil(singleCount / 2) };
-      const trials = [
-        ...clients.map((client) => ({
-          client,
-          load,
-          tasks: ['send', 'consume'],
-          rows: { send: 'Pipelined send', consume: 'Consume' },
-        })),
-        { client: 'rhea-jms-pool', load, tasks: ['send', 'consume'], rows: { consume: 'Consume' } },
-        ...clients.map((client) => ({
-          client,
-          load: single,
-          tasks: ['sendOne', 'consume'],
-          rows: { sendOne: 'One send at a time' },
-        })),
-        ...clients.map((client) => ({
-          client,
-          load: single,
-          tasks: ['request'],
-          rows: { request: 'Request and reply' },
-        })),
-      ];
-      return trials.map((each) => ({ ...each, message: `${sized.size}, ${persistent ? 'persistent' : 'transient'}` }));
-    }),
-  );
-}
+export const standardLoad = small;

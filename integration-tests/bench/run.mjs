@@ -1,125 +1,116 @@
-// Usage: npm run bench -- [--rounds 5] [--broker rabbitmq] [--only "100 B, transient" | limits | growth | outbox] [--write]
+// Usage: npm run bench -- [--list] [--only small,large] [--broker rabbitmq] [--rounds 5] [--write]
 import { readFile, writeFile } from 'node:fs/promises';
 import { availableParallelism, cpus } from 'node:os';
 import { parseArgs } from 'node:util';
 import { withBrokers } from './brokers.mjs';
 import { chartOf } from './chart.mjs';
-import { cases } from './growth/cases.mjs';
-import { measureGrowth } from './growth/measure.mjs';
-import { measureOutbox } from './outbox.mjs';
-import { standardLoad, trialsFor } from './plan.mjs';
-import { brokerNames, reportOf } from './report.mjs';
+import { comparisonCases } from './compare.mjs';
+import { growthCases } from './growth/measure.mjs';
+import { limitCases } from './limits.mjs';
+import { outboxCase } from './outbox.mjs';
+import { standardLoad } from './plan.mjs';
+import { prefetchCases } from './prefetch.mjs';
+import { retriesCase } from './retries.mjs';
+import { summaryOf } from './summary.mjs';
+import { brokerNames } from './tables.mjs';
 import { trial } from './trials.mjs';
-import { quantile } from './workloads.mjs';
+
+const USUAL_ROUNDS = 3;
+
+/**
+ * A case has a `name`, `measure(broker, rounds)` and `describe(results)`, and may have `runsOn(kind)` and
+ * `roundsOn(kind)`. A result with `met: false` fails the run. The retries come last, since they stay on the broker.
+ */
+const cases = [...comparisonCases, ...prefetchCases, ...limitCases, outboxCase, ...growthCases, retriesCase];
 
 const { values: options } = parseArgs({
   options: {
-    rounds: { type: 'string', default: '5' },
+    list: { type: 'boolean' },
+    only: { type: 'string' },
     broker: { type: 'string' },
-    only: { type: 'string', default: '' },
-    write: { type: 'boolean', default: false },
+    rounds: { type: 'string' },
+    write: { type: 'boolean' },
   },
 });
-const rounds = Number(options.rounds);
-if (!Number.isInteger(rounds) || rounds < 1) throw new Error('--rounds must be a whole number from 1.');
-if (options.write && (options.only || options.broker)) throw new Error('--write needs a whole run.');
 
-function shuffled(items) {
-  return items
-    .map((item) => [Math.random(), item])
-    .sort(([a], [b]) => a - b)
-    .map(([, item]) => item);
+function refuse(problem) {
+  console.error(problem);
+  process.exit(1);
 }
 
-function medianOf(samples) {
-  return Object.fromEntries(
-    Object.keys(samples[0]).map((key) => [
-      key,
-      quantile(
-        samples.map((sample) => sample[key]),
-        0.5,
-      ),
-    ]),
-  );
+/** A name that is no case's own, such as `growth`, stands for all that begin with it. */
+function casesNamed(name) {
+  const exact = cases.filter((each) => each.name === name);
+  const found = exact.length > 0 ? exact : cases.filter((each) => each.name.startsWith(`${name}-`));
+  return found.length > 0 ? found : refuse(`There is no case "${name}". --list shows their names.`);
 }
 
-async function compareClients(broker) {
-  const chosen = ({ rows, message }) => `${Object.values(rows)}, ${message}`.match(options.only);
-  const trials = trialsFor(broker)
-    .filter(chosen)
-    .map((each) => ({ ...each, samples: [] }));
-  if (trials.length === 0) return [];
-  // A broker that has just started is slow, whoever its client is.
-  for (const persistent of [false, true])
-    await trial(broker, 'rhea-jms', { ...standardLoad, persistent }, ['send', 'consume']);
-  for (let round = 1; round <= rounds; round++) {
-    console.error(`${brokerNames[broker.kind]}: round ${round} of ${rounds}`);
-    // The clients of one message run close together, so that a slow minute of the machine meets them all.
-    for (const message of new Set(trials.map((each) => each.message))) {
-      for (const each of shuffled(trials.filter((other) => other.message === message))) {
-        each.samples.push(await trial(broker, each.client, each.load, each.tasks));
-      }
+const named = options.only?.split(',').flatMap((name) => casesNamed(name.trim()));
+const chosen = cases.filter((each) => named?.includes(each) ?? true);
+const kinds = options.broker === undefined ? Object.keys(brokerNames) : [options.broker];
+const jobs = chosen.flatMap((each) => kinds.filter((kind) => each.runsOn?.(kind) ?? true).map((kind) => [each, kind]));
+if (!kinds.every((kind) => Object.hasOwn(brokerNames, kind))) refuse('--broker must be rabbitmq or artemis.');
+if (!/^[1-9]\d*$/.test(options.rounds ?? '1')) refuse('--rounds must be a whole number from 1.');
+if (jobs.length === 0) refuse(`None of these cases runs on ${options.broker}. --list shows where each runs.`);
+
+/** A case that fails is reported, and does not cost the run its other results. */
+async function measureAll(brokers) {
+  for (const kind of new Set(jobs.map(([, kind]) => kind))) {
+    if (!brokers[kind]) throw new Error(`${brokerNames[kind]} is not running.`);
+    // A broker that has just started is slow, whoever its client is.
+    if (!process.env.RHEA_JMS_BROKERS) await trial(brokers[kind], 'rhea-jms', standardLoad, ['send', 'consume']);
+  }
+  const results = [];
+  for (const [{ name, measure, roundsOn }, kind] of jobs) {
+    const rounds = Number(options.rounds ?? roundsOn?.(kind) ?? USUAL_ROUNDS);
+    const began = performance.now();
+    try {
+      results.push({ name, broker: kind, rounds, ...(await measure(brokers[kind], rounds)) });
+      console.error(`${name} on ${brokerNames[kind]}: ${Math.round((performance.now() - began) / 1000)} s`);
+    } catch (error) {
+      console.error(`${name} on ${brokerNames[kind]} FAILED:`, error);
+      process.exitCode = 1;
     }
   }
-  return trials.flatMap(({ client, message, rows, samples }) =>
-    Object.entries(rows).map(([task, workload]) => ({
-      broker: broker.kind,
-      workload,
-      message,
-      client,
-      ...medianOf(samples.map((sample) => sample[task])),
-    })),
-  );
+  return results;
 }
 
-async function measureLimits(broker) {
-  console.error(`${brokerNames[broker.kind]}: memory, idle consumers and stop`);
-  const run = (load, tasks) => trial(broker, 'rhea-jms', { ...standardLoad, ...load }, tasks);
-  const rates = { 0: [], 100: [] };
-  for (let round = 0; round < rounds; round++) {
-    for (const idleConsumers of shuffled([0, 100]))
-      rates[idleConsumers].push((await run({ idleConsumers }, ['send', 'consume'])).consume.perSecond);
-  }
-  const { memory } = await run({ count: 1_000_000 }, ['memory']);
-  const { times } = (await run({ count: 40_000 }, ['stop'])).stop;
-  return {
-    broker: broker.kind,
-    memory,
-    idleRate: quantile(rates[100], 0.5) / quantile(rates[0], 0.5),
-    stop: { medianMs: quantile(times, 0.5), longestMs: Math.max(...times) },
-  };
+function tablesOf(results) {
+  const sections = chosen.flatMap(({ name, describe }) => {
+    const own = results.filter((result) => result.name === name);
+    const rounds = own.map(({ broker, rounds }) => `${rounds} on ${brokerNames[broker]}`).join(', ');
+    return own.length > 0 ? [`## ${name}\n\n${describe(own)}\n\nRounds: ${rounds}.`] : [];
+  });
+  return sections.join('\n\n');
 }
 
-async function writeDocs(results, report) {
+async function write(results, tables, summary, machine) {
+  const heading = `# Benchmark results\n\nWritten by \`npm run bench\`, with [this method](../../docs/performance.md#method). Figures are medians.\n${machine}.`;
+  await writeFile(new URL('results.md', import.meta.url), `${heading}\n\n${tables}\n`);
   const page = new URL('../../docs/performance.md', import.meta.url);
   const between = /(<!-- figures -->\n)[\s\S]*(<!-- end of figures -->)/;
+  const text = await readFile(page, 'utf8');
   await writeFile(
     page,
-    (await readFile(page, 'utf8')).replace(between, (_, start, end) => `${start}${report}\n${end}`),
+    text.replace(between, (_, start, end) => `${start}${summary}\n${end}`),
   );
   await writeFile(new URL('performance.svg', page), chartOf(results));
+  console.error(
+    'Wrote integration-tests/bench/results.md, docs/performance.svg and the figures of docs/performance.md.',
+  );
 }
 
-await withBrokers(async (described) => {
-  const kinds = options.broker ? [options.broker] : Object.keys(brokerNames);
-  const missing = kinds.find((kind) => !(kind in brokerNames && described[kind]));
-  if (missing) throw new Error(`There is no broker "${missing}". The benchmark runs on rabbitmq and artemis.`);
+if (options.list) {
+  for (const [{ name }, kind] of jobs) console.log(`${name} on ${kind}`);
+} else {
+  const results = await withBrokers(measureAll);
   const machine = `Node ${process.versions.node} and the broker share ${availableParallelism()} cores of ${cpus()[0].model.trim()}`;
-  const results = { machine, rounds, brokers: kinds, cells: [], limits: [], growth: [], outbox: [] };
-  for (const kind of kinds) {
-    results.cells.push(...(await compareClients(described[kind])));
-    if ('limits'.match(options.only)) results.limits.push(await measureLimits(described[kind]));
-    if ('outbox'.match(options.only)) {
-      console.error(`${brokerNames[kind]}: the outbox`);
-      results.outbox.push({ broker: kind, ...medianOf(await measureOutbox(described[kind], rounds)) });
-    }
-    for (const each of cases.filter(({ title }) => `growth: ${title}`.match(options.only))) {
-      console.error(`${brokerNames[kind]}: ${each.title}`);
-      results.growth.push(await measureGrowth(described[kind], each, rounds));
-    }
+  const [tables, summary] = [tablesOf(results), summaryOf(results, machine)];
+  console.log(`${tables}\n\n## Summary\n\n${summary}`);
+  if (options.write || Object.keys(options).length === 0) await write(results, tables, summary, machine);
+  for (const { name, broker, met } of results) {
+    if (met !== false) continue;
+    console.error(`${name} on ${brokerNames[broker]} MISSED its bound.`);
+    process.exitCode = 1;
   }
-  const report = reportOf(results);
-  console.log(report);
-  if (options.write) await writeDocs(results, report);
-  if (results.growth.some(({ met }) => !met)) process.exitCode = 1;
-});
+}

@@ -1,13 +1,23 @@
 // One measurement in a fresh process. The job comes as JSON in the first argument, and the result goes to stdout.
+import { bodyOf, withJson } from './message.mjs';
 import { drain, measure, oneAtATime, pipeline } from './workloads.mjs';
 
 const job = JSON.parse(process.argv[2]);
 const { broker, queues, count, warmUp, window, persistent } = job;
+const body = bodyOf(job);
+const importBegan = performance.now();
 const { connect } = await import(`./clients/${job.client}.mjs`);
-const body = Buffer.alloc(job.bytes, 'x');
-const client = await connect(broker);
+const importMs = performance.now() - importBegan;
+const connected = await connect(broker, job);
+const client = job.json && !connected.speaksJson ? withJson(connected) : connected;
 
 const tasks = {
+  /** Both times count from just before the import. */
+  async start() {
+    await pipeline(await client.sender(queues.timed, persistent), body, 1, 1);
+    return { importMs, firstSendMs: performance.now() - importBegan };
+  },
+
   async send() {
     await pipeline(await client.sender(queues.warmUp, persistent), body, warmUp, window);
     const send = await client.sender(queues.timed, persistent);
@@ -28,7 +38,7 @@ const tasks = {
   },
 
   async request() {
-    const responder = await connect(broker);
+    const responder = await connect(broker, job);
     await responder.respond(queues.timed, persistent, queues.warmUp);
     const request = await client.requester(queues.timed, queues.warmUp, persistent);
     const call = async (n) => {

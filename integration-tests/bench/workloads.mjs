@@ -1,7 +1,25 @@
+import { isWhole } from './message.mjs';
+
 export function quantile(values, share) {
   const sorted = values.toSorted((a, b) => a - b);
   const at = (sorted.length - 1) * share;
   return (sorted[Math.floor(at)] + sorted[Math.ceil(at)]) / 2;
+}
+
+export function median(values) {
+  return quantile(values, 0.5);
+}
+
+/** The median of each member. */
+export function medianOf(samples) {
+  return Object.fromEntries(Object.keys(samples[0]).map((key) => [key, median(samples.map((sample) => sample[key]))]));
+}
+
+export function shuffled(items) {
+  return items
+    .map((item) => [Math.random(), item])
+    .sort(([a], [b]) => a - b)
+    .map(([, item]) => item);
 }
 
 /** Keeps `window` sends unconfirmed until `count` are confirmed. */
@@ -18,15 +36,15 @@ export function pipeline(send, body, count, window) {
 }
 
 /** Fails unless every message arrives, whole and in order. */
-export function drain(client, queue, { bytes, window }, count) {
+export function drain(client, queue, load, count) {
   return new Promise((resolve, reject) => {
     let expected = 0;
     const onMessage = (body, n) => {
-      if (n !== expected || body.length !== bytes)
-        reject(new Error(`Message ${n} of ${body.length} B came as number ${expected}`));
+      if (n !== expected || !isWhole(body, load))
+        reject(new Error(`Message ${n} came as number ${expected}, or not whole`));
       if (++expected === count) resolve();
     };
-    client.consume(queue, window, onMessage).catch(reject);
+    client.consume(queue, load.window, onMessage).catch(reject);
   });
 }
 

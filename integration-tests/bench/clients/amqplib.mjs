@@ -5,11 +5,11 @@ function optionsOf(n, persistent) {
   return { persistent, messageId: `ID:bench-${n}`, timestamp: Math.floor(Date.now() / 1000), headers: propertiesOf(n) };
 }
 
-export async function connect(broker) {
-  const connection = await amqplib.connect(broker.url, { noDelay: true });
+export async function connect(broker, { defaults }) {
+  const connection = await amqplib.connect(broker.url, defaults ? {} : { noDelay: true });
   const channel = await connection.createConfirmChannel();
   const listen = async (name, window, onMessage) => {
-    await channel.prefetch(window);
+    if (!defaults) await channel.prefetch(window);
     await channel.consume(name, (message) => {
       onMessage(message);
       channel.ack(message);

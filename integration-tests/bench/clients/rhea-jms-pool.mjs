@@ -1,8 +1,8 @@
 import { queue } from '../../../dist/index.js';
 import { connect as connectPlain } from './rhea-jms.mjs';
 
-export async function connect(broker) {
-  const client = await connectPlain(broker);
+export async function connect(broker, load) {
+  const client = await connectPlain(broker, load);
   return {
     ...client,
     async consume(name, window, onMessage) {

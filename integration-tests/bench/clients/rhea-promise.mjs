@@ -2,8 +2,8 @@ import rhea from 'rhea';
 import { Connection } from 'rhea-promise';
 import { rheaMessageOf, rheaOptionsOf, terminusOf } from '../message.mjs';
 
-export async function connect(broker) {
-  const connection = await new Connection({ ...rheaOptionsOf(broker), transport: 'tcp' }).open();
+export async function connect(broker, { defaults }) {
+  const connection = await new Connection({ ...rheaOptionsOf(broker, defaults), transport: 'tcp' }).open();
   let latestSend;
   // Its send fails with no credit, so the caller must hold messages back.
   const openSender = async (name) => {
@@ -24,7 +24,7 @@ export async function connect(broker) {
   const listen = (name, window, onMessage) =>
     connection.createReceiver({
       source: terminusOf(broker, name),
-      credit_window: window,
+      ...(!defaults && { credit_window: window }),
       onMessage,
       onError: ({ receiver }) => {
         throw receiver.error;

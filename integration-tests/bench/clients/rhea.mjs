@@ -2,8 +2,8 @@ import { once } from 'node:events';
 import rhea from 'rhea';
 import { rheaMessageOf, rheaOptionsOf, terminusOf } from '../message.mjs';
 
-export async function connect(broker) {
-  const connection = rhea.create_container().connect(rheaOptionsOf(broker));
+export async function connect(broker, { defaults }) {
+  const connection = rhea.create_container().connect(rheaOptionsOf(broker, defaults));
   await once(connection, 'connection_open');
   const openSender = async (name) => {
     const sender = connection.open_sender({ target: terminusOf(broker, name) });
@@ -11,7 +11,9 @@ export async function connect(broker) {
     return sender;
   };
   const listen = (name, window, onMessage) =>
-    connection.open_receiver({ source: terminusOf(broker, name), credit_window: window }).on('message', onMessage);
+    connection
+      .open_receiver({ source: terminusOf(broker, name), ...(!defaults && { credit_window: window }) })
+      .on('message', onMessage);
   return {
     async sender(name, durable) {
       const sender = await openSender(name);

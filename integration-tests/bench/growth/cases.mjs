@@ -25,6 +25,7 @@ function latch() {
  */
 export const cases = [
   {
+    name: 'growth-pause',
     title: 'N listeners all await `pause()`',
     size: 100,
     bound: LINEAR,
@@ -44,6 +45,7 @@ export const cases = [
     },
   },
   {
+    name: 'growth-hot-group',
     title: '20,000 messages of one hot group, N lanes',
     size: 1000,
     bound: LEVEL,
@@ -52,6 +54,7 @@ export const cases = [
     prepare: (startPool, size) => async () => (await startPool({ maxSession: size })).allHandled,
   },
   {
+    name: 'growth-failures',
     title: 'N messages in N groups and lanes each fail once',
     size: 1000,
     bound: LINEAR,
@@ -69,6 +72,7 @@ export const cases = [
     },
   },
   {
+    name: 'growth-resume',
     title: 'Resuming a pool of 50 groups with prefetch N',
     size: 2000,
     bound: LINEAR,

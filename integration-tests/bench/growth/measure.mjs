@@ -3,9 +3,11 @@ import { randomUUID } from 'node:crypto';
 import { fileURLToPath } from 'node:url';
 import { promisify } from 'node:util';
 import { ConnectionFactory, queue } from '../../../dist/index.js';
+import { brokerNames, figure, table } from '../tables.mjs';
 import { quantile } from '../workloads.mjs';
+import { cases } from './cases.mjs';
 
-export const TIME_LIMIT_MS = 45_000;
+const TIME_LIMIT_MS = 45_000;
 const WARM_UP_SIZE = 100;
 const worker = fileURLToPath(new URL('worker.mjs', import.meta.url));
 
@@ -45,8 +47,8 @@ async function sample({ url }, growthCase, size) {
 }
 
 /** The median CPU at the case's size and at ten times that. A size that runs out of time has none, and ends the case. */
-export async function measureGrowth(broker, growthCase, rounds) {
-  const { title, size, bound } = growthCase;
+async function measureGrowth(broker, growthCase, rounds) {
+  const { size, bound } = growthCase;
   const samples = { small: [], large: [] };
   const inTime = () => [...samples.small, ...samples.large].every(Boolean);
   for (let round = 0; round < rounds && inTime(); round++) {
@@ -64,5 +66,25 @@ export async function measureGrowth(broker, growthCase, rounds) {
   const ratio = inTime() ? largeMs / smallMs : undefined;
   const outOfOrder = Math.max(...[...samples.small, ...samples.large].map((each) => each?.outOfOrder ?? 0));
   const met = inTime() && ratio <= bound && outOfOrder === 0;
-  return { broker: broker.kind, title, size, smallMs, largeMs, ratio, bound, outOfOrder, met };
+  return { size, smallMs, largeMs, ratio, bound, outOfOrder, met };
 }
+
+function describe({ title }, results) {
+  const cpu = (ms) => (ms === undefined ? `not done in ${TIME_LIMIT_MS / 1000} s` : figure(ms));
+  const verdict = ({ met, outOfOrder }) => (met ? 'met' : `MISSED${outOfOrder ? `: ${outOfOrder} out of order` : ''}`);
+  const rows = results.map((row) => [
+    brokerNames[row.broker],
+    figure(row.size),
+    cpu(row.smallMs),
+    cpu(row.largeMs),
+    row.ratio?.toFixed(2) ?? '',
+    `${row.bound}, ${verdict(row)}`,
+  ]);
+  return `${title}. Client CPU in ms.\n\n${table(['', 'N', 'At N', 'At 10N', 'Ratio', 'Bound'], rows)}`;
+}
+
+export const growthCases = cases.map((each) => ({
+  name: each.name,
+  measure: (broker, rounds) => measureGrowth(broker, each, rounds),
+  describe: (results) => describe(each, results),
+}));

@@ -7,6 +7,7 @@ export type { Cluster, Endpoint, Lifecycle } from './broker';
 export { type BrokerJ, launchBrokerJ, viewBrokerJ } from './broker-j';
 export { type BrokerDescriptions, descriptionsOf, launchBrokerSet } from './broker-set';
 export { canLaunch } from './extras';
+export { installJava } from './java';
 export type { JavaDestination, JavaMessage, JavaValue, ReceivedJavaMessage } from './java-messages';
 export { type JavaConnection, type JavaConsumer, type JavaPeer, launchJavaPeer } from './java-peer';
 export { launchPostgres, type Postgres } from './postgres';
