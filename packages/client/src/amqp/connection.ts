@@ -2,6 +2,7 @@ import type { Duplex } from 'node:stream';
 import { abortable } from '../async/abort';
 import { type Deadline, withDeadline } from '../async/deadline';
 import { deferred } from '../async/deferred';
+import { copyOf } from '../codec/byte-reader';
 import { decodeValue } from '../codec/value';
 import { hostnameFor, mayWantBareVhost } from '../dialect/detect';
 import type { PeerInfo } from '../dialect/link-spec';
@@ -27,6 +28,7 @@ import {
 import { product } from './product';
 import { RheaEngine } from './rhea-internals';
 import { AmqpSession } from './session';
+import type { SocketReader } from './socket-reader';
 import { type TokenTimes, tokenTimesOf } from './token';
 import { addressOf, transportError } from './transport';
 import { Trials } from './trials';
@@ -86,12 +88,12 @@ export class AmqpConnection {
     const abandoned = new AbortController();
     const attempt: Attempt = { signal: abandoned.signal, unfinished: 'The password function did not answer' };
     const openAs = async (named: Endpoint, password: string | undefined): Promise<AmqpConnection> => {
-      const socket = await loggedInSocket(named, password, settings.tls, attempt);
+      const reader = await loggedInSocket(named, password, settings.tls, attempt);
       attempt.unfinished = `The broker at ${addressOf(named)} did not open the connection`;
-      const connection = new AmqpConnection(socket, named, settings, containerId);
+      const connection = new AmqpConnection(reader.socket, named, settings, containerId);
       if (typeof named.password === 'function') connection.token = tokenTimesOf(password);
       try {
-        await connection.#open();
+        await connection.#open(reader);
         return connection;
       } catch (error) {
         if (!mayWantBareVhost(connection.peer, named, settings.dialect)) throw error;
@@ -203,7 +205,7 @@ export class AmqpConnection {
     this.#endSessions(this.error);
   }
 
-  async #open(): Promise<void> {
+  async #open(reader: SocketReader): Promise<void> {
     const socket = this.#socket;
     const { idleTimeoutMs } = this.#settings;
     this.#engine.open();
@@ -216,15 +218,12 @@ export class AmqpConnection {
     const splitter = new FrameSplitter((bytes, start, end) => this.#frame(bytes, start, end));
     const lost = () => this.destroy(this.#lossError());
     socket.on('end', lost).on('close', lost);
-    socket.on('data', (chunk: Buffer) => {
-      this.#watchdog?.heard();
-      try {
-        splitter.push(chunk);
-      } catch (error) {
-        this.destroy(error instanceof ConnectionError ? error : protocolError('a frame cannot be read', error));
-      }
-    });
-    socket.resume();
+    reader.readFrames(
+      splitter,
+      () => this.#watchdog?.heard(),
+      (error) =>
+        this.destroy(error instanceof ConnectionError ? error : protocolError('a frame cannot be read', error)),
+    );
     if (socket.destroyed) lost();
     await this.#opened.promise;
     if (this.error) throw this.error;
@@ -264,10 +263,11 @@ export class AmqpConnection {
     if (type === Type.transfer) this.#sessionAt(channel).peerTransferred(fields, end);
     else if (type === Type.disposition) this.#sessionAt(channel).peerDisposed(fields);
     else if (type === Type.flow) this.#sessionAt(channel).peerFlowed(fields);
-    else this.#lifecycleFrame(type, channel, compositeOf(decodeValue(bytes, bodyStart, end).value)?.fields ?? []);
+    else this.#lifecycleFrame(type, channel, copyOf(bytes, bodyStart, end));
   }
 
-  #lifecycleFrame(type: number, channel: number, fields: readonly AmqpValue[]): void {
+  #lifecycleFrame(type: number, channel: number, body: Buffer): void {
+    const fields = compositeOf(decodeValue(body).value)?.fields ?? [];
     if (type === Type.open) this.#peerOpened(fields);
     else if (type === Type.close) this.#peerClosed(fields);
     else if (type === Type.attach) this.#sessionAt(channel).peerAttached(fields);

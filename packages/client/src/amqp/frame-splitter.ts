@@ -1,47 +1,65 @@
 import { FRAME_HEADER_BYTES, MAX_FRAME_BYTES, protocolError } from './performatives';
 
-/** Cuts a byte stream into frames. Only a frame that spans chunks is copied. */
+const FIRST_BUFFER_BYTES = 64 * 1024;
+/** The unread bytes move to the front once there is less room than this behind them. */
+const MIN_ROOM_BYTES = 16 * 1024;
+
+/**
+ * Cuts a byte stream into frames, in one buffer that is used again and again. A frame's bytes are valid only during
+ * `onFrame`.
+ */
 export class FrameSplitter {
   readonly #onFrame: (bytes: Buffer, start: number, end: number) => void;
-  /** The start of a frame whose size is not yet known. */
-  #sizePart: Buffer | undefined;
-  #frame: Buffer | undefined;
-  #filled = 0;
+  #bytes = Buffer.allocUnsafeSlow(FIRST_BUFFER_BYTES);
+  /** The bytes between these two are the beginning of a frame. */
+  #start = 0;
+  #end = 0;
 
   constructor(onFrame: (bytes: Buffer, start: number, end: number) => void) {
     this.#onFrame = onFrame;
   }
 
-  push(received: Buffer): void {
-    const chunk = this.#sizePart === undefined ? received : Buffer.concat([this.#sizePart, received]);
-    this.#sizePart = undefined;
-    let at = this.#frame === undefined ? 0 : this.#fill(this.#frame, chunk, 0);
-    while (chunk.length - at >= 4) {
-      const size = chunk.readUInt32BE(at);
+  /** Where the next bytes belong. It is never empty. */
+  room(): Buffer {
+    return this.#end === 0 ? this.#bytes : this.#bytes.subarray(this.#end);
+  }
+
+  /** Takes bytes that were read somewhere else. */
+  push(chunk: Buffer): void {
+    for (let at = 0; at < chunk.length; ) {
+      const count = chunk.copy(this.#bytes, this.#end, at);
+      at += count;
+      this.filled(count);
+    }
+  }
+
+  /** So many bytes have been put into `room()`. */
+  filled(count: number): void {
+    const bytes = this.#bytes;
+    this.#end += count;
+    let size = 0;
+    while (this.#end - this.#start >= 4) {
+      const start = this.#start;
+      size = bytes.readUInt32BE(start);
       if (size < FRAME_HEADER_BYTES || size > MAX_FRAME_BYTES) {
         throw protocolError(
           `a frame claims ${size} bytes, and the limits are ${FRAME_HEADER_BYTES} and ${MAX_FRAME_BYTES}`,
         );
       }
-      if (size <= chunk.length - at) {
-        this.#onFrame(chunk, at, at + size);
-        at += size;
-      } else {
-        this.#frame = Buffer.allocUnsafe(size);
-        this.#filled = 0;
-        at += this.#fill(this.#frame, chunk, at);
-      }
+      if (size > this.#end - start) break;
+      this.#start += size;
+      this.#onFrame(bytes, start, start + size);
     }
-    if (at < chunk.length) this.#sizePart = chunk.subarray(at);
+    if (this.#start === this.#end) this.#start = this.#end = 0;
+    else if (this.#start + size + MIN_ROOM_BYTES > bytes.length) this.#moveToFront(size);
   }
 
-  #fill(frame: Buffer, chunk: Buffer, from: number): number {
-    const copied = chunk.copy(frame, this.#filled, from);
-    this.#filled += copied;
-    if (this.#filled === frame.length) {
-      this.#frame = undefined;
-      this.#onFrame(frame, 0, frame.length);
-    }
-    return copied;
+  /** Room for two frames keeps such moves rare. */
+  #moveToFront(frameBytes: number): void {
+    const old = this.#bytes;
+    const wanted = Math.max(2 * frameBytes, frameBytes + MIN_ROOM_BYTES);
+    if (wanted > old.length) this.#bytes = Buffer.allocUnsafeSlow(wanted + MIN_ROOM_BYTES);
+    this.#end = old.copy(this.#bytes, 0, this.#start, this.#end);
+    this.#start = 0;
   }
 }

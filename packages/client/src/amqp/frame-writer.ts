@@ -35,7 +35,7 @@ export class FrameWriter {
   #slab = Buffer.allocUnsafeSlow(SLAB_BYTES);
   #sliceStart = 0;
   #at = 0;
-  #slices: Buffer[] = [];
+  #slices: Uint8Array[] = [];
   #slicedBytes = 0;
   #flushDue = false;
   #reliefAwaited = false;
@@ -74,7 +74,8 @@ export class FrameWriter {
     settled: boolean,
     more: boolean,
     state: DeliveryState | undefined,
-    payload: Buffer,
+    payload: Uint8Array,
+    restOfPayload?: Uint8Array,
   ): void {
     this.#begin(channel, Type.transfer, state === undefined ? 6 : 8, state?.length ?? 0);
     this.#uint(handle);
@@ -90,8 +91,9 @@ export class FrameWriter {
       this.#slab[this.#at++] = 0x40;
       this.#copy(state);
     }
-    this.#finish(payload.length);
+    this.#finish(payload.length + (restOfPayload?.length ?? 0));
     this.#append(payload);
+    if (restOfPayload !== undefined) this.#append(restOfPayload);
   }
 
   disposition(channel: number, id: number, state: DeliveryState): void {
@@ -148,9 +150,9 @@ export class FrameWriter {
     const socket = this.#socket;
     if (!socket.writable) return;
     if (tracing()) traceFrames(`${this.#traceLabel} ->`, Buffer.concat(slices));
-    socket.cork();
+    if (slices.length > 1) socket.cork();
     for (const slice of slices) socket.write(slice);
-    socket.uncork();
+    if (slices.length > 1) socket.uncork();
     if (this.#reliefAwaited && !socket.writableNeedDrain) setImmediate(() => this.#relieve());
   }
 
@@ -185,7 +187,7 @@ export class FrameWriter {
     this.#sliceStart = this.#at;
   }
 
-  #append(bytes: Buffer): void {
+  #append(bytes: Uint8Array): void {
     if (bytes.length <= MAX_COPIED_BYTES) {
       this.#reserve(bytes.length);
       this.#copy(bytes);
@@ -212,7 +214,7 @@ export class FrameWriter {
     this.#patch32(listSizeAt, this.#at - listSizeAt - 4);
   }
 
-  #copy(bytes: Buffer): void {
+  #copy(bytes: Uint8Array): void {
     this.#slab.set(bytes, this.#at);
     this.#at += bytes.length;
   }

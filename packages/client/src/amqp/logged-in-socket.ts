@@ -1,6 +1,6 @@
-import type { Duplex } from 'node:stream';
 import type { ConnectionSettings, Endpoint } from '../options/settings';
 import { logIn, ScramRefused } from './login';
+import type { SocketReader } from './socket-reader';
 import { addressOf, openTransport } from './transport';
 
 /** One attempt to connect. */
@@ -16,11 +16,11 @@ export async function loggedInSocket(
   password: string | undefined,
   tls: ConnectionSettings['tls'],
   attempt: Attempt,
-): Promise<Duplex> {
+): Promise<SocketReader> {
   const address = addressOf(endpoint);
   attempt.signal.throwIfAborted();
   attempt.unfinished = `No connection to ${address} could be made`;
-  const socket = await openTransport(endpoint, tls, attempt.signal, () => {
+  const reader = await openTransport(endpoint, tls, attempt.signal, () => {
     attempt.unfinished = `${address} may be a port without TLS, which needs amqp://. It did not finish the TLS handshake`;
   });
   const guess = endpoint.secure || endpoint.webSocketPath ? '' : ' (a TLS port needs amqps://)';
@@ -28,10 +28,10 @@ export async function loggedInSocket(
   const hasCertificate = endpoint.secure && (tls?.cert ?? tls?.pfx ?? tls?.secureContext) !== undefined;
   try {
     const { username, saslMechanisms: allowed } = endpoint;
-    await logIn(socket, endpoint, { username, password, hasCertificate, allowed });
-    return socket;
+    await logIn(reader.socket, endpoint, { username, password, hasCertificate, allowed });
+    return reader;
   } catch (error) {
-    socket.destroy();
+    reader.socket.destroy();
     if (!(error instanceof ScramRefused)) throw error;
     return loggedInSocket({ ...endpoint, saslMechanisms: ['PLAIN'] }, password, tls, attempt);
   }

@@ -1,3 +1,4 @@
+import { type Payload, SplitPayload } from '../codec/payload';
 import { FRAME_OVERHEAD_BYTES, type FrameWriter } from './frame-writer';
 import type { Link } from './link';
 import type { DeliveryState, Outcome } from './outcomes';
@@ -13,8 +14,12 @@ interface Unfinished {
   readonly id: number;
   readonly state: DeliveryState | undefined;
   readonly settled: boolean;
-  rest: Buffer;
+  /** What is left of the message: `head`, and then `body`. */
+  head: Uint8Array;
+  body: Uint8Array;
 }
+
+const NOTHING = new Uint8Array(0);
 
 /** A session's sends: their ids, the broker's window, frames, and who waits for which outcome. */
 export class OutgoingTransfers {
@@ -41,7 +46,7 @@ export class OutgoingTransfers {
     return this.#writer.congested() ? 'socket' : undefined;
   }
 
-  send(link: Link, bytes: Buffer, state: DeliveryState | undefined, listener: OutcomeListener | undefined): number {
+  send(link: Link, bytes: Payload, state: DeliveryState | undefined, listener: OutcomeListener | undefined): number {
     const id = this.#nextDeliveryId;
     this.#nextDeliveryId = (id + 1) >>> 0;
     const settled = listener === undefined;
@@ -49,11 +54,13 @@ export class OutgoingTransfers {
       listener.sentOn = link;
       this.#awaited.set(id, listener);
     }
-    if (bytes.length <= this.#room(state)) {
+    const split = bytes instanceof SplitPayload;
+    if (!split && bytes.length <= this.#room(state)) {
       this.#writer.transfer(this.#channel, link.handle, id, settled, false, state, bytes);
       this.#countFrame();
     } else {
-      this.#unfinished = { link, id, state, settled, rest: bytes };
+      const [head, body] = split ? [bytes.head, bytes.body] : [bytes, NOTHING];
+      this.#unfinished = { link, id, state, settled, head, body };
       this.#continue();
     }
     return id;
@@ -98,12 +105,14 @@ export class OutgoingTransfers {
 
   #continue(): void {
     while (this.#unfinished !== undefined && this.#window > 0) {
-      const { link, id, state, settled, rest } = this.#unfinished;
+      const { link, id, state, settled, head, body } = this.#unfinished;
       const room = this.#room(state);
-      const more = rest.length > room;
-      this.#writer.transfer(this.#channel, link.handle, id, settled, more, state, rest.subarray(0, room));
+      const more = head.length + body.length > room;
+      const first = head.subarray(0, room);
+      const second = body.subarray(0, room - first.length);
+      this.#writer.transfer(this.#channel, link.handle, id, settled, more, state, first, second);
       this.#countFrame();
-      if (more) this.#unfinished.rest = rest.subarray(room);
+      if (more) Object.assign(this.#unfinished, { head: head.subarray(room), body: body.subarray(second.length) });
       else this.#unfinished = undefined;
     }
   }

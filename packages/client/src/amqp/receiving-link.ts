@@ -1,6 +1,8 @@
+import { copyOf } from '../codec/byte-reader';
 import type { LinkSpec } from '../dialect/link-spec';
 import { Link, type PeerFlow } from './link';
 import { type DeliveryState, released } from './outcomes';
+import { PartialDelivery } from './partial-delivery';
 import { protocolError } from './performatives';
 import type { AmqpSession } from './session';
 
@@ -8,10 +10,6 @@ import type { AmqpSession } from './session';
 const MAX_CREDIT_OVERRUN = 1024;
 /** From here a grant is worth a socket write of its own: the broker refills while we work through the buffer. */
 const URGENT_CREDIT = 32;
-/** A tiny part keeps the whole chunk of the socket alive, and so costs far more memory than its bytes. */
-const MAX_LOOSE_PARTS = 256;
-/** Enough of a message that is too large to find its id and its count of deliveries. */
-const HEAD_BYTES = 4096;
 
 /** One message as it came on one attachment. */
 export class Delivery {
@@ -65,17 +63,6 @@ export interface DeliverySink {
   takenBack?(first: number, last: number, settled: boolean): void;
 }
 
-interface PartialDelivery {
-  readonly id: number;
-  settled: boolean;
-  size: number;
-  /** Once it is over the size limit, only its head. */
-  parts: Buffer[];
-  whole: boolean;
-  /** How many of the first parts are copies. */
-  joined: number;
-}
-
 export class ReceivingLink extends Link {
   /** Set this before the first grant. */
   sink: DeliverySink | undefined;
@@ -115,27 +102,22 @@ export class ReceivingLink extends Link {
     }
   }
 
-  /** `id` is -1 where a frame leaves it out. */
+  /** `id` is -1 where a frame leaves it out. `payload` is valid only during the call. */
   transferred(id: number, settled: boolean, more: boolean, aborted: boolean, payload: Buffer): void {
     // What arrives after our detach goes back to the broker with it.
     if (!this.open) return;
     if (this.#partial === undefined) {
       if (id < 0) throw protocolError('a delivery has no id');
       if (!more && !aborted && payload.length <= this.#maxMessageBytes)
-        return this.#complete(id, settled, payload, true);
-      this.#partial = { id, settled, size: 0, parts: [], whole: true, joined: 0 };
+        return this.#complete(id, settled, copyOf(payload, 0, payload.length), true);
+      this.#partial = new PartialDelivery(id, this.#maxMessageBytes);
     }
     const partial = this.#partial;
     partial.settled ||= settled;
-    partial.size += payload.length;
-    if (partial.whole && partial.size > this.#maxMessageBytes) {
-      partial.parts = [Buffer.concat([...partial.parts, payload], Math.min(partial.size, HEAD_BYTES))];
-      partial.whole = false;
-    } else if (partial.whole && payload.length > 0 && partial.parts.push(payload) === partial.joined + MAX_LOOSE_PARTS)
-      partial.parts.push(Buffer.concat(partial.parts.splice(partial.joined++)));
+    partial.add(payload);
     if (more && !aborted) return;
     this.#partial = undefined;
-    if (!aborted) return this.#complete(partial.id, partial.settled, Buffer.concat(partial.parts), partial.whole);
+    if (!aborted) return this.#complete(partial.id, partial.settled, partial.bytes(), partial.whole);
     this.#count();
     this.sink?.flowed(1, false);
   }

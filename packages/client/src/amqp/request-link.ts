@@ -1,4 +1,5 @@
 import { type Deferred, deferred } from '../async/deferred';
+import type { Payload } from '../codec/payload';
 import type { Outcome } from './outcomes';
 import type { SendingLink } from './sending-link';
 
@@ -10,7 +11,7 @@ export interface LinkRequest {
 }
 
 interface Entry extends LinkRequest {
-  readonly bytes: Buffer;
+  readonly bytes: Payload;
   readonly result: Deferred<Outcome>;
 }
 
@@ -27,7 +28,7 @@ export class RequestLink {
     });
   }
 
-  send(bytes: Buffer): LinkRequest {
+  send(bytes: Payload): LinkRequest {
     const result = deferred<Outcome>();
     const entry = { bytes, result, outcome: result.promise, written: false };
     if (this.link.end) result.reject(this.link.end.error);

@@ -1,3 +1,4 @@
+import type { Payload } from '../codec/payload';
 import type { LinkSpec } from '../dialect/link-spec';
 import { Link, type PeerFlow } from './link';
 import type { DeliveryState } from './outcomes';
@@ -21,7 +22,7 @@ export class SendingLink extends Link {
   }
 
   /** Only when there is no obstacle. Gives the delivery id. `listener` hears nothing once the link has ended. */
-  send(bytes: Buffer, state: DeliveryState | undefined, listener: OutcomeListener | undefined): number {
+  send(bytes: Payload, state: DeliveryState | undefined, listener: OutcomeListener | undefined): number {
     this.#credit--;
     this.deliveryCount = (this.deliveryCount + 1) >>> 0;
     return this.session.outgoing.send(this, bytes, state, listener);

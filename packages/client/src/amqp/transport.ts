@@ -5,6 +5,7 @@ import { type ConnectionOptions, connect as connectTls } from 'node:tls';
 import { ConfigurationError, ConnectionError, JmsError, SecurityError } from '../message/errors';
 import type { Endpoint } from '../options/settings';
 import { MAX_FRAME_BYTES } from './performatives';
+import { SocketReader } from './socket-reader';
 
 /** Names an endpoint with nothing secret in it. */
 export function addressOf({ host, port }: Pick<Endpoint, 'host' | 'port'>): string {
@@ -20,20 +21,24 @@ export async function openTransport(
   given: ConnectionOptions | undefined,
   signal: AbortSignal,
   onHandshake: () => void,
-): Promise<Duplex> {
+): Promise<SocketReader> {
+  const reader = new SocketReader();
   const { host, port, secure, localAddress, localPort } = endpoint;
   const check = given?.checkServerIdentity;
   const tls = check ? { ...given, checkServerIdentity: guarded(check, endpoint) } : given;
-  if (endpoint.webSocketPath !== undefined) return openWebSocket(endpoint, tls, signal);
-  const ends = { host, port, localAddress, localPort };
+  if (endpoint.webSocketPath !== undefined) {
+    reader.socket = await openWebSocket(endpoint, tls, signal);
+    return reader;
+  }
+  const ends = { host, port, localAddress, localPort, onread: reader.onread };
   const socket = secure
     ? connectTls({ ...(isIP(host) ? {} : { servername: host }), ...tls, ...ends })
     : connectTcp(ends);
-  tune(socket, endpoint).on('error', ignore);
+  reader.socket = tune(socket, endpoint).on('error', ignore);
   if (secure) socket.once('connect', onHandshake);
   signal.addEventListener('abort', () => socket.destroy(), { once: true });
   await once(socket, secure ? 'secureConnect' : 'connect', { signal });
-  return socket;
+  return reader;
 }
 
 function tune(socket: Socket, { noDelay = true, keepAlive = false }: Endpoint): Socket {

@@ -11,8 +11,12 @@ const MIN_SHARED_BYTES = 64 * 1024;
 export function keepBytes(source: Buffer, start: number, end: number): Buffer {
   const length = end - start;
   if (length >= MIN_SHARED_BYTES && length * 2 >= source.buffer.byteLength) return source.subarray(start, end);
-  const copy = Buffer.allocUnsafe(length);
-  if (length === source.length) copy.set(source);
+  return copyOf(source, start, end);
+}
+
+export function copyOf(source: Buffer, start: number, end: number): Buffer {
+  const copy = Buffer.allocUnsafe(end - start);
+  if (copy.length === source.length) copy.set(source);
   else source.copy(copy, 0, start, end);
   return copy;
 }

@@ -139,7 +139,8 @@ export class ByteWriter extends Limited {
     this.bytes = larger;
   }
 
-  private sized(code: Code, length: number): void {
+  /** The code and size of a string, symbol or binary. */
+  sized(code: Code, length: number): void {
     if (length <= 0xff) {
       this.pair(code, length);
     } else {

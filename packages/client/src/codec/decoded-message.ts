@@ -217,9 +217,11 @@ export class DecodedMessage extends Envelope implements MessageContent {
 
   private readAnnotations(reader: SectionReader): void {
     this.messageAnnotationsAt = reader.position;
+    this.keyLengths = 0;
     reader.begin(Code.Map8);
     while (reader.left > 0) {
       const key = reader.annotationKey();
+      if (key !== undefined) this.keyLengths |= 1 << key.length;
       const code = reader.next();
       if (key === MESSAGE_TYPE) {
         const type = integer(reader, code);

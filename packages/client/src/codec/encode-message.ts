@@ -9,6 +9,7 @@ import { MAX_FIELD_BYTES, MAX_KEY_LENGTH } from './limits';
 import { type IdInput, wireId } from './message-id';
 import { checkJsonLabels, formattedBody, type OutgoingBody, outgoingBody, writeBody } from './outgoing-body';
 import { keysOf, writeProperties } from './outgoing-properties';
+import { joined, type Payload, SplitPayload } from './payload';
 import { SectionWriter } from './section-writer';
 import { Section } from './sections';
 import { formatError, sortOf, Unencodable, under } from './unencodable';
@@ -47,12 +48,22 @@ const MAX_TIME = Number.MAX_SAFE_INTEGER;
 
 /** Room for the usual sections before the body. */
 const HEAD_BYTES = 320;
+/** More room for a request or a reply. */
+const CORRELATION_BYTES = 192;
 
 /** A longer body gets its room once the exact size of the sections before it is known. */
 const MAX_ESTIMATED_BODY_BYTES = 2048;
 
+/** From here a body of bytes is worth a write of its own. */
+const MIN_SPLIT_BYTES = 64 * 1024;
+
 /** Encodes a message as Qpid JMS would. Throws `MessageFormatError`, which names what cannot be encoded. */
 export function encodeMessage(body: unknown, headers: OutgoingHeaders): Buffer {
+  return joined(encodePayload(body, headers));
+}
+
+/** The same, but a large body of bytes stays where it is. */
+export function encodePayload(body: unknown, headers: OutgoingHeaders): Payload {
   return new MessageEncoder(headers).encode(body);
 }
 
@@ -62,11 +73,11 @@ class MessageEncoder {
 
   constructor(private readonly headers: OutgoingHeaders) {}
 
-  encode(value: unknown): Buffer {
+  encode(value: unknown): Payload {
     try {
-      const { format } = this.headers;
+      const { format, correlationId } = this.headers;
       const body = format === undefined ? outgoingBody(value) : formattedBody(value, format, this.headers);
-      const writer = new SectionWriter(HEAD_BYTES + estimate(body));
+      const writer = new SectionWriter(HEAD_BYTES + (correlationId ? CORRELATION_BYTES : 0) + estimate(body));
       const timeToLiveMs = this.timeToLiveMs();
       this.header(writer, timeToLiveMs);
       this.annotations(writer, body);
@@ -74,6 +85,11 @@ class MessageEncoder {
       this.part = 'properties';
       writeProperties(writer, this.headers.properties, body.forwarded);
       this.part = 'body';
+      if (body.form === 'bytes' && body.value.length >= MIN_SPLIT_BYTES) {
+        writer.section(Section.Data);
+        writer.sized(Code.Binary8, body.value.length);
+        return new SplitPayload(writer.finish(), body.value);
+      }
       writeBody(writer, body);
       return writer.finish();
     } catch (error) {

@@ -10,11 +10,14 @@ export class Envelope implements Header {
   failedDeliveries: number | undefined = undefined;
   protected deliveryAnnotationsAt = ABSENT;
   protected messageAnnotationsAt = ABSENT;
+  /** A bit for the length of each message annotation's key. Most searches are for a key that is not there. */
+  protected keyLengths = ~0;
 
   constructor(protected readonly encoded: Buffer) {}
 
   annotation(key: string): AmqpValue | undefined {
-    const found = findAnnotation(this.encoded, this.messageAnnotationsAt, key);
+    const mayBeThere = (this.keyLengths & (1 << key.length)) !== 0;
+    const found = mayBeThere ? findAnnotation(this.encoded, this.messageAnnotationsAt, key) : undefined;
     return found === undefined ? findAnnotation(this.encoded, this.deliveryAnnotationsAt, key) : found;
   }
 }

@@ -4,6 +4,9 @@ const SLOTS = 512;
 const MAX_NAME_BYTES = 64;
 
 const names: string[] = new Array(SLOTS).fill('');
+/** The bytes of each name, which are quicker to compare than its characters. */
+const encoded = new Uint8Array(SLOTS * MAX_NAME_BYTES);
+const lengths = new Uint8Array(SLOTS);
 
 /**
  * Decodes a key or a content type. The same few come in every message, so a small cache spares making the string, and
@@ -15,14 +18,18 @@ export function nameOf(bytes: Buffer, start: number, end: number): string {
   const first = bytes[start] as number;
   const middle = bytes[start + (length >> 1)] as number;
   const slot = (((length * 31 + first) * 31 + middle) * 31 + (bytes[end - 1] as number)) & (SLOTS - 1);
-  const known = names[slot] as string;
-  if (known.length === length) {
+  if (lengths[slot] === length) {
+    const at = slot * MAX_NAME_BYTES;
     let same = 0;
-    while (same < length && known.charCodeAt(same) === bytes[start + same]) same++;
-    if (same === length) return known;
+    while (same < length && encoded[at + same] === bytes[start + same]) same++;
+    if (same === length) return names[slot] as string;
   }
+  return remember(slot, bytes, start, end);
+}
+
+function remember(slot: number, bytes: Buffer, start: number, end: number): string {
   const name = bytes.toString(undefined, start, end);
-  // One character for each byte means ASCII or U+FFFD, so equal codes above always mean equal text.
-  if (name.length === length) names[slot] = name;
+  names[slot] = name;
+  lengths[slot] = bytes.copy(encoded, slot * MAX_NAME_BYTES, start, end);
   return name;
 }

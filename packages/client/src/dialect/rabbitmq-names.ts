@@ -13,6 +13,15 @@ function escaped(text: string, special: RegExp): string {
   return text.replace(special, (character) => `%${character.charCodeAt(0).toString(16).toUpperCase()}`);
 }
 
+/** Requests and replies name one reply queue again and again. */
+function rememberingLatest<Result>(convert: (text: string) => Result): (text: string) => Result {
+  let latest: { text: string; result: Result } | undefined;
+  return (text) => {
+    if (latest?.text !== text) latest = { text, result: convert(text) };
+    return latest.result;
+  };
+}
+
 function withinLimit(name: string, what: string): string {
   if (Buffer.byteLength(name) <= MAX_NAME_BYTES) return name;
   throw new InvalidDestinationError(
@@ -42,12 +51,12 @@ export function exchangePath(name: string): string {
   return `/exchanges/${encodeURIComponent(withinLimit(name, 'exchange name'))}`;
 }
 
-export function queuePath(name: string): string {
+export const queuePath = rememberingLatest((name): string => {
   // RabbitMQ strips these when it declares a queue, which would then answer to another name.
   if (/[\r\n]/.test(name))
     throw new InvalidDestinationError(`The queue name ${JSON.stringify(name)} holds a line break.`);
   return `/queues/${encodeURIComponent(withinLimit(name, 'queue name'))}`;
-}
+});
 
 export function addressOf(destination: Destination): string {
   if (destination.kind === 'queue' || destination.kind === 'stream') {
@@ -78,12 +87,14 @@ const TEMPORARY_NAME =
 const ADDRESS = /^\/(queues|exchanges)\/([^/]+)(?:\/([^/]*))?$/;
 
 /** What an address of `addressOf` names, and the routing key that a message sent there has. */
-export function nodeAt(address: string): { kind: 'queue' | 'exchange'; name: string; routingKey: string } {
-  const [, area, first = '', second = ''] = ADDRESS.exec(address) ?? [];
-  const name = percentDecoded(first);
-  if (area === 'queues') return { kind: 'queue', name, routingKey: name };
-  return { kind: 'exchange', name, routingKey: percentDecoded(second) };
-}
+export const nodeAt = rememberingLatest(
+  (address): Readonly<{ kind: 'queue' | 'exchange'; name: string; routingKey: string }> => {
+    const [, area, first = '', second = ''] = ADDRESS.exec(address) ?? [];
+    const name = percentDecoded(first);
+    if (area === 'queues') return { kind: 'queue', name, routingKey: name };
+    return { kind: 'exchange', name, routingKey: percentDecoded(second) };
+  },
+);
 
 /** The reverse of `addressOf`. Any other address is taken for a name. */
 export function destinationAt(address: string, kind: AddressKind | undefined, usual: Destination): Destination {

@@ -5,6 +5,7 @@ import { ConnectionError, type JmsError, TimeoutError } from '../message/errors'
 import { Message } from './message';
 import { ReplyQueue } from './reply-queue';
 import { closedError } from './runtime';
+import type { PendingSend } from './sending/pending-send';
 import { ProducerCore } from './sending/producer-core';
 import type { MessageOptions } from './sending/send-options';
 import type { SessionChild, SessionCore } from './session-core';
@@ -13,7 +14,13 @@ import type { SessionChild, SessionCore } from './session-core';
 const MAX_OWN_QUEUES = 32;
 
 interface Request {
+  readonly id: string;
   sent: boolean;
+  /** Giving up also takes it out of the outbox. */
+  sending: PendingSend | undefined;
+  /** Set if it has to wait for its reply queue. */
+  preparing: AbortController | undefined;
+  ownQueue: ReplyQueue | undefined;
   finish(result: Message | JmsError): void;
 }
 
@@ -37,6 +44,12 @@ export class RequestorCore implements SessionChild {
     this.#session = session;
     this.#destination = destination;
     this.#producer = new ProducerCore(session, destination, {}, false);
+    this.#producer.onPending = (send) => {
+      const request = this.#requests.get(send.result.messageId);
+      if (request) request.sending = send;
+      // The application's code, such as a schema, has ended the request during its send.
+      else send.fail(closedError('requestor', this.#error));
+    };
     if (!correlate) return;
     this.#sharedQueue = new ReplyQueue(session, {
       replied: (reply) => this.#match(reply),
@@ -63,21 +76,21 @@ export class RequestorCore implements SessionChild {
     const id = this.#producer.nextMessageId();
     const earlierStray = this.#stray;
     return new Promise((resolve, reject) => {
-      const { failover } = this.#session.runtime;
-      // Absent once the broker has the request. Until then, giving up also takes it out of the outbox.
-      let sending: AbortController | undefined = new AbortController();
-      const { signal: givenUp } = sending;
-      let ownQueue: ReplyQueue | undefined;
       const request: Request = {
+        id,
         sent: false,
+        sending: undefined,
+        preparing: undefined,
+        ownQueue: undefined,
         finish: (result) => {
           if (!this.#requests.delete(id)) return;
           timer?.clear();
           unwatch?.();
           this.#waiting.delete(begin);
-          if (ownQueue) void this.#release(ownQueue);
+          if (request.ownQueue) void this.#release(request.ownQueue);
           if (result instanceof Message) return resolve(result);
-          sending?.abort();
+          request.preparing?.abort();
+          request.sending?.fail(result);
           reject(result);
         },
       };
@@ -85,29 +98,7 @@ export class RequestorCore implements SessionChild {
       const timer = Number.isFinite(timeoutMs) ? new Timeout(timeoutMs, timedOut) : undefined;
       const unwatch = signal && onAbort(signal, () => request.finish(abortError(signal)));
       this.#requests.set(id, request);
-      const send = async () => {
-        if (this.#sharedQueue === undefined) {
-          ownQueue = new ReplyQueue(this.#session, {
-            replied: request.finish,
-            lost: () => this.#lost(),
-            failed: request.finish,
-          });
-          this.#ownQueues.add(ownQueue);
-        }
-        // The reply queue gets its name only with the next broker.
-        if (failover.epoch === undefined) await failover.online(givenUp);
-        if (ownQueue) await ownQueue.open(this.#destination.format, givenUp);
-        request.sent = true;
-        await this.#producer.send(undefined, body, {
-          ...options,
-          messageId: id,
-          correlationId: id,
-          replyTo: (ownQueue ?? this.#sharedQueue)?.destination,
-          signal: givenUp,
-        });
-        sending = undefined;
-      };
-      const begin = () => void send().catch(request.finish);
+      const begin = () => void this.#send(request, body, options).catch(request.finish);
       if (this.#ownQueues.size < MAX_OWN_QUEUES) begin();
       else this.#waiting.add(begin);
     });
@@ -134,6 +125,32 @@ export class RequestorCore implements SessionChild {
     const queues = [this.#sharedQueue, ...this.#ownQueues];
     await Promise.all([this.#producer.close(), ...queues.map((queue) => queue?.close())]);
     this.end(undefined);
+  }
+
+  async #send(request: Request, body: unknown, options: MessageOptions): Promise<void> {
+    const { id } = request;
+    if (this.#sharedQueue === undefined || this.#session.runtime.failover.epoch === undefined)
+      await this.#prepareQueue(request);
+    if (!this.#requests.has(id)) return;
+    request.sent = true;
+    const replyTo = (request.ownQueue ?? this.#sharedQueue)?.destination;
+    // Adding to a spread gives each object a shape of its own, which slows every function that reads it.
+    const addressed = Object.assign({}, options, { messageId: id, correlationId: id, replyTo, signal: undefined });
+    await this.#producer.send(undefined, body, addressed);
+  }
+
+  async #prepareQueue(request: Request): Promise<void> {
+    const { failover } = this.#session.runtime;
+    request.preparing = new AbortController();
+    const { signal } = request.preparing;
+    if (this.#sharedQueue === undefined) {
+      const { finish } = request;
+      request.ownQueue = new ReplyQueue(this.#session, { replied: finish, lost: () => this.#lost(), failed: finish });
+      this.#ownQueues.add(request.ownQueue);
+    }
+    // The reply queue gets its name only with the next broker.
+    if (failover.epoch === undefined) await failover.online(signal);
+    await request.ownQueue?.open(this.#destination.format, signal);
   }
 
   async #release(queue: ReplyQueue): Promise<void> {

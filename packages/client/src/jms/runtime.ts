@@ -12,6 +12,7 @@ import { ErrorReporter } from './error-reporter';
 import { FailureCounts } from './failure-counts';
 import { LostReaders } from './health';
 import { RunningListeners } from './running-listeners';
+import { BodyCopies } from './sending/body-copies';
 import { SendPermissions } from './sending/send-permissions';
 import type { ConsumerStats, PoolStats } from './stats';
 import { Subscriptions } from './subscriptions';
@@ -55,6 +56,7 @@ export class Runtime {
   readonly temporaries: TemporaryDestinations;
   readonly declarations: Declarations;
   readonly sendPermissions = new SendPermissions();
+  readonly bodyCopies = new BodyCopies();
   readonly closables = new Set<Closable>();
   readonly startables = new Set<Startable>();
   readonly lostReaders = new LostReaders();

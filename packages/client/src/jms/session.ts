@@ -101,7 +101,9 @@ export class Session implements AsyncDisposable {
       throw new InvalidDestinationError('The message has no replyTo, so there is nowhere to reply to.');
     const correlationId = options.correlationId ?? request.correlationId ?? request.messageId;
     try {
-      return await this.send(inFormatOf(request, replyTo, body), body, { ...options, correlationId });
+      // Adding to a spread gives each object a shape of its own, which slows every function that reads it.
+      const correlated = Object.assign({}, options, { correlationId });
+      return await this.send(inFormatOf(request, replyTo, body), body, correlated);
     } catch (error) {
       const { cause } = error as JmsError;
       // A reply that was sent twice has an unknown outcome, and the second answer as its cause.

@@ -1,5 +1,6 @@
 import { randomUUID } from 'node:crypto';
-import { encodeMessage } from '../../codec/encode-message';
+import { encodePayload } from '../../codec/encode-message';
+import { joined, type Payload } from '../../codec/payload';
 import { isShortString } from '../../dialect/amqp-0-9-1';
 import type { Dialect, Route } from '../../dialect/dialect';
 import type { PropertyInput } from '../../message/body';
@@ -66,7 +67,7 @@ export function checkDelay(dialect: Pick<Dialect, 'require' | 'delayLadder'>, de
   dialect.delayLadder?.check(delayMs, expires);
 }
 
-/** Encodes the message during the call, so that the application may change its objects at once. */
+/** Encodes the message during the call, so that the application may change its objects at once, but for a split body. */
 export function compose(
   runtime: ComposeContext,
   route: Route,
@@ -75,7 +76,7 @@ export function compose(
   defaults: DeliverySettings,
   result: SendResult,
   kept?: { readonly result: SendResult; applyTo(composed: Buffer): Buffer },
-): Buffer {
+): Payload {
   const { dialect } = runtime.failover;
   const { timestamp, expiration, deliveryTime, messageId } = result;
   const delayed = deliveryTime > timestamp;
@@ -84,7 +85,7 @@ export function compose(
   const replyRoute = options.replyTo && dialect.routeTo(options.replyTo);
   const priority = priorityOf(options, defaults);
   checkPriority(dialect, priority);
-  const composed = encodeMessage(body, {
+  const composed = encodePayload(body, {
     durable: options.persistent ?? defaults.persistent ?? true,
     // Always stated, since a RabbitMQ priority queue takes an absent one for 0.
     priority,
@@ -109,7 +110,7 @@ export function compose(
   });
   const fault = dialect.conventions.faultInFields?.(options);
   if (fault !== undefined) throw new MessageFormatError(fault);
-  const bytes = kept?.applyTo(composed) ?? composed;
+  const bytes = kept?.applyTo(joined(composed)) ?? composed;
   const { maxMessageBytes } = runtime.settings;
   if (bytes.length <= maxMessageBytes) return bytes;
   throw new MessageFormatError(`The message has ${bytes.length} bytes, and maxMessageBytes is ${maxMessageBytes}.`, {

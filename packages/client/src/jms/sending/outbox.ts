@@ -3,6 +3,7 @@ import { addInquiry, type Link, type LinkEnd } from '../../amqp/link';
 import type { SendingLink } from '../../amqp/sending-link';
 import type { Deadline } from '../../async/deadline';
 import { type Deferred, deferred } from '../../async/deferred';
+import type { Payload } from '../../codec/payload';
 import type { Dialect } from '../../dialect/dialect';
 import type { LinkSpec } from '../../dialect/link-spec';
 import type { Epoch } from '../../failover/dialer';
@@ -95,7 +96,7 @@ export class Outbox {
   add(send: PendingSend): void {
     const { pendingSends, settings } = this.runtime;
     pendingSends.count++;
-    pendingSends.bytes += (send.bytes as Buffer).length;
+    pendingSends.bytes += (send.bytes as Payload).length;
     this.size++;
     send.expiresAt = this.#now + settings.sendTimeoutMs;
     this.#timer ??= new Timeout(settings.sendTimeoutMs, this.#expire).unref();

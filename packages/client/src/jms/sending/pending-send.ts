@@ -3,9 +3,11 @@ import type { Link } from '../../amqp/link';
 import type { Outcome } from '../../amqp/outcomes';
 import type { OutcomeListener } from '../../amqp/outgoing-transfers';
 import { abortError, onAbort } from '../../async/abort';
+import { joined, type Payload } from '../../codec/payload';
 import { describeDestination } from '../../message/destination';
 import { about, ConnectionError, JmsError, ResourceAllocationError } from '../../message/errors';
 import type { Transaction } from '../acknowledge/transaction';
+import { CopiedPayload } from './body-copies';
 import type { Outbox } from './outbox';
 import type { SendResult } from './send-options';
 
@@ -14,7 +16,7 @@ const LEADERLESS_PAUSE_MS = 250;
 /** One send, from the call until its promise settles. */
 export class PendingSend implements OutcomeListener {
   /** Absent once it has ended. */
-  bytes: Buffer | undefined;
+  bytes: Payload | undefined;
   readonly result: SendResult;
   readonly transaction: Transaction | undefined;
   /** Whether it still waits for a declaration or a schema. */
@@ -39,7 +41,7 @@ export class PendingSend implements OutcomeListener {
 
   constructor(
     outbox: Outbox,
-    bytes: Buffer,
+    bytes: Payload,
     result: SendResult,
     mayReachNobody: boolean,
     transaction: Transaction | undefined,
@@ -65,9 +67,9 @@ export class PendingSend implements OutcomeListener {
     return this.sentOn !== undefined || this.unansweredWrites > 0;
   }
 
-  bytesToWrite(): Buffer {
-    const bytes = this.bytes as Buffer;
-    return this.mark?.(bytes) ?? bytes;
+  bytesToWrite(): Payload {
+    const bytes = this.bytes as Payload;
+    return this.mark?.(joined(bytes)) ?? bytes;
   }
 
   abortOn(signal: AbortSignal): void {
@@ -120,6 +122,9 @@ export class PendingSend implements OutcomeListener {
   }
 
   #stored(): void {
+    // The broker has had all of this write, but an unanswered one may still be in a socket.
+    if (this.bytes instanceof CopiedPayload && this.unansweredWrites === 0)
+      this.#outbox.runtime.bodyCopies.recycle(this.bytes);
     this.#outbox.stored(this.result.destination);
     this.#end(undefined);
   }

@@ -66,7 +66,7 @@ export async function prepareSend<Input>(
   checkOptions('send()', options, messageRules, sendAdvice);
   checkDestination(destination);
   checkSendable(destination);
-  const { signal, ...stored } = withHeadersFromProperties(options);
+  const { signal, copyBody: _, ...stored } = withHeadersFromProperties(options);
   throwIfAborted(signal);
   const checked = checkSchema(destination, body);
   if (channels.prepare.hasSubscribers) {

@@ -1,5 +1,6 @@
 import { throwIfAborted } from '../../async/abort';
 import { Deadline } from '../../async/deadline';
+import { joined, type Payload, SplitPayload } from '../../codec/payload';
 import type { Delay, DelayLadder, Dialect, Route } from '../../dialect/dialect';
 import type { Destination } from '../../message/destination';
 import {
@@ -29,7 +30,7 @@ const RELAY = '';
 
 /** An encoded message, and the way that it is to take. */
 export interface Dispatch {
-  readonly bytes: Buffer;
+  readonly bytes: Payload;
   readonly result: SendResult;
   readonly route: Route;
   /** For a link of its own. Without one, the message's `to` must be the route's address. */
@@ -46,6 +47,8 @@ export interface Dispatch {
 /** Turns calls of `send` into pending sends on the right link. */
 export class ProducerCore implements SessionChild {
   readonly destination: Destination | undefined;
+  /** Is given each send during its call, for an owner that may give it up. That costs far less than a signal. */
+  onPending: ((send: PendingSend) => void) | undefined;
   readonly #session: SessionCore;
   readonly #defaults: DeliverySettings;
   readonly #transactional: boolean;
@@ -169,13 +172,13 @@ export class ProducerCore implements SessionChild {
     const route = this.#routeTo(destination);
     const checked = checkSchema(destination, body);
     const composed = compose(runtime, route, body, options, this.#defaults, result, kept);
-    const bytes = origin && result.expiration > 0 ? withLifetimeLeft(composed, result.expiration) : composed;
+    const bytes = origin && result.expiration > 0 ? withLifetimeLeft(joined(composed), result.expiration) : composed;
     this.#checkRoomFor(bytes);
     // An outbox sends for a whole application, whose other destinations must not wait for a full one.
     const needsOwnLink = origin !== undefined && runtime.failover.dialect.blocksRelayWhenFull;
     return this.dispatch({
       target: needsOwnLink ? destinationTarget(runtime, destination) : undefined,
-      bytes,
+      bytes: bytes instanceof SplitPayload && options.copyBody !== false ? runtime.bodyCopies.copy(bytes) : bytes,
       result: kept?.result ?? result,
       route,
       delayMs: result.deliveryTime - result.timestamp,
@@ -211,6 +214,7 @@ export class ProducerCore implements SessionChild {
         );
       }
       outbox.add(send);
+      this.onPending?.(send);
     });
   }
 
@@ -228,7 +232,7 @@ export class ProducerCore implements SessionChild {
     }
   }
 
-  #checkRoomFor(bytes: Buffer): void {
+  #checkRoomFor(bytes: Payload): void {
     const { pendingSends, settings } = this.#session.runtime;
     if (pendingSends.count === 0 || pendingSends.bytes + bytes.length <= settings.maxPendingSendBytes) return;
     throw new ResourceAllocationError(

@@ -60,6 +60,11 @@ export interface MessageOptions extends DeliverySettings, WaitOptions {
   readonly deduplicationId?: string | undefined;
   /** With a received message as the body: it keeps its id, headers and annotations, except those that options set. */
   readonly keepHeaders?: boolean | undefined;
+  /**
+   * False is a promise not to change a body of bytes until the send has succeeded, which spares a large one its copy.
+   * After a failure it may still be on its way, so leave it unchanged for good. Default: true.
+   */
+  readonly copyBody?: boolean | undefined;
 }
 
 /** The options of `producer.send`. */
@@ -119,6 +124,7 @@ export const messageRules: Rules<MessageOptions> = {
   annotations,
   deduplicationId: nonEmptyText,
   keepHeaders: flag,
+  copyBody: flag,
 };
 
 export const sendRules: Rules<SendOptions> = { ...messageRules, to: anything };
