@@ -14,6 +14,11 @@ export class Fifo<Item> {
     return this.#items[this.#head + index];
   }
 
+  /** Only within its size. */
+  set(index: number, item: Item): void {
+    this.#items[this.#head + index] = item;
+  }
+
   push(item: Item): void {
     this.#items.push(item);
   }

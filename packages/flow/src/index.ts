@@ -8,6 +8,7 @@ export {
   traitsOf,
 } from './broker-traits';
 export { BufferedDriver, type LinkPort } from './buffered-driver';
+export { Chain, type Place } from './chain';
 export { CreditDriver, type CreditPort } from './credit-driver';
 export type { Hold, MessageCounts } from './credit-machine';
 export { Fifo } from './fifo';

@@ -1,3 +1,4 @@
+import { Fifo } from '@rhea-jms/flow';
 import { type Payload, SplitPayload } from '../codec/payload';
 import { FRAME_OVERHEAD_BYTES, type FrameWriter } from './frame-writer';
 import type { Link } from './link';
@@ -29,7 +30,8 @@ export class OutgoingTransfers {
   readonly #writer: FrameWriter;
   readonly #channel: number;
   readonly #maxFrameBytes: number;
-  readonly #awaited = new Map<number, OutcomeListener>();
+  /** One for each id, from the oldest that is awaited to the newest that was sent. */
+  readonly #awaited = new Fifo<OutcomeListener | undefined>();
   #nextDeliveryId = 0;
   #window = 0;
   /** A message in the middle of which the window shut. */
@@ -50,10 +52,8 @@ export class OutgoingTransfers {
     const id = this.#nextDeliveryId;
     this.#nextDeliveryId = (id + 1) >>> 0;
     const settled = listener === undefined;
-    if (!settled) {
-      listener.sentOn = link;
-      this.#awaited.set(id, listener);
-    }
+    if (!settled) listener.sentOn = link;
+    if (!settled || this.#awaited.size > 0) this.#awaited.push(listener);
     const split = bytes instanceof SplitPayload;
     if (!split && bytes.length <= this.#room(state)) {
       this.#writer.transfer(this.#channel, link.handle, id, settled, false, state, bytes);
@@ -81,26 +81,38 @@ export class OutgoingTransfers {
       for (let offset = 0; offset <= span; offset++) this.#report((first + offset) >>> 0, outcome);
     } else {
       // A range can name billions of ids.
-      for (const id of [...this.#awaited.keys()]) if ((id - first) >>> 0 <= span) this.#report(id, outcome);
+      for (const id of this.#recentIds()) if ((id - first) >>> 0 <= span) this.#report(id, outcome);
     }
   }
 
-  /** Stops waiting for one outcome. */
-  forget(id: number): void {
-    this.#awaited.delete(id);
+  /** Stops waiting for one outcome, and gives who was waiting for it. */
+  forget(id: number): OutcomeListener | undefined {
+    const awaited = this.#awaited;
+    const index = this.#indexOf(id);
+    if (index >= awaited.size) return undefined;
+    const listener = awaited.at(index);
+    awaited.set(index, undefined);
+    while (awaited.size > 0 && awaited.at(0) === undefined) awaited.shift();
+    return listener;
   }
 
   forgetLink(link: Link): void {
     if (link.receiving) return;
     if (this.#unfinished?.link === link) this.#unfinished = undefined;
-    for (const [id, listener] of this.#awaited) if (listener.sentOn === link) this.#awaited.delete(id);
+    for (const id of this.#recentIds()) if (this.#awaited.at(this.#indexOf(id))?.sentOn === link) this.forget(id);
+  }
+
+  #indexOf(id: number): number {
+    return (id - this.#nextDeliveryId + this.#awaited.size) >>> 0;
+  }
+
+  #recentIds(): number[] {
+    const { size } = this.#awaited;
+    return Array.from({ length: size }, (_, index) => (this.#nextDeliveryId - size + index) >>> 0);
   }
 
   #report(id: number, outcome: Outcome): void {
-    const listener = this.#awaited.get(id);
-    if (listener === undefined) return;
-    this.#awaited.delete(id);
-    listener.settled(outcome);
+    this.forget(id)?.settled(outcome);
   }
 
   #continue(): void {

@@ -1,4 +1,5 @@
 import { AsyncLocalStorage } from 'node:async_hooks';
+import { Chain, type Place } from '@rhea-jms/flow';
 
 /** One call of a listener, until its promise settles. */
 export class ListenerRun {
@@ -10,6 +11,7 @@ export class ListenerRun {
   /** How many of those close a session or a connection. */
   closes = 0;
   running = true;
+  place: Place<ListenerRun> | undefined;
   /** The waits that are held up by this run, to be looked at again when it ends or begins to wait itself. */
   blocked: (() => void)[] | undefined;
 
@@ -38,28 +40,28 @@ export function callOutsideListeners<Result>(callback: () => Result): Result {
 
 /** A connection's running listeners, and the waits for them to end. */
 export class RunningListeners {
-  readonly #runs = new Set<ListenerRun>();
+  readonly #runs = new Chain<ListenerRun>();
 
   /** The listener of this connection that the calling code belongs to, also after an await. */
   get caller(): ListenerRun | undefined {
     const run = currentRun.getStore();
-    return run !== undefined && this.#runs.has(run) ? run : undefined;
+    return run?.place?.chain === this.#runs ? run : undefined;
   }
 
   begin(owner: object, session: object): ListenerRun {
     const run = new ListenerRun(owner, session);
-    this.#runs.add(run);
+    run.place = this.#runs.add(run);
     return run;
   }
 
   end(run: ListenerRun): void {
     run.running = false;
-    this.#runs.delete(run);
+    this.#runs.remove(run.place);
     unblock(run);
   }
 
   count(matches: (run: ListenerRun) => boolean): number {
-    return [...this.#runs].filter(matches).length;
+    return this.#runs.toArray().filter(matches).length;
   }
 
   /**
@@ -77,7 +79,7 @@ export class RunningListeners {
 
   #wait(matches: (run: ListenerRun) => boolean, closes: 0 | 1): Promise<void> {
     const caller = currentRun.getStore();
-    const awaited = [...this.#runs].filter(matches);
+    const awaited = this.#runs.toArray().filter(matches);
     const excused = (run: ListenerRun) => caller?.running && (closes ? run.closes : run.waits) > 0;
     const count = (sign: 1 | -1) => {
       if (caller === undefined) return;

@@ -1,3 +1,4 @@
+import { Chain } from '@rhea-jms/flow';
 import type { Deadline } from '../../async/deadline';
 import { IllegalStateError, StaleDeliveryError } from '../../message/errors';
 import type { Choice, Incoming, Origin } from '../consume/ledger';
@@ -13,10 +14,13 @@ export abstract class Acknowledger {
   /** Whether the application acknowledges. */
   readonly explicit: boolean = false;
   /** In the order in which they were handed over. */
-  protected readonly unacknowledged = new Set<Incoming>();
+  readonly #unacknowledged = new Chain<Incoming>();
 
   handedOver(incoming: Incoming): void {
-    this.unacknowledged.add(incoming);
+    this.withdraw(incoming);
+    const place = this.#unacknowledged.add(incoming);
+    if (incoming.withAcknowledgers === undefined) incoming.withAcknowledgers = [place];
+    else incoming.withAcknowledgers.push(place);
     if (incoming.spentOnBroker === 0) return;
     // It may have come back because it kills the process, which must not cost the messages before it their outcome.
     this.flush();
@@ -25,7 +29,7 @@ export abstract class Acknowledger {
 
   /** Leaves the message's outcome to the caller. Says whether it still had none. */
   withdraw(incoming: Incoming): boolean {
-    return this.unacknowledged.delete(incoming);
+    return incoming.withAcknowledgers?.some((place) => this.#unacknowledged.remove(place)) ?? false;
   }
 
   /** Its listener has returned, `receive` returns it, or its loop asks for the next. */
@@ -98,15 +102,13 @@ export abstract class Acknowledger {
   }
 
   protected takeAll(): Incoming[] {
-    const all = [...this.unacknowledged];
-    this.unacknowledged.clear();
-    return all;
+    return this.#unacknowledged.removeAll();
   }
 
   /** Throws if the broker has taken the message back. */
   protected checkFresh(incoming: Incoming): void {
     if (incoming.outcome === undefined && incoming.origin.isStale(incoming)) {
-      this.unacknowledged.delete(incoming);
+      this.withdraw(incoming);
       incoming.origin.settle(incoming, 'released');
     }
     if (incoming.outcome === 'stale') {

@@ -7,11 +7,11 @@ export class AutoAcknowledger extends Acknowledger {
   readonly mode: AcknowledgeMode = 'auto';
 
   override succeeded(incoming: Incoming): void {
-    if (this.unacknowledged.delete(incoming)) this.accept(incoming);
+    if (this.withdraw(incoming)) this.accept(incoming);
   }
 
   override failed(incoming: Incoming): boolean {
-    return this.unacknowledged.delete(incoming);
+    return this.withdraw(incoming);
   }
 
   /** Only a loop has a use for it: one that is about to break. */

@@ -19,7 +19,7 @@ export class IndividualAcknowledger extends Acknowledger {
 
   /** Nobody may be left to settle the message of a listener that threw. */
   override failed(incoming: Incoming): boolean {
-    return !incoming.inLoop && this.unacknowledged.delete(incoming);
+    return !incoming.inLoop && this.withdraw(incoming);
   }
 
   override acknowledge(incoming: Incoming): void {

@@ -197,7 +197,7 @@ export class Deliveries implements RetryPort {
 
   /** The messages that the application has not seen, in their order. */
   unseen(): Incoming[] {
-    return [...this.ledger.open].filter(isUnseen).sort(byPosition);
+    return this.ledger.open.toArray().filter(isUnseen).sort(byPosition);
   }
 
   isStale({ delivery }: Incoming): boolean {
@@ -276,7 +276,7 @@ export class Deliveries implements RetryPort {
 
   takenBack(first: number, last: number, settled: boolean): void {
     const { ledger, control } = this;
-    const taken = [...ledger.open].filter(({ delivery: { id, link, unsettled, takenBack } }) => {
+    const taken = ledger.open.toArray().filter(({ delivery: { id, link, unsettled, takenBack } }) => {
       return link === ledger.link && unsettled && !takenBack && (id - first) >>> 0 <= (last - first) >>> 0;
     });
     for (const incoming of taken) {
@@ -299,7 +299,10 @@ export class Deliveries implements RetryPort {
   linkGone(lost: boolean): void {
     const { ledger, control } = this;
     const { plan } = control.link;
-    const unfinished = [...ledger.open].filter(({ outcome }) => outcome === undefined).sort(byPosition);
+    const unfinished = ledger.open
+      .toArray()
+      .filter(({ outcome }) => outcome === undefined)
+      .sort(byPosition);
     const oldest = unfinished.find(({ delivery }) => delivery.link === ledger.link && delivery.bytes)?.delivery;
     if (this.#newestOfStream) control.link.resumeStream(oldest ?? this.#newestOfStream, oldest === undefined);
     this.#newestOfStream = undefined;

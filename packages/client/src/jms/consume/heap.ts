@@ -1,6 +1,10 @@
+import { Fifo } from '@rhea-jms/flow';
+
 /** A binary min-heap by `position`. An entry is removed by making it fail `isLive`, and is dropped when it comes up. */
 export class Heap<Entry extends { readonly position: number }> {
   readonly #entries: Entry[] = [];
+  /** Most entries come in order, and those need no sifting. */
+  readonly #ascending = new Fifo<Entry>();
   readonly #isLive: (entry: Entry) => boolean;
 
   constructor(isLive: (entry: Entry) => boolean) {
@@ -9,21 +13,29 @@ export class Heap<Entry extends { readonly position: number }> {
 
   /** Removed entries count until they are dropped. */
   get size(): number {
-    return this.#entries.length;
+    return this.#entries.length + this.#ascending.size;
   }
 
   first(): Entry | undefined {
-    const entries = this.#entries;
-    while (entries.length > 0 && !this.#isLive(entries[0] as Entry)) this.#dropFirst();
-    return entries[0];
+    for (;;) {
+      const queued = this.#ascending.size > 0 ? this.#ascending.at(0) : undefined;
+      const top = this.#entries.length > 0 ? this.#entries[0] : undefined;
+      const first = top === undefined || (queued !== undefined && queued.position <= top.position) ? queued : top;
+      if (first === undefined || this.#isLive(first)) return first;
+      if (first === queued) this.#ascending.shift();
+      else this.#dropFirst();
+    }
   }
 
   /** In no particular order. */
   all(): Entry[] {
-    return this.#entries.filter(this.#isLive);
+    return [...this.#ascending.toArray(), ...this.#entries].filter(this.#isLive);
   }
 
   add(entry: Entry): void {
+    const ascending = this.#ascending;
+    if (ascending.size === 0 || (ascending.at(ascending.size - 1) as Entry).position <= entry.position)
+      return ascending.push(entry);
     const entries = this.#entries;
     let at = entries.length;
     for (; at > 0 && (entries[(at - 1) >> 1] as Entry).position > entry.position; at = (at - 1) >> 1)

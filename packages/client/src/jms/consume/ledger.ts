@@ -1,3 +1,4 @@
+import { Chain, type Place } from '@rhea-jms/flow';
 import type { DeliveryState } from '../../amqp/outcomes';
 import type { Delivery, ReceivingLink } from '../../amqp/receiving-link';
 import type { Dialect, SourceRequest } from '../../dialect/dialect';
@@ -99,6 +100,9 @@ export class Incoming {
   timedOut = false;
   /** Whether a `messages()` loop has it. */
   inLoop = false;
+  inLedger: Place<Incoming> | undefined = undefined;
+  /** In a transacted pool, its lane's acknowledger has it too. */
+  withAcknowledgers: Place<Incoming>[] | undefined = undefined;
   #key: string | undefined = undefined;
 
   constructor(origin: Origin, delivery: Delivery, arrivedAt: number, position: number, localFailures: number) {
@@ -155,7 +159,7 @@ export function isUnseen({ stage }: Incoming): boolean {
 /** The deliveries of one source. Every count is kept here, by one rule that is applied at each change of a record. */
 export class Ledger {
   /** Those that are not yet both done and settled, in the order in which they were entered. */
-  readonly open = new Set<Incoming>();
+  readonly open = new Chain<Incoming>();
   readonly totals = {
     received: 0,
     delivered: 0,
@@ -180,7 +184,7 @@ export class Ledger {
   }
 
   enter(incoming: Incoming): void {
-    this.open.add(incoming);
+    incoming.inLedger = this.open.add(incoming);
     this.#count(incoming, 1);
   }
 
@@ -189,7 +193,7 @@ export class Ledger {
     incoming.stage = stage;
     incoming.outcome = outcome;
     this.#count(incoming, 1);
-    if (stage === 'done' && outcome !== undefined) this.open.delete(incoming);
+    if (stage === 'done' && outcome !== undefined) this.open.remove(incoming.inLedger);
   }
 
   /** Deliveries of earlier links owe this one no outcome. */

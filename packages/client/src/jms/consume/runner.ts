@@ -1,3 +1,4 @@
+import { Chain, type Place } from '@rhea-jms/flow';
 import { describeDestination } from '../../message/destination';
 import { JmsError, type MessageIdentity, RejectError, TimeoutError } from '../../message/errors';
 import { channels, type ProcessDiagnostic, type ReceiveDiagnostic } from '../diagnostics';
@@ -13,6 +14,7 @@ interface Context {
 }
 
 interface Run {
+  readonly call: Call;
   readonly listener: ListenerRun;
   readonly messages: readonly Message[];
   /** Set where each call has a signal of its own. */
@@ -42,7 +44,7 @@ export interface Call {
 /** The only caller of listeners, for consumers and pools alike. */
 export class Runner {
   readonly #source: Source;
-  readonly #runs = new Map<Call, Run>();
+  readonly #runs = new Chain<Run>();
 
   constructor(source: Source) {
     this.#source = source;
@@ -60,38 +62,36 @@ export class Runner {
     const { runtime, settings } = this.#source;
     const messages = taken.map((incoming) => new Message(incoming, owner));
     const abort = settings.listenerTimeoutMs === undefined ? undefined : new AbortController();
-    const run: Run = { listener: runtime.listeners.begin(this, session), messages, abort, timer: undefined };
-    this.#runs.set(call, run);
+    const run: Run = { call, listener: runtime.listeners.begin(this, session), messages, abort, timer: undefined };
+    const place = this.#runs.add(run);
     for (const incoming of taken) owner.acknowledger.handedOver(incoming);
     let result: unknown;
     try {
       result = around ? around(() => this.#listen(run, call)) : this.#listen(run, call);
       if (isThenable(result)) {
         Promise.resolve(result).then(
-          () => this.#end(call, undefined, resume),
-          (error: unknown) => this.#end(call, { error }, resume),
+          () => this.#end(place, undefined, resume),
+          (error: unknown) => this.#end(place, { error }, resume),
         );
         return true;
       }
     } catch (error) {
-      this.#end(call, { error });
+      this.#end(place, { error });
       return false;
     }
-    this.#end(call, undefined);
+    this.#end(place, undefined);
     return false;
   }
 
   /** Gives up on the running listeners: their messages come again, and nothing that they do from here on counts. */
   abandon(reason: JmsError): void {
     const { runtime, deliveries } = this.#source;
-    const runs = [...this.#runs];
-    this.#runs.clear();
-    for (const [{ taken }, { listener, abort, timer }] of runs) {
+    for (const { call, listener, abort, timer } of this.#runs.removeAll()) {
       clearTimeout(timer);
       if (abort) queueMicrotask(() => abort.abort(reason));
       runtime.listeners.end(listener);
       deliveries.giveBack(
-        taken.filter((incoming) => !deliveries.retry.holds(incoming)),
+        call.taken.filter((incoming) => !deliveries.retry.holds(incoming)),
         'failed',
       );
     }
@@ -99,7 +99,7 @@ export class Runner {
 
   /** Tells the running listeners that nobody waits for them any longer. */
   abortSignals(reason: JmsError): void {
-    for (const { abort } of this.#runs.values()) queueMicrotask(() => abort?.abort(reason));
+    for (const { abort } of this.#runs.toArray()) queueMicrotask(() => abort?.abort(reason));
   }
 
   report(taken: readonly Incoming[], cause: unknown): void {
@@ -146,13 +146,13 @@ export class Runner {
     });
   }
 
-  #end(call: Call, failure: { error: unknown } | undefined, resume?: () => void): void {
+  #end(place: Place<Run>, failure: { error: unknown } | undefined, resume?: () => void): void {
+    if (!this.#runs.remove(place)) return;
+    const run = place.item;
+    const { call } = run;
     const { runtime, deliveries, prefetch } = this.#source;
     const { taken } = call;
     const { acknowledger } = call.owner;
-    const run = this.#runs.get(call);
-    if (run === undefined) return;
-    this.#runs.delete(call);
     const failed = failure !== undefined && this.#threw(call, run, failure.error);
     for (const incoming of taken) {
       if (!failure) acknowledger.succeeded(incoming);

@@ -1,0 +1,58 @@
+/** An item's place in a chain, by which it is removed. */
+export class Place<Item> {
+  chain: Chain<Item> | undefined;
+  readonly item: Item;
+  previous: Place<Item> | undefined;
+  next: Place<Item> | undefined = undefined;
+
+  constructor(chain: Chain<Item>, item: Item, previous: Place<Item> | undefined) {
+    this.chain = chain;
+    this.item = item;
+    this.previous = previous;
+  }
+}
+
+/**
+ * A linked list, for what every message enters and leaves. A Set or Map would do the same, but its outgrown tables keep
+ * their items and each other alive until a full collection, so that no message would die young.
+ */
+export class Chain<Item> {
+  size = 0;
+  #first: Place<Item> | undefined;
+  #last: Place<Item> | undefined;
+
+  add(item: Item): Place<Item> {
+    const place = new Place(this, item, this.#last);
+    if (this.#last === undefined) this.#first = place;
+    else this.#last.next = place;
+    this.#last = place;
+    this.size++;
+    return place;
+  }
+
+  /** Says whether it was still there. */
+  remove(place: Place<Item> | undefined): boolean {
+    if (place === undefined || place.chain !== this) return false;
+    const { previous, next } = place;
+    if (previous === undefined) this.#first = next;
+    else previous.next = next;
+    if (next === undefined) this.#last = previous;
+    else next.previous = previous;
+    place.chain = place.previous = place.next = undefined;
+    this.size--;
+    return true;
+  }
+
+  /** In the order in which they were added. */
+  toArray(): Item[] {
+    const items: Item[] = [];
+    for (let place = this.#first; place !== undefined; place = place.next) items.push(place.item);
+    return items;
+  }
+
+  removeAll(): Item[] {
+    const items = this.toArray();
+    while (this.remove(this.#first));
+    return items;
+  }
+}
