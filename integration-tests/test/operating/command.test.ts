@@ -1,9 +1,10 @@
 import { PassThrough, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
+import { topic } from 'rhea-jms';
 import { startTestBroker } from 'rhea-jms/testing';
 import { describe, expect, test } from 'vitest';
 import { run } from '../../../packages/admin/src/cli/run';
-import { eachBroker, memory, open, startPool } from '../../src/kit';
+import { classic, connect, eachBroker, memory, open, startPool, uniqueName } from '../../src/kit';
 import { deathOf, withDeadLetters } from './dead-letters';
 
 async function command({ url }, args, { input = '', isTTY = false, signal = new AbortController().signal } = {}) {
@@ -38,6 +39,30 @@ describe.each(eachBroker)('$name', (target) => {
     expect(await json(['info', dead.name])).toEqual({ depth: 0, consumers: 0 });
   });
 
+  test("a pool's dead letter, after its retry, is shown and then replayed to its subscription alone", async () => {
+    const { dead, admin } = await withDeadLetters(target, 0);
+    const [prices, connection] = [topic(uniqueName('t')), await connect(target, { clientId: uniqueName() })];
+    const seen = { audit: [], billing: [] };
+    for (const [name, counts] of Object.entries(seen)) {
+      await connection.createListenerPool(prices, {
+        subscription: { name, durable: true },
+        redelivery: { delaysMs: [0] },
+        deadLetter: dead,
+        onMessage({ messageId, deliveryCount }) {
+          if (counts.push([messageId, deliveryCount]) <= 2 && name === 'audit') throw new Error('no database');
+        },
+      });
+    }
+    connection.setExceptionListener(() => {});
+    await connection.start();
+    await (await connection.createSession()).send(prices, 'text', { messageId: 'ID:7' });
+    await expect.poll(async () => (await admin.info(dead)).depth).toBe(1);
+
+    expect((await command(target, ['peek', dead.name])).out).toMatch(/ \(audit\) +2 +no database +ID:7 +text\n/);
+    expect(await command(target, ['replay', dead.name])).toMatchObject({ status: 0 });
+    await expect.poll(() => seen).toEqual({ audit: [1, 2, 1].map((count) => ['ID:7', count]), billing: [['ID:7', 1]] });
+  });
+
   test('send and peek round no large number in JSON', async () => {
     const { orders } = await withDeadLetters(target, 0);
     await command(target, ['send', orders.name], { input: '\ufeff{\r\n  "id": 9007199254740993\r\n}\r\n' });
@@ -46,6 +71,10 @@ describe.each(eachBroker)('$name', (target) => {
     expect(out).toContain('"kind":"json","body":{"id": 9007199254740993},');
     expect(JSON.parse(out)).toMatchObject([{ contentType: 'application/json' }]);
   });
+});
+
+test.runIf(classic)('RabbitMQ: a send to a missing queue has the exit code for that', async () => {
+  expect(await command(classic, ['send', uniqueName(), 'text'])).toMatchObject({ status: 4 });
 });
 
 test('peek is a table above a count by error', async () => {

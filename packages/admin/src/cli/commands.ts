@@ -49,7 +49,8 @@ export const commands: Record<CommandName, (call: Call) => Promise<Output>> = {
       given === '-' ? await buffer(addAbortSignal(signal, terminal.stdin)) : Buffer.from(given),
     );
     const session = await connection.createSession({ signal });
-    const { messageId } = await session.send(queue(queueOf(call).name, { format }), body, { signal });
+    const producer = await session.createProducer(queue(queueOf(call).name, { format }), { signal });
+    const { messageId } = await producer.send(body, { signal });
     return { json: { messageId }, lines: [`Sent ${messageId} to ${nameOf(call)}.`] };
   },
 

@@ -39,12 +39,19 @@ function rowOf(message: Message): string[] {
   const { deadLetter, timestamp, messageId } = message;
   return [
     timeOf(deadLetter?.time ?? timestamp),
-    excerpt(deadLetter?.source.name ?? NONE),
+    excerpt(sourceOf(message)),
     String(deadLetter ? (deadLetter.attempts ?? NONE) : message.deliveryCount - 1),
     excerpt(errorOf(message) ?? NONE),
     excerpt(messageId ?? NONE),
     excerpt(textOf(message), BODY_CHARS),
   ];
+}
+
+/** Each subscription of a topic has its own dead letter of one message. */
+function sourceOf({ deadLetter, properties: { deadLetterSubscription: subscription } }: Message): string {
+  if (deadLetter === undefined) return NONE;
+  const { kind, name } = deadLetter.source;
+  return kind === 'topic' && typeof subscription === 'string' ? `${name} (${subscription})` : name;
 }
 
 /** A broker's own dead letter has only a reason. */
