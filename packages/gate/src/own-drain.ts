@@ -7,6 +7,8 @@ export class OwnDrain {
   readonly #appetite: Appetite;
   #asked = false;
   #sent = false;
+  /** A drain with no credit is waiting for the next turn of the event loop. */
+  #yielding = false;
   /** Drains that have ended and are reported together with the last of their series. */
   #unreported = 0;
 
@@ -37,13 +39,21 @@ export class OwnDrain {
     this.#asked = false;
     this.#sent = true;
     this.#appetite.beginDrain();
-    this.#driver.poll(this.#appetite.total - machine.buffered).then(ended, ended);
+    const credit = this.#appetite.total - machine.buffered;
+    this.#driver.poll(credit).then(ended, ended);
+    if (credit > 0 || this.#yielding) return;
+    // An application that drains again on each `receiver_drained` would otherwise starve its own timers and sockets.
+    this.#yielding = true;
+    setImmediate(() => {
+      this.#yielding = false;
+      ended();
+    });
   }
 
   /** Ends a drain whose messages have all been handed over, with the events that rhea has for that. */
   reportIfOver(emit: (event: string) => void): void {
     const { machine } = this.#driver;
-    if (!this.#sent || machine.pollQueued || machine.drain !== 'none') return;
+    if (!this.#sent || this.#yielding || machine.pollQueued || machine.drain !== 'none') return;
     if (machine.buffered > 0 && this.#appetite.total > 0) return;
     this.#sent = false;
     if (this.#asked) {

@@ -160,6 +160,22 @@ describe.each(rheas)('$name', ({ rhea }) => {
     expect([receiver.credit, gate.stats().credit, (await peer.link()).credit]).toEqual([0, 0, 0]);
   });
 
+  test('an application that drains again on each receiver_drained, with no credit, leaves the event loop free', async () => {
+    const peer = await startQueuePeer();
+    const gate = createGate();
+    await gate.start();
+    const receiver = gate.openReceiver(await connect(rhea, peer), { source: 'q', credit_window: 0 });
+    await once(receiver, 'receiver_open');
+    let [drains, busy] = [0, true];
+    receiver.on('receiver_drained', () => {
+      if (drains++ === 0) setImmediate(() => (busy = false));
+      if (busy && drains < 1000) receiver.drain_credit();
+    });
+    receiver.drain_credit();
+    await expect.poll(() => busy).toBe(false);
+    expect(drains).toBeLessThan(3);
+  });
+
   test('wrap counts what was handed over before it, and does not detach under it', async () => {
     const peer = await startPeer();
     const got = inbox();
