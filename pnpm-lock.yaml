@@ -111,6 +111,9 @@ importers:
       class-validator:
         specifier: ^0.15.1
         version: 0.15.1
+      esbuild:
+        specifier: ^0.27.7
+        version: 0.27.7
       kysely:
         specifier: ~0.28.21
         version: 0.28.21

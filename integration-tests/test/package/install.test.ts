@@ -1,11 +1,14 @@
 import { cp, readdir, readFile } from 'node:fs/promises';
-import { basename, join } from 'node:path';
+import { basename, delimiter, join } from 'node:path';
 import { beforeAll, describe, expect, test } from 'vitest';
 import manifest from '../../../package.json';
 import testManifest from '../../package.json';
+import { canLaunch } from '../../src/launchers/extras';
+import { nodeDirectory } from '../../src/launchers/node';
 import { bareClone, demoTable, folderWith, outputOf, root, run } from './outside';
 
 const install = ['npm', 'install', '--no-audit', '--no-fund', '--prefer-offline'];
+const ESM_BANNER = "const require = (await import('node:module')).createRequire(import.meta.url);";
 const tool = (name) => join(root, 'integration-tests/node_modules/.bin', name);
 const entries = Object.values(manifest.exports).flatMap(({ import: esm }) => (esm ? basename(esm.default, '.js') : []));
 const builtFiles = entries.flatMap((entry) =>
@@ -24,9 +27,14 @@ beforeAll(async () => {
   tarball = join(clone, `rhea-jms-${manifest.version}.tgz`);
 });
 
-async function applicationWith(...packages) {
+async function newApplication() {
   const folder = await folderWith({ 'package.json': { name: 'application', private: true } });
   await cp(new URL('application', import.meta.url), folder, { recursive: true });
+  return folder;
+}
+
+async function applicationWith(...packages) {
+  const folder = await newApplication();
   for (const extension of ['mts', 'cts']) await cp(join(folder, 'typed.ts'), join(folder, `typed.${extension}`));
   await outputOf(folder, [...install, ...packages, `@types/node@${manifest.devDependencies['@types/node']}`]);
   return folder;
@@ -43,7 +51,7 @@ describe('a bare clone', () => {
 });
 
 describe('the tarball', () => {
-  test('holds the build, the licence and the README, and nothing else', async () => {
+  test('holds the build, the licence and the manual, and nothing else', async () => {
     const listed = await outputOf(clone, ['tar', '-tzf', tarball]);
     const expected = [
       'LICENSE',
@@ -51,6 +59,7 @@ describe('the tarball', () => {
       'package.json',
       manifest.bin['rhea-jms'],
       ...builtFiles.map((file) => `dist/${file}`),
+      ...(await outputOf(clone, ['git', 'ls-files', 'docs'])).trim().split('\n'),
     ];
     expect(listed.trim().split('\n').sort()).toEqual(expected.map((file) => `package/${file}`).sort());
   });
@@ -127,6 +136,38 @@ describe.each([
     const { stderr } = await run(application, ['node', '-e', "require('rhea-jms/opentelemetry')"]);
     expect(stderr).toContain("Cannot find module '@opentelemetry/api'");
   });
+});
+
+describe.runIf(canLaunch('nodeVersions'))('the tarball installs and runs', () => {
+  test.each([
+    [20, 'npm 10', ['npm', 'install']],
+    [24, 'npm 11', ['npm', 'install']],
+    [24, 'npm 12', ['npx', '--yes', 'npm@12', 'install']],
+    [24, 'pnpm 10', ['npx', '--yes', 'pnpm@10', 'add']],
+  ])('on Node %i with %s', async (major, installer, add) => {
+    const env = { PATH: [await nodeDirectory(major), process.env.PATH].join(delimiter) };
+    const application = await newApplication();
+    const output = (...command) => outputOf(application, command, env);
+    expect(await output('node', '--version')).toMatch(`v${major}.`);
+    expect((await output(...add.slice(0, -1), '--version')).split('.')[0]).toBe(installer.split(' ')[1]);
+    await output(...add, '--prefer-offline', tarball);
+    for (const program of ['esm.mjs', 'commonjs.cjs'])
+      expect(await run(application, ['node', program], env)).toEqual({ status: 0, stdout: '7 stopped\n', stderr: '' });
+    expect(await output('node', 'command.mjs')).toBe('sent { id: 7 }\n1 0 paused\n');
+  });
+});
+
+test("esbuild's bundles run with no node_modules, the ESM one with the manual's banner", async () => {
+  const [application, alone] = [await applicationWith(tarball), await folderWith()];
+  for (const [file, ...options] of [
+    ['bundle.cjs'],
+    ['bundle.mjs', '--format=esm', `--banner:js=${ESM_BANNER}`],
+    ['small.mjs', '--format=esm', `--banner:js=${ESM_BANNER}`, '--minify'],
+  ]) {
+    const bundling = ['bundled.mjs', '--bundle', '--platform=node', `--outfile=${join(alone, file)}`];
+    await outputOf(application, [tool('esbuild'), ...bundling, ...options]);
+    expect(await run(alone, ['node', file]), file).toEqual({ status: 0, stdout: '7 stopped\n', stderr: '' });
+  }
 });
 
 test('with OpenTelemetry installed, one instrumentation serves both builds', async () => {
