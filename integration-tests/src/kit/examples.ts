@@ -29,6 +29,8 @@ export function bundleExamples(
       target: 'node20',
       outExtension: () => ({ js: '.mjs' }),
       tsconfig: join(root, 'tsconfig.base.json'),
+      // node:test has no other name.
+      removeNodeProtocol: false,
       config: false,
       silent: true,
     });
