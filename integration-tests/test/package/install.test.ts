@@ -7,7 +7,8 @@ import { canLaunch } from '../../src/launchers/extras';
 import { nodeDirectory } from '../../src/launchers/node';
 import { bareClone, demoTable, folderWith, outputOf, root, run } from './outside';
 
-const install = ['npm', 'install', '--no-audit', '--no-fund', '--prefer-offline'];
+// npm 12 refuses a git dependency without `--allow-git`, which older versions ignore.
+const install = ['npm', 'install', '--no-audit', '--no-fund', '--prefer-offline', '--allow-git=all'];
 const ESM_BANNER = "const require = (await import('node:module')).createRequire(import.meta.url);";
 const tool = (name) => join(root, 'integration-tests/node_modules/.bin', name);
 const entries = Object.values(manifest.exports).flatMap(({ import: esm }) => (esm ? basename(esm.default, '.js') : []));
