@@ -6,12 +6,15 @@ export const notForBrokerJ = [
   'is dead-lettered after exactly maxAttempts',
   'already past maxAttempts is rejected unseen',
   'never seen, and dead-lettered after maxAttempts',
+  'a message is taken to kill its process',
   // It writes no record into a dead letter.
+  'a dead letter is handed over as bytes',
   'that the broker dead-letters names its source',
   'an expired message says so',
   "a subscription's dead letter names its topic",
   // Nothing can be sent to one subscription alone.
   'subscription reaches it alone',
+  'reaches that subscription alone',
   'no retry is sent to a subscription that has gone',
   // It reads a slash as the end of an exchange's name, and * and # in a key of amq.topic as wildcards.
   'the queue and topic "(a/b|/queues/a|\\*|#)" stay text',

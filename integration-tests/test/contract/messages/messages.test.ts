@@ -72,14 +72,13 @@ describe.each(withActiveMq(targets))('$name', (target) => {
     const wrapped = { b: byte(-1), s: short(300), i: int(7), l: long(7), f: float(0.5), d: double(1) };
     const { properties } = await trip('a', { properties: { ...plain, ...wrapped, wide: 2 ** 31, absent: undefined } });
     expect({ ...properties }).toEqual({ ...plain, b: -1, s: 300, i: 7, l: 7n, f: 0.5, d: 1, wide: 2n ** 31n });
-    const beyondJms = {
-      time: new Date(5),
-      raw: Buffer.of(1),
-      list: ['a'],
-      map: new Map([['a', 1]]),
-      hash: 2n ** 64n - 1n,
-    };
+    const beyondJms = { time: new Date(5), raw: Buffer.of(1), hash: 2n ** 64n - 1n };
     expect((await trip('a', { properties: beyondJms })).properties).toEqual(beyondJms);
+    for (const compound of [['a'], new Map([['a', 1]])]) {
+      const carried = trip('a', { properties: { compound } });
+      if (target.family === 'broker-j') await expect(carried).rejects.toThrow('an array or a Map');
+      else expect((await carried).properties).toEqual({ compound });
+    }
     for (const bad of [{}, new Set(), 2n ** 64n, () => {}]) {
       await expect(trip('a', { properties: { bad } })).rejects.toThrow(MessageFormatError);
     }

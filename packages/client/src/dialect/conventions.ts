@@ -1,4 +1,5 @@
 /** How each broker shows, over AMQP 1.0, a message that came by another protocol. */
+import { isMap } from 'node:util/types';
 import { type Conventions, MAX_AMQP_PRIORITY, MAX_JMS_PRIORITY } from '../codec/conventions';
 import type { MessageContent } from '../message/content';
 import { faultForAmqp091 } from './amqp-0-9-1';
@@ -18,6 +19,16 @@ const ACTIVEMQ_PROPERTY = /^(AMQ_SCHEDULED_|(scheduledJobId|originalExpiration|d
 const RABBITMQ_ANNOTATION = /^x-(opt-|basic-|amqp-1\.0-|stream-|received-from$|shovelled|mqtt-|reply-to-topic$)/;
 
 export const plainConventions: Conventions = { maxPriority: MAX_JMS_PRIORITY };
+
+/** AMQP allows no list or map as a property, and a broker that holds to that, as Qpid Broker-J does, closes the connection. */
+export const strictConventions: Conventions = {
+  ...plainConventions,
+  faultInFields({ properties = {} }) {
+    const [name] = Object.entries(properties).find(([, value]) => Array.isArray(value) || isMap(value)) ?? [];
+    if (name === undefined) return undefined;
+    return `The property ${JSON.stringify(name)} is an array or a Map, which this broker may not take. Send it as a string, or in the body.`;
+  },
+};
 
 export const rabbitMqConventions: Conventions = {
   name: 'rabbitmq',

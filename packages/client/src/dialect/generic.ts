@@ -1,11 +1,12 @@
 import { randomUUID } from 'node:crypto';
 import type { BrokerTraits } from '@rhea-jms/flow';
+import type { Conventions } from '../codec/conventions';
 import type { MessageParts } from '../codec/message-parts';
 import type { AddressKind } from '../message/content';
 import { type Destination, describeDestination } from '../message/destination';
 import { UnsupportedFeatureError } from '../message/errors';
 import { type Described, described, int } from '../message/typed';
-import { plainConventions } from './conventions';
+import { plainConventions, strictConventions } from './conventions';
 import type { Dialect, DialectContext, Feature, Route, SourcePlan, SourceRequest, Subscription } from './dialect';
 import type { AttachReply, LinkSpec } from './link-spec';
 import { addressKindOf, brokerName, destinationNamed, subscriptionQueueName } from './naming';
@@ -25,7 +26,7 @@ export const TEST_BROKER_MANAGEMENT = 'rhea-jms:management';
 export class GenericDialect implements Dialect {
   readonly broker: string;
   readonly traits: BrokerTraits;
-  readonly conventions = plainConventions;
+  readonly conventions: Conventions;
   readonly relaysAnonymously: boolean;
   readonly duplicateIdProperty: string | undefined = undefined;
   readonly mayNotCountFailures: boolean = false;
@@ -37,6 +38,7 @@ export class GenericDialect implements Dialect {
     this.#context = context;
     this.broker = name === undefined ? 'This broker' : brokerName(name, context.peer);
     this.traits = context.traits;
+    this.conventions = this.#offers(TEST_BROKER_MANAGEMENT) ? plainConventions : strictConventions;
     this.relaysAnonymously = this.#offers('ANONYMOUS-RELAY');
     this.desiredOfSenders = this.#offers(DELAY) ? undefined : [DELAY];
   }
