@@ -1,7 +1,16 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { type Connection, ConnectionFactory, exchange, type Queue, queue, type Session } from 'rhea-jms';
+import {
+  type Connection,
+  ConnectionFactory,
+  type ConsumerOptions,
+  exchange,
+  type Queue,
+  queue,
+  type Session,
+} from 'rhea-jms';
 import { type Random, randomFrom } from '../../../packages/testing/test/numbers';
 import { Calls, tolerate } from './calls';
+import { afterNextCopy, cutSocket } from './copy-faults';
 import { type Entry, journalWriter } from './journal';
 import { holdBriefly, meddle, readInPool, readInSession, readUnacknowledged } from './readers';
 import { type Command, type Conditions, HANG_MS, type Order, type Setup } from './setup';
@@ -18,6 +27,7 @@ export class Application {
   readonly work: Work;
   readonly orders: Queue<Order>;
   readonly scratch: Queue;
+  readonly orderOptions: ConsumerOptions;
   /** Those that are reading orders. */
   readonly sessions = new Set<Session>();
   readonly #write: (...entry: Entry) => void;
@@ -35,6 +45,8 @@ export class Application {
     this.work = new Work(setup.conditions, this.below, this.#write);
     this.orders = queue(setup.orders, { declare: setup.declare });
     this.scratch = queue(setup.scratch, { declare: setup.declare });
+    const { prefetch, redelivery, deadLetters } = setup;
+    this.orderOptions = { prefetch, redelivery, ...(deadLetters && { deadLetter: queue(deadLetters) }) };
     this.#running = this.#run();
   }
 
@@ -60,6 +72,8 @@ export class Application {
 
   async obey(command: Command): Promise<void> {
     if (command === 'die') die();
+    else if (command === 'die after a copy') await afterNextCopy(this.setup, die);
+    else if (command === 'cut after a copy') await afterNextCopy(this.setup, cutSocket);
     else if (command === 'call forbidden') await this.#callForbidden();
     else if (command === 'finish') {
       this.#finishing = true;
@@ -82,8 +96,8 @@ export class Application {
   }
 
   async #run(): Promise<void> {
-    const { url, redelivery } = this.setup;
-    const factory = new ConnectionFactory({ url, redelivery });
+    const { url, duplicateDetection } = this.setup;
+    const factory = new ConnectionFactory({ url, duplicateDetection });
     while (!this.#finishing) {
       this.#connectionOver = new AbortController();
       this.#connection = await this.calls.attempt('createConnection', (options) => factory.createConnection(options));

@@ -6,7 +6,7 @@ import type { LossRun } from './loss-run';
 export type LossFault = (run: LossRun) => Promise<void>;
 
 /** A killer that has killed nothing for this long is taken to be gone. */
-const KILLER_QUIET_MS = 3000;
+const KILLER_QUIET_MS = 1500;
 
 async function connectedProxy(run: LossRun): Promise<FaultProxy> {
   const { proxy } = run.below(3) === 0 ? run.sender : run.anyConsumer();
@@ -78,6 +78,7 @@ export const lossFaults = {
     run.releaseRest();
     for (let before = -1; before < run.deaths; await sleep(KILLER_QUIET_MS)) {
       before = run.deaths;
+      await run.until('the healthy messages got past the killer', () => run.isIdle || run.deaths > before);
       await run.until('the processes started', () => run.consumers.every(({ ready }) => ready));
     }
     run.change({ only: null });
@@ -105,4 +106,30 @@ export function lossPlan(count: number): LossPlan {
     const share = sharesOf50[entry[0] as keyof typeof lossFaults];
     return Array.from({ length: Math.ceil((count * share) / 50) }, () => entry);
   });
+}
+
+function afterCopy(command: 'die after a copy' | 'cut after a copy'): LossFault {
+  return async (run) => {
+    const consumer = run.anyConsumer();
+    await run.until('the process started', () => consumer.ready);
+    let struck = false;
+    void consumer.ask(command).then(() => (struck = true));
+    // The other process may get every failing message of the batch, so orders are let through a few at a time.
+    await run.until('a copy was made', async () => {
+      run.sender.sendUpTo(Math.min(run.sender.sent + 5, run.batchEnd));
+      return struck || run.isIdle;
+    });
+    if (struck) run.count('events', command);
+  };
+}
+
+/** At least `count` faults for consumers that retry and dead-letter by copies. Half strike between copy and acknowledgement. */
+export function copyPlan(count: number): LossPlan {
+  const round: LossPlan = [
+    ['cut after a copy', afterCopy('cut after a copy')],
+    ['kill after a copy', afterCopy('die after a copy')],
+    ['cut', lossFaults.cut],
+    ['killed process', lossFaults['killed process']],
+  ];
+  return Array.from({ length: Math.ceil(count / round.length) }, () => round).flat();
 }

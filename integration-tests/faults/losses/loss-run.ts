@@ -30,7 +30,10 @@ export interface LossOptions {
   readonly target: LossTarget;
   readonly messages: number;
   readonly seed: number;
+  readonly prefetch?: Setup['prefetch'];
   readonly redelivery?: Setup['redelivery'];
+  /** Gives the consumers a `deadLetter`, and makes many messages fail. */
+  readonly deadLetters?: boolean;
   readonly duplicateDetection?: boolean;
 }
 
@@ -46,6 +49,7 @@ export class LossRun implements AsyncDisposable {
   readonly oracle: Oracle;
   readonly orders: Queue<Order>;
   readonly scratch: Queue;
+  readonly deadLetters: string | undefined;
   readonly consumers: ConsumerProcess[] = [];
   readonly problems: string[] = [];
   readonly tallies: Record<string, Record<string, number>> = {};
@@ -60,23 +64,25 @@ export class LossRun implements AsyncDisposable {
   readonly #reading = setInterval(() => this.readJournal(), 10);
 
   constructor(options: LossOptions) {
-    const { target, messages, seed, redelivery } = options;
+    const { target, messages, seed, redelivery, deadLetters } = options;
     const { declare } = target;
     this.#options = options;
     this.target = target;
     this.below = randomFrom(seed);
-    this.oracle = new Oracle(messages, { broker: deliveryLimitOf(target), maxAttempts: redelivery?.maxAttempts });
+    const limits = { broker: deliveryLimitOf(target), maxAttempts: redelivery?.maxAttempts };
+    this.oracle = new Oracle(messages, deadLetters ? {} : limits);
+    this.deadLetters = deadLetters ? `no-dlq.dead.${randomUUID()}` : undefined;
     this.orders = queue(`no-dlq.orders.${randomUUID()}`, { declare });
     this.scratch = queue(`no-dlq.scratch.${randomUUID()}`, { declare });
   }
 
   async open(): Promise<void> {
-    const { orders, scratch, oracle, count, target, problems } = this;
-    const { program, redelivery, duplicateDetection } = this.#options;
+    const { orders, scratch, oracle, count, target, problems, deadLetters } = this;
+    const { program, prefetch, redelivery, duplicateDetection } = this.#options;
     const newProxy = () => startFaultProxy({ port: target.port, record: false });
     // Each has a generator of its own, so that timing does not change which faults are drawn.
     const newRandom = () => randomFrom(1 + this.below(2 ** 31));
-    const options = { orders, scratch, oracle, count, duplicateDetection };
+    const options = { orders, scratch, oracle, count, duplicateDetection, oftenFlawed: deadLetters !== undefined };
     this.sender = new Sender({ ...options, proxy: await newProxy(), below: newRandom() });
     await this.sender.open();
     while (this.consumers.length < CONSUMER_PROCESSES) {
@@ -89,7 +95,10 @@ export class LossRun implements AsyncDisposable {
         scratch: scratch.name,
         declare: target.declare,
         family: target.family,
+        prefetch,
         redelivery,
+        deadLetters,
+        duplicateDetection,
         conditions: this.#conditions,
       });
       this.consumers.push(new ConsumerProcess(program, proxy, nextSetup, problems));
@@ -147,6 +156,7 @@ export class LossRun implements AsyncDisposable {
     clearInterval(this.#reading);
     this.#journal.close();
     rmSync(this.#folder, { recursive: true });
-    for (const { name } of [this.orders, this.scratch]) await this.target.admin.deleteQueue(name);
+    for (const name of [this.orders.name, this.scratch.name, this.deadLetters])
+      if (name) await this.target.admin.deleteQueue(name);
   }
 }

@@ -1,18 +1,21 @@
 import type { Order } from './setup';
 
+/** What may take a message away for good. Both are absent where every failure must end as a dead letter. */
 export interface Limits {
   /** How often the broker delivers a message before it drops it. */
-  readonly broker: number;
+  readonly broker?: number;
   readonly maxAttempts?: number | undefined;
 }
 
 export interface Verdict {
   readonly confirmed: number;
   readonly handled: number;
+  /** Never handled, and found in the dead-letter queue, if there is one. */
+  readonly deadLettered: number;
   /** Never handled, and found on the broker at the end. */
   readonly onBroker: number;
   /** Gone after they had themselves failed, or killed their process, up to a limit. */
-  readonly spent: Record<'poison' | 'killer' | 'outage', number>;
+  readonly spent: Record<NonNullable<Order['flaw']> | 'outage', number>;
   /** Gone for no such reason. */
   readonly lost: string[];
   /** Stored, though their send failed with an error that says they were not. */
@@ -21,12 +24,13 @@ export interface Verdict {
 
 /** Keeps what became of each numbered message, and judges it. */
 export class Oracle {
-  /** The healthy messages that are confirmed, and that nothing accounts for yet. */
+  /** The confirmed messages that must yet be accounted for. With no dead-letter queue, flawed ones may stay. */
   readonly outstanding = new Set<number>();
   readonly #limits: Limits;
   readonly #confirmed: Uint8Array;
   readonly #handled: Int16Array;
   readonly #refused = new Set<number>();
+  readonly #deadLetters = new Set<number>();
   readonly #flaws = new Map<number, NonNullable<Order['flaw']>>();
   readonly #failures = new Map<number, { count: number; deliveryCount: number }>();
 
@@ -51,6 +55,11 @@ export class Oracle {
     this.#review(n);
   }
 
+  deadLettered(n: number): void {
+    this.#deadLetters.add(n);
+    this.#review(n);
+  }
+
   /** Gives how often it has failed so far. */
   failed(n: number, deliveryCount: number): number {
     const before = this.#failures.get(n) ?? { count: 0, deliveryCount };
@@ -60,14 +69,15 @@ export class Oracle {
   }
 
   judge(onBroker: ReadonlySet<number>): Verdict {
-    const counts = { confirmed: 0, handled: 0, onBroker: 0 };
-    const spent = { poison: 0, killer: 0, outage: 0 };
+    const counts = { confirmed: 0, handled: 0, deadLettered: 0, onBroker: 0 };
+    const spent = { poison: 0, killer: 0, flaky: 0, outage: 0 };
     const lost: string[] = [];
     for (const [n, confirmed] of this.#confirmed.entries()) {
       if (!confirmed) continue;
       counts.confirmed++;
       const flaw = this.#flaws.get(n);
       if (this.#handled[n]) counts.handled++;
+      else if (this.#deadLetters.has(n)) counts.deadLettered++;
       else if (onBroker.has(n)) counts.onBroker++;
       else if (this.#isSpent(n)) spent[flaw ?? 'outage']++;
       else lost.push(`${n} (${flaw ?? 'healthy'}, failed ${this.#failures.get(n)?.count ?? 0} times)`);
@@ -81,13 +91,15 @@ export class Oracle {
    * Half of it must be the message's own doing.
    */
   #isSpent(n: number): boolean {
-    const { broker, maxAttempts = Infinity } = this.#limits;
+    const { broker = Infinity, maxAttempts = Infinity } = this.#limits;
     const { count = 0, deliveryCount = 0 } = this.#failures.get(n) ?? {};
     return count >= Math.min(broker / 2, maxAttempts) || deliveryCount >= maxAttempts;
   }
 
   #review(n: number): void {
-    if (this.#confirmed[n] && !this.#handled[n] && !this.#flaws.has(n) && !this.#isSpent(n)) this.outstanding.add(n);
+    const mayStay = this.#flaws.has(n) && this.#limits.broker !== undefined;
+    const accountedFor = this.#handled[n] || this.#deadLetters.has(n) || this.#isSpent(n);
+    if (this.#confirmed[n] && !accountedFor && !mayStay) this.outstanding.add(n);
     else this.outstanding.delete(n);
   }
 }

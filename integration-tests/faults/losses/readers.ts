@@ -28,12 +28,13 @@ function holdAndResume(application: Application, reader: Pick<Consumer, 'pause' 
 
 export async function readInPool(application: Application, connection: Connection): Promise<void> {
   const { calls, below, work, setup, orders, scratch } = application;
-  const transacted = setup.family === 'artemis' && below(3) === 0;
+  const transacted = setup.family !== 'rabbitmq' && below(3) === 0;
   const handle = automatically(application);
   const finished = new WeakSet();
   const pool = await calls.make('createListenerPool', (options) =>
     connection.createListenerPool(orders, {
       ...options,
+      ...application.orderOptions,
       transacted,
       async onMessage(message, { session }) {
         if (below(100) === 0) await calls.attempt('send', () => session.send(scratch, 'forwarded'));
@@ -105,18 +106,26 @@ function scratchActions({ calls, scratch }: Application, session: Session, liste
   ];
 }
 
-export async function readInSession(application: Application, connection: Connection): Promise<void> {
-  const { calls, below, pick, setup, orders, work } = application;
+function chooseReader({ pick, setup, work }: Application): { acknowledge: AcknowledgeMode; way: keyof typeof ways } {
+  const { only, flawsEndAt } = work.conditions;
+  if (setup.deadLetters) return { acknowledge: pick(['auto', 'dups-ok', 'individual'] as const), way: 'listener' };
   const modes: AcknowledgeMode[] = ['auto', 'dups-ok', 'client', 'individual'];
-  const acknowledge = pick(setup.family === 'artemis' ? [...modes, 'transacted' as const] : modes);
+  const acknowledge = pick(setup.family !== 'rabbitmq' ? [...modes, 'transacted' as const] : modes);
+  if (only && only !== 'pool') return { acknowledge, way: only };
   const automatic = acknowledge === 'auto' || acknowledge === 'dups-ok';
-  const receives = automatic && Date.now() < work.conditions.flawsEndAt ? [] : (['receive', 'receive one'] as const);
-  const { only } = work.conditions;
-  const way = only && only !== 'pool' ? only : pick(['listener', 'listener', 'messages', ...receives] as const);
+  const receives = automatic && Date.now() < flawsEndAt ? [] : (['receive', 'receive one'] as const);
+  return { acknowledge, way: pick(['listener', 'listener', 'messages', ...receives] as const) };
+}
+
+export async function readInSession(application: Application, connection: Connection): Promise<void> {
+  const { calls, below, orders } = application;
+  const { acknowledge, way } = chooseReader(application);
   const session = await calls.make('createSession', (options) => connection.createSession({ ...options, acknowledge }));
   application.sessions.add(session);
   try {
-    const consumer = await calls.make('createConsumer', (options) => session.createConsumer(orders, options));
+    const consumer = await calls.make('createConsumer', (options) =>
+      session.createConsumer(orders, { ...options, ...application.orderOptions }),
+    );
     application.count('readers', `${acknowledge} ${way}`);
     const over = application.newLife();
     const reading = ways[way](application, consumer, handlerFor(application, session, way), over).catch(

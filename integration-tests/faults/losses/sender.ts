@@ -16,6 +16,8 @@ interface SenderOptions {
   readonly oracle: Oracle;
   readonly below: Random;
   readonly duplicateDetection: boolean | undefined;
+  /** Whether one message in ten is flawed, so that copies are always being made. */
+  readonly oftenFlawed: boolean;
   count(tally: string, name: string): void;
 }
 
@@ -53,7 +55,7 @@ export class Sender {
   sendUpTo(count: number): void {
     this.#allowed = count;
     while (this.sent < this.#allowed && this.sent - this.settled < SENDS_IN_FLIGHT)
-      void this.#send({ n: this.sent++, flaw: this.flaws.shift() });
+      void this.#send({ n: this.sent++, flaw: this.flaws.shift() ?? this.#drawFlaw() });
   }
 
   async close(): Promise<void> {
@@ -61,6 +63,11 @@ export class Sender {
     this.proxy.heal();
     await this.#connection?.close();
     await this.proxy.close();
+  }
+
+  #drawFlaw(): Order['flaw'] {
+    const { oftenFlawed, below } = this.#options;
+    return oftenFlawed ? (['poison', 'flaky'] as const)[below(20)] : undefined;
   }
 
   async #send(order: Order): Promise<void> {

@@ -6,8 +6,8 @@ export const HANG_MS = 90_000;
 
 export interface Order {
   readonly n: number;
-  /** A poison message fails every listener, and a killer kills its process. */
-  readonly flaw?: 'poison' | 'killer' | undefined;
+  /** A poison message fails every listener, a killer kills its process, and a flaky one succeeds at its third delivery. */
+  readonly flaw?: 'poison' | 'killer' | 'flaky' | undefined;
 }
 
 /** What may change while a process lives. */
@@ -31,10 +31,14 @@ export interface Setup {
   /** The queue that is deleted under its users, and that `acknowledge: 'none'` reads. Both lose messages by design. */
   readonly scratch: string;
   readonly declare: QueueOptions['declare'];
-  readonly family: 'rabbitmq' | 'artemis';
+  readonly family: 'rabbitmq' | 'artemis' | 'memory';
+  readonly prefetch: DeliveryOptions['prefetch'];
   readonly redelivery: DeliveryOptions['redelivery'];
+  /** The dead-letter queue of the orders. With one, only listeners read them, since failures of others are not copied. */
+  readonly deadLetters: string | undefined;
+  readonly duplicateDetection: boolean | undefined;
   readonly conditions: Conditions;
 }
 
 /** The process answers each with its name, when it is done. */
-export type Command = 'settle calls' | 'call forbidden' | 'die' | 'finish';
+export type Command = 'settle calls' | 'call forbidden' | 'die' | 'die after a copy' | 'cut after a copy' | 'finish';

@@ -46,7 +46,7 @@ export class Work {
   async #succeeds({ body: { n, flaw }, deliveryCount }: Message<Order>): Promise<boolean> {
     // Some work lasts long enough to be overtaken by a fault.
     if (this.#below(32) === 0) await sleep(this.#below(8));
-    const flawed = flaw !== undefined && !this.conditions.cured.includes(n);
+    const flawed = flaw === 'flaky' ? deliveryCount < 3 : flaw !== undefined && !this.conditions.cured.includes(n);
     if (!flawed && !this.#inOutage) return true;
     this.#write('failed', n, deliveryCount);
     if (flawed && flaw === 'killer') die();

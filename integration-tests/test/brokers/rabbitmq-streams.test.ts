@@ -1,14 +1,20 @@
 import { InvalidDestinationError, type Message, queue, type StreamOffset, stream } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
 import {
+  backlog,
   bodiesIn,
   bodiesUpToMarker,
+  classic,
   classics,
+  eagerly,
   next,
   open,
+  present,
   proxyTo,
+  rabbitmq,
   range,
   sendAll,
+  startedReader,
   take,
   takeBodies,
   uniqueName,
@@ -109,5 +115,21 @@ describe.each(classics)('RabbitMQ', (target) => {
     await append([0, 1]);
     proxy.heal();
     expect(await takeBodies(consumer, 2)).toEqual([0, 1]);
+  });
+});
+
+describe.each(present(classic))('$name', (target) => {
+  test("a publisher's x-stream-offset header does not make a classic queue a stream", async () => {
+    const source = await backlog(target, 0);
+    await rabbitmq.admin.withChannel(async (channel) => {
+      for (const n of range(10)) channel.sendToQueue(source.name, Buffer.of(n), { headers: { 'x-stream-offset': n } });
+      await channel.checkQueue(source.name);
+    });
+    const { connection, consumer, stats } = await startedReader(target, source, eagerly);
+    await expect.poll(() => stats().buffered).toBe(10);
+    expect((await next(consumer)).annotation('x-stream-offset')).toBe(0);
+    await connection.stop();
+    expect(stats()).toMatchObject({ kept: 0, released: 9 });
+    await expect.poll(() => target.admin.depth(source.name)).toBe(9);
   });
 });

@@ -12,6 +12,7 @@ import {
   next,
   numberOf,
   numbersOf,
+  open,
   quorums,
   range,
   reader,
@@ -83,6 +84,17 @@ describe('the prefetch', () => {
     listen(consumer, () => held.push(stats().buffered + stats().credit + 1));
     await expect.poll(() => held.length).toBe(40);
     expect(Math.max(...held)).toBe(4);
+  });
+
+  test('holds no more than 32 MiB by default', async () => {
+    const source = memory.queue();
+    const writer = await open(memory);
+    for (const _ of range(12)) await writer.send(source, Buffer.alloc(10_000_000));
+    const { consumer, stats } = await startedReader(memory, source);
+    const held = [];
+    consumer.setMessageListener(() => held.push(stats().buffered + stats().credit + 1));
+    await expect.poll(() => held.length).toBe(12);
+    expect(Math.max(...held)).toBeLessThanOrEqual(3);
   });
 
   test('is one at a time while messages come that have used attempts, and grows again after them', async () => {

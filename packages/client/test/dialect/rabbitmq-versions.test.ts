@@ -68,6 +68,12 @@ test('in a rolling upgrade, a full queue has one code on both versions, and no s
   expect([client.exceptions, client.interruptions.length]).toEqual([[], 1]);
 });
 
+test('4.4: the product name has no "jms" in it, for which topics would need a commercial plugin', async () => {
+  const node = await startNode('4.4.0');
+  await watch(node.url);
+  expect(node.received.ofType('open')).toMatchObject([{ properties: { product: 'rhea' } }]);
+});
+
 test('4.1: a queue that goes after it was looked up ends the session, which costs only its producer', async () => {
   const [newer, older] = [await startNode('4.2.5'), await startNode('4.1.3')];
   older.on('attach', ({ frame, connection, answer }) =>

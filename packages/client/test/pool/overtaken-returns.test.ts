@@ -2,15 +2,16 @@ import { setTimeout } from 'node:timers/promises';
 import { queue } from 'rhea-jms';
 import { expect, test } from 'vitest';
 import { encodeMessage } from '../../src/codec/encode-message';
-import { startPeer, watch } from '../failover/watched';
+import { creditedLink, startPeer, watch } from '../failover/watched';
 
 /** A pool on a peer that answers each flow with the next batch of `script`. A body that begins with "g" has a group. */
 async function poolOn(product: string, script: string[][], options, work = (_body, _begun) => {}) {
   const peer = await startPeer({ open: { properties: { product } } });
   peer.on('flow', ({ link, frame }) => {
-    if (!link?.credit) return;
-    for (const body of script.shift() ?? []) link.deliver(encodeMessage(body, body[0] === 'g' ? { groupId: 'g' } : {}));
-    if (frame.drain && link.credit > 0) link.answerDrain();
+    if (!link) return;
+    const batch = (link.credit > 0 && script.shift()) || [];
+    for (const body of batch) link.deliver(encodeMessage(body, body[0] === 'g' ? { groupId: 'g' } : {}));
+    if (frame.drain && (link.credit > 0 || product === 'RabbitMQ')) link.answerDrain();
   });
   const { connection } = await watch(peer.url);
   const begun: unknown[] = [];
@@ -43,6 +44,20 @@ test('a pool waits for a failed message that Artemis requeues late', async () =>
 test('a pool goes on when a failed message never comes again', async () => {
   const { begun } = await poolOn('apache-activemq-artemis', [['a'], ['b']], { maxSession: 1 }, failFirst);
   await expect.poll(() => begun).toEqual(['a', 'b']);
+});
+
+test("a pool goes on while RabbitMQ 4.3's delayed retry keeps what a pause gave back, and takes it later", async () => {
+  const script = [['a', 'b']];
+  const { peer, pool, begun } = await poolOn('RabbitMQ', script, { maxSession: 1, prefetch: 1 }, async (body) => {
+    if (body !== 'a') return;
+    await expect.poll(() => pool.stats().buffered).toBe(1);
+    await pool.pause();
+    script.push(['c']);
+    await pool.resume();
+  });
+  await expect.poll(() => begun).toEqual(['a', 'c']);
+  (await creditedLink(peer)).deliver(encodeMessage('b', {}));
+  await expect.poll(() => begun).toEqual(['a', 'c', 'b']);
 });
 
 test('frequent pauses do not keep a pool waiting for such a message', async () => {

@@ -41,6 +41,19 @@ describe('a consumer timeout of RabbitMQ 4.3', () => {
     await credited();
     expect([settledIds(peer), stats().acknowledged]).toEqual([[first], 0]);
   });
+
+  test('of a message that backs off is answered at once, since the link gets nothing until then', async () => {
+    const options = { redelivery: { initialDelayMs: 600_000, maxDelayMs: 600_000 } };
+    const { peer, consumer, link, deliver, stats, credited } = await consuming(options, asRabbitMq('4.3.5'));
+    consumer.setMessageListener(({ body }) => body === 'bad' && Promise.reject(new Error('down')));
+    const [first] = deliver('bad');
+    await expect.poll(() => stats().backingOff).toBe(1);
+    link.wire.send({ type: 'disposition', role: 'sender', first, settled: false, state: { type: 'released' } });
+    await expect.poll(() => settledIds(peer)).toEqual([first]);
+    await credited();
+    deliver('good');
+    await expect.poll(stats).toMatchObject({ backingOff: 0, acknowledged: 1 });
+  });
 });
 
 test.each([
@@ -64,6 +77,48 @@ test.each([
   link.deliver(counted(annotations, count));
   await expect.poll(() => link.credit).toBeGreaterThan(1);
   expect(attempts).toEqual([2]);
+});
+
+test('on RabbitMQ 4.3 the count that a dead letter brings from a classic queue spends no attempt here', async () => {
+  const { client, consumer, link } = await consuming({ redelivery: { maxAttempts: 1 } }, asRabbitMq('4.3.5'));
+  const death = { queue: 'earlier', reason: 'rejected', count: 1 };
+  const marks = { 'x-first-death-reason': 'rejected', 'x-first-death-queue': 'earlier', 'x-opt-deaths': [death] };
+  link.deliver(counted(marks, 9));
+  expect(await consumer.receive()).toMatchObject({ body: 'a', deadLetter: { source: { name: 'earlier' } } });
+  expect(client.exceptions).toEqual([]);
+});
+
+test('the flows by which RabbitMQ 4.3 names its single active consumer take no credit, and end no drain', async () => {
+  const options = { prefetch: 5 };
+  const { peer, connection, consumer, link, deliver, stats, flows } = await consuming(options, asRabbitMq('4.3.5'));
+  const report = (active) => link.sendFlow({ properties: { 'rabbitmq:active': active } });
+  report(false);
+  report(true);
+  deliver('first');
+  expect((await consumer.receive()).body).toBe('first');
+  expect([flows(), stats().credit]).toEqual([['grant 5'], 4]);
+  peer.once('flow', () => {
+    report(false);
+    deliver('in the drain');
+    link.answerDrain();
+  });
+  await connection.stop();
+  expect(stats()).toMatchObject({ credit: 0, buffered: 0, released: 1 });
+});
+
+test('a close with prefetch 0 does not advise prefetch 0, whatever its drain has fetched', async () => {
+  const { peer, client, consumer, link, credited } = await consuming({ prefetch: 0 }, asRabbitMq('4.2.5'));
+  consumer.setMessageListener(() => {});
+  await credited();
+  peer.once('flow', () => {
+    link.deliver(counted({ 'x-delivery-count': 5 }));
+    link.answerDrain();
+  });
+  await consumer.close();
+  expect([peer.received.ofType('disposition'), client.exceptions]).toMatchObject([
+    [{ state: { type: 'released' } }],
+    [],
+  ]);
 });
 
 test('a rejected message that comes straight back is rejected again only after a wait that doubles', async () => {

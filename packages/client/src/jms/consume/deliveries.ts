@@ -331,7 +331,7 @@ export class Deliveries implements RetryPort {
   /** Stops keep a message at `maxReturns`, so only closes and crashes take one past that. */
   #warnNearLimit(messages: readonly Incoming[]): void {
     const { settings, runtime, prefetch } = this.control;
-    if (prefetch.automatic) return;
+    if (prefetch.automatic || settings.prefetch === 0) return;
     const near = messages.filter(
       (each) => this.#brokerRedelivers(each) && !this.#canRelease(each, settings.maxReturns + 1),
     );
