@@ -137,6 +137,21 @@ describe.each(quorums)('$name', (target) => {
     expect(errors).toEqual([]);
   });
 
+  test('pools that begin with messages that have come back often, and soon close, spend no attempt of the rest', async () => {
+    const declare = { type: 'quorum', arguments: { 'x-delivery-limit': 4 } };
+    const source = await backlog(target, 10, queue(target.queue().name, { declare }));
+    await failElsewhere(target, source, 10, 3);
+    for (const _ of range(4)) {
+      const worker = await startPool(target, source, {}, (_n, { pool }) => void pool.close());
+      await worker.untilHandled(1);
+      await worker.connection.close();
+      expect(worker.pool.stats()).toMatchObject({ received: 1, released: 0 });
+    }
+    const last = await startPool(target, source);
+    await last.untilHandled(6);
+    await last.untilStats({ credit: 15 });
+  });
+
   test.each([
     ['a consumer', { fatal: 0 }, 2],
     ['a pool', { fatal: 7, pool: true }, 7],

@@ -97,6 +97,18 @@ export class Deliveries implements RetryPort {
   setLanes(lanes: number, batchSize: number): void {
     this.#capacity = lanes * batchSize;
     this.#order.scope = lanes === 1 ? 'all' : 'groups';
+    const { destination, subscription } = this.request;
+    const { prefetch, deferPrefetchUntilStarted } = this.control.settings;
+    const mayHaveLimit = destination.kind === 'queue' ? destination.declare?.type !== 'classic' : subscription?.durable;
+    const closesCount = mayHaveLimit && this.dialect.traits.returnCountAnnotation !== undefined;
+    const fetchesAhead = !deferPrefetchUntilStarted || (prefetch !== 'auto' && prefetch > 0);
+    if (this.#capacity > 1 && closesCount && !fetchesAhead) this.#isolation.beginSampling();
+  }
+
+  /** Fetches the next message of a pool that gets no credit for now, once it has run the last. */
+  sample(): void {
+    const idle = this.#isolation.stage === 'sampling' && this.checks.size === 0 && this.#order.first() === undefined;
+    if (idle && !this.#recall.searching) this.#isolation.fetchSample();
   }
 
   arrived(delivery: Delivery): void {
@@ -111,6 +123,7 @@ export class Deliveries implements RetryPort {
     }
     this.ledger.enter(incoming);
     order.add(incoming);
+    this.#isolation.arrived(incoming);
     this.control.ledgerChanged('arrived');
     this.#recall.arrived(incoming);
   }

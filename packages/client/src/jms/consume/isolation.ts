@@ -4,25 +4,56 @@ import type { Incoming, Ledger } from './ledger';
 /** A pool that begins with a message that has come back this often may be restarting after a crash. */
 const SUSPICIOUS_COUNT = 3;
 
+const isSuspicious = ({ spentOnBroker, failedHere }: Incoming) => spentOnBroker >= SUSPICIOUS_COUNT && !failedHere;
+
 /**
  * Has a pool run its messages one at a time, with no more fetched, while one of them may be killing the process. A
- * crash spends an attempt of every message that is held, so the others must get out of its way.
+ * crash spends an attempt of every message that is held, so the others must get out of its way. Where a close spends
+ * one too, it is better never to fetch them: a pool that is `sampling` asks for one message at a time.
  */
 export class Isolation {
-  stage: 'off' | 'draining' | 'on' = 'off';
+  stage: 'off' | 'sampling' | 'draining' | 'on' = 'off';
   readonly #control: CreditControl;
   readonly #ledger: Ledger;
   #justStarted = true;
+  #samples = false;
+  #polling = false;
 
   constructor(control: CreditControl, ledger: Ledger) {
     this.#control = control;
     this.#ledger = ledger;
   }
 
+  /** Has a new pool fetch singly, until it meets an empty queue or a message that is above suspicion. */
+  beginSampling(): void {
+    if (this.#samples || this.#ledger.totals.received > 0) return;
+    this.#samples = true;
+    this.stage = 'sampling';
+  }
+
+  /** For a pool that is sampling and has nothing to run. */
+  fetchSample(): void {
+    const control = this.#control;
+    const { totals, inUse } = this.#ledger;
+    if (this.#polling || inUse > 0 || !control.delivering) return;
+    this.#polling = true;
+    const { received } = totals;
+    const answered = () => {
+      this.#polling = false;
+      if (this.stage === 'sampling' && totals.received === received && control.delivering) this.stage = 'off';
+      control.demandChanged();
+    };
+    control.poll(1).then(answered, answered);
+  }
+
+  arrived(incoming: Incoming): void {
+    if (this.stage === 'sampling' && !isSuspicious(incoming)) this.stage = 'off';
+  }
+
   /** Says whether `next` is a reason to begin, in which case it must wait. */
   begins(next: Incoming, maxAttempts: number): boolean {
     if (this.stage !== 'off') return false;
-    this.#justStarted &&= next.spentOnBroker >= SUSPICIOUS_COUNT && !next.failedHere;
+    this.#justStarted &&= isSuspicious(next);
     if (!this.#justStarted && next.attempt <= maxAttempts) return false;
     this.stage = 'draining';
     this.#control.demandChanged();
@@ -49,7 +80,7 @@ export class Isolation {
         chosen = candidate;
     }
     if (chosen !== undefined) return chosen;
-    this.stage = 'off';
+    this.stage = this.#samples && this.#justStarted ? 'sampling' : 'off';
     this.#control.demandChanged();
     return undefined;
   }

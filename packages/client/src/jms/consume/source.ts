@@ -138,7 +138,11 @@ export class Source implements DeliveriesOwner {
     this.#batch = batch;
     const { withholdsCredit, stalled } = this.deliveries;
     const { prefetch } = this;
-    if (withholdsCredit || !this.#opened) return this.#driver.demand(0, batch);
+    if (withholdsCredit || !this.#opened) {
+      this.#driver.demand(0, batch);
+      if (this.#opened && limit > 0) this.deliveries.sample();
+      return;
+    }
     const allowed = stalled > 0 ? limit + Math.min(stalled, prefetch.maxSetAside) : limit;
     // A drain would fetch what it is meant to refuse, so a window that narrows only lets its credit run out.
     const lapses = prefetch.automatic && this.credit > 1;
@@ -286,6 +290,7 @@ export class Source implements DeliveriesOwner {
       detachAfterMs: this.settings.detachAfterMs ?? traits.detachAfterMs,
     });
     this.#driver.attached();
+    if (this.deliveries.withholdsCredit) this.demandChanged();
   }
 
   #lost(): void {
