@@ -178,7 +178,9 @@ describe.each(targets)('failures in a pool on $name', (target) => {
     const worker = await startPool(target, orders.destination, passingOver);
     const tooDeep = range(200).reduce((inner) => [inner], []);
     await withConnection({ host: '127.0.0.1', port: target.port }, (connection) =>
-      sendPlain(connection, terminus({ kind: target.family }, orders.destination.name), [tooDeep]),
+      sendPlain(connection, terminus({ kind: target.family }, orders.destination.name), [
+        { body: tooDeep, durable: true },
+      ]),
     );
     await orders.send(2);
     await worker.untilHandled(2);
