@@ -3,7 +3,7 @@ import { describe, expect, test } from 'vitest';
 import {
   artemisTarget,
   bounce,
-  classic,
+  classics,
   eagerly,
   listenForBodies,
   newTopic,
@@ -11,7 +11,7 @@ import {
   open,
   present,
   proxyTo,
-  quorum,
+  quorums,
   range,
   roundTrip,
   startedSession,
@@ -20,7 +20,7 @@ import {
   watchConnection,
 } from '../../../src/kit';
 
-describe.each(present(classic, quorum, artemisTarget))('$name', (target) => {
+describe.each(present(...classics, ...quorums, artemisTarget))('$name', (target) => {
   test('the consumer with the higher priority gets all that it has room for, and the other the rest', async () => {
     const [orders, { connection, session }] = [target.queue(), await startedSession(target)];
     const standby = await session.createConsumer(orders, { ...eagerly, consumerPriority: -1 });
@@ -47,7 +47,7 @@ describe.each(present(classic, quorum, artemisTarget))('$name', (target) => {
   });
 });
 
-describe.each(present(classic, artemisTarget))('$name', (target) => {
+describe.each(present(...classics, artemisTarget))('$name', (target) => {
   test('the consumers of a shared subscription have priorities', async () => {
     const [news, name, { connection, session }] = [newTopic(), uniqueName(), await startedSession(target)];
     await session.createSharedConsumer(news, name, eagerly);
@@ -63,7 +63,7 @@ describe.each(present(classic, artemisTarget))('$name', (target) => {
   });
 });
 
-test.for(present(classic))('a stream has no consumer priorities, on $name', async (target) => {
+test.for(classics)('a stream has no consumer priorities, on $name', async (target) => {
   const creating = (await open(target)).createConsumer(stream(uniqueName(), { declare: true }), {
     consumerPriority: 1,
   });
