@@ -4,7 +4,7 @@ import { brokerNames, figure, table } from './tables.mjs';
 import { trial } from './trials.mjs';
 import { median, shuffled } from './workloads.mjs';
 
-const MEMORY_COUNT = 300_000;
+const MEMORY_COUNT = 200_000;
 
 const run = (broker, load, tasks) => trial(broker, 'rhea-jms', { ...standardLoad, ...load }, tasks);
 
@@ -30,6 +30,7 @@ export const limitCases = [
   {
     name: 'idle',
     runsOn: (kind) => kind === 'artemis',
+    roundsOn: () => 2,
     async measure(broker, rounds) {
       const rates = { 0: [], 100: [] };
       for (let round = 0; round < rounds; round++) {

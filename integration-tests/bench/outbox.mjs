@@ -109,6 +109,7 @@ async function measureOutbox(broker, rounds) {
 
 export const outboxCase = {
   name: 'outbox',
+  roundsOn: () => 1,
   measure: measureOutbox,
   describe(results) {
     const rows = results.map(({ broker, directRate, relayRate, directMs, relayMs }) => [

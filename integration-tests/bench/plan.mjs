@@ -9,7 +9,7 @@ const both = ['send', 'consume'];
 
 /**
  * The cases that set clients side by side. `tasks` run in turn on one queue, each in a process of its own. `rounds` is
- * given where a headline ratio needs more than the usual number.
+ * given where fewer than the usual number keep the whole run short.
  */
 export const comparisons = [
   {
@@ -17,45 +17,44 @@ export const comparisons = [
     title: '100 B',
     load: small,
     tasks: both,
-    rabbitmq: { clients: rivals, rounds: 5 },
-    artemis: { clients: ['rhea-jms', 'rhea', 'qpid-jms'] },
+    rabbitmq: { clients: rivals },
+    artemis: { clients: ['rhea-jms', 'qpid-jms'] },
   },
   {
     name: 'large',
     title: '1 MiB',
     load: { ...small, bytes: 2 ** 20, window: 8, count: 160, warmUp: 40 },
     tasks: both,
-    rabbitmq: { clients: ['rhea-jms-no-copy', ...rivals], rounds: 5 },
-    artemis: { clients: ['rhea-jms-no-copy', 'rhea-jms', 'rhea'], rounds: 1 },
+    rabbitmq: { clients: ['rhea-jms-no-copy', ...rivals] },
   },
   {
     name: 'request',
     title: '100 B, in a process that has just started',
     load: singles,
     tasks: ['request'],
-    rabbitmq: { clients: rivals, rounds: 5 },
-    artemis: { clients: ['rhea-jms', 'rhea'] },
+    rabbitmq: { clients: rivals },
+    artemis: { clients: ['rhea-jms', 'rhea'], rounds: 1 },
   },
   {
     name: 'request-warm',
     title: '100 B, after 10,000 requests',
-    load: { ...singles, count: 3000, warmUp: 10_000 },
+    load: { ...singles, warmUp: 10_000 },
     tasks: ['request'],
-    rabbitmq: { clients: ['rhea-jms', 'amqplib'] },
+    rabbitmq: { clients: ['rhea-jms', 'amqplib'], rounds: 2 },
   },
   {
     name: 'single',
     title: '100 B, one at a time',
     load: singles,
     tasks: ['sendOne', 'empty'],
-    rabbitmq: { clients: rivals },
+    rabbitmq: { clients: rivals, rounds: 1 },
   },
   {
     name: 'defaults',
     title: '100 B, persistent, default settings',
     load: { ...shorter, persistent: true, defaults: true },
     tasks: both,
-    rabbitmq: { clients: rivals },
+    rabbitmq: { clients: ['rhea-jms', ...olderProtocol], rounds: 2 },
   },
   {
     name: 'defaults-request',
@@ -70,14 +69,14 @@ export const comparisons = [
     title: '1 KiB of JSON',
     load: { ...shorter, json: true },
     tasks: both,
-    rabbitmq: { clients: ['rhea-jms', ...olderProtocol] },
+    rabbitmq: { clients: ['rhea-jms', ...olderProtocol], rounds: 2 },
   },
   {
     name: 'distant',
     title: '100 B, 2 ms round trip',
     load: { ...shorter, roundTripMs: 2 },
     tasks: both,
-    rabbitmq: { clients: ['rhea-jms', ...olderProtocol] },
+    rabbitmq: { clients: ['rhea-jms', ...olderProtocol], rounds: 2 },
   },
   {
     name: 'distant-request',
@@ -91,14 +90,14 @@ export const comparisons = [
     title: '100 B, a pool beside a plain consumer',
     load: shorter,
     tasks: ['fill', 'consume'],
-    artemis: { clients: ['rhea-jms', 'rhea-jms-pool'] },
+    artemis: { clients: ['rhea-jms', 'rhea-jms-pool'], rounds: 1 },
   },
   {
     name: 'start',
     title: 'a new process',
     load: { ...small, count: 1, warmUp: 0 },
     tasks: ['start', 'empty'],
-    rabbitmq: { clients: everyone, rounds: 5 },
+    rabbitmq: { clients: everyone },
   },
 ];
 

@@ -5,13 +5,15 @@ import { trial } from './trials.mjs';
 import { median, shuffled } from './workloads.mjs';
 
 const BOUND = 0.9;
+/** About a second's work on each broker. */
+const counts = { rabbitmq: 25_000, artemis: 60_000 };
 
 /** The timed consumer is a new one, so the time that its window takes to grow counts. */
 async function measure(broker, rounds, roundTripMs) {
   const rates = { auto: [], 1000: [] };
   for (let round = 0; round < rounds; round++) {
     for (const prefetch of shuffled(['auto', 1000])) {
-      const load = { ...standardLoad, roundTripMs, defaults: prefetch === 'auto' };
+      const load = { ...standardLoad, count: counts[broker.kind], roundTripMs, defaults: prefetch === 'auto' };
       rates[prefetch].push((await trial(broker, 'rhea-jms', load, ['fill', 'consume'])).consume.perSecond);
     }
   }

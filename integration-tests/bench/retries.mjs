@@ -9,7 +9,7 @@ import { median, shuffled } from './workloads.mjs';
 
 const BOUND = 0.9;
 const WAITING = 10_000;
-const HEALTHY = 5000;
+const HEALTHY = 3000;
 /** Longer than the case runs. */
 const DELAY_MS = 600_000;
 const TIME_LIMIT_MS = 180_000;
@@ -64,6 +64,7 @@ async function startPool(context) {
 async function measure({ url }, rounds) {
   const context = await new ConnectionFactory({ url }).createContext();
   try {
+    await context.connection.start();
     const pools = { usual: await startPool(context), burdened: await startPool(context) };
     const takeTurns = async (turns) => {
       const rates = { usual: [], burdened: [] };
@@ -71,8 +72,8 @@ async function measure({ url }, rounds) {
         for (const which of shuffled(Object.keys(pools))) rates[which].push(await pools[which].rate());
       return rates;
     };
-    await takeTurns(2);
-    const before = median(Object.values(await takeTurns(Math.ceil(rounds / 2))).flat());
+    await takeTurns(1);
+    const before = median(Object.values(await takeTurns(2)).flat());
     await pools.burdened.fail(WAITING);
     const rates = await takeTurns(rounds);
     const [usual, burdened] = [median(rates.usual), median(rates.burdened)];

@@ -19,10 +19,11 @@ export function nameOf(bytes: Buffer, start: number, end: number): string {
   const middle = bytes[start + (length >> 1)] as number;
   const slot = (((length * 31 + first) * 31 + middle) * 31 + (bytes[end - 1] as number)) & (SLOTS - 1);
   if (lengths[slot] === length) {
-    const at = slot * MAX_NAME_BYTES;
-    let same = 0;
-    while (same < length && encoded[at + same] === bytes[start + same]) same++;
-    if (same === length) return names[slot] as string;
+    const known = encoded;
+    const shift = slot * MAX_NAME_BYTES - start;
+    let difference = 0;
+    for (let at = start; at < end; at++) difference |= (known[at + shift] as number) ^ (bytes[at] as number);
+    if (difference === 0) return names[slot] as string;
   }
   return remember(slot, bytes, start, end);
 }
