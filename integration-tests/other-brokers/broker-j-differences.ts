@@ -7,6 +7,7 @@ export const notForBrokerJ = [
   'already past maxAttempts is rejected unseen',
   'never seen, and dead-lettered after maxAttempts',
   'a message is taken to kill its process',
+  'gives back at its last attempt is rejected',
   // It writes no record into a dead letter.
   'a dead letter is handed over as bytes',
   'that the broker dead-letters names its source',

@@ -6,6 +6,7 @@ import {
   classics,
   eagerly,
   listenForBodies,
+  memory,
   newTopic,
   next,
   open,
@@ -68,4 +69,11 @@ test.for(classics)('a stream has no consumer priorities, on $name', async (targe
     consumerPriority: 1,
   });
   await expect(creating).rejects.toThrow(UnsupportedFeatureError);
+});
+
+describe.each(present(memory, brokerJTarget))('$name', (target) => {
+  test('consumerPriority is refused', async () => {
+    const creating = (await open(target)).createConsumer(target.queue(), { consumerPriority: 1 });
+    await expect(creating).rejects.toThrow(UnsupportedFeatureError);
+  });
 });
