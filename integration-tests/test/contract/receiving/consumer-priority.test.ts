@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import {
   artemisTarget,
   bounce,
+  brokerJTarget,
   classics,
   eagerly,
   listenForBodies,
