@@ -1,4 +1,4 @@
-import type { ConnectionFactoryOptions, Destination, ListenerPoolOptions } from 'rhea-jms';
+import type { BatchOptions, ConnectionFactoryOptions, Destination, ListenerPoolOptions, Message } from 'rhea-jms';
 import { expect } from 'vitest';
 import { connect } from './connections';
 
@@ -11,7 +11,7 @@ export const quickly = { initialDelayMs: 1, maxDelayMs: 2 };
 export async function startPool(
   target: { url: string },
   destination: Destination<Numbered>,
-  options: Partial<ListenerPoolOptions<Numbered>> & { start?: boolean } = {},
+  options: Partial<ListenerPoolOptions<Numbered>> & { start?: boolean; batch?: BatchOptions } = {},
   work?: (n: number, context: object) => unknown,
   connectionOptions: Partial<ConnectionFactoryOptions> = {},
 ) {
@@ -26,21 +26,25 @@ export async function startPool(
     peak: 0,
   };
   const { start = true, ...poolOptions } = options;
+  async function onMessage(message: Message<Numbered>, context: object) {
+    const { n } = message.body;
+    record.begun.push(n);
+    record.peak = Math.max(record.peak, ++record.running);
+    try {
+      await work?.(n, { message, pool, connection, ...context });
+      record.handled.push(n);
+    } finally {
+      record.running--;
+    }
+  }
+  async function onBatch(messages: Message<Numbered>[], context: object) {
+    for (const message of messages) await onMessage(message, { ...context, continuesBatch: message !== messages[0] });
+  }
   const pool = await connection.createListenerPool<Numbered>(destination, {
     redelivery: quickly,
     ...poolOptions,
-    async onMessage(message, context) {
-      const { n } = message.body;
-      record.begun.push(n);
-      record.peak = Math.max(record.peak, ++record.running);
-      try {
-        await work?.(n, { message, pool, connection, ...context });
-        record.handled.push(n);
-      } finally {
-        record.running--;
-      }
-    },
-  });
+    ...(options.batch ? { onBatch } : { onMessage }),
+  } as ListenerPoolOptions<Numbered>);
   pool.on('paused', (event) => record.events.push({ name: 'paused', ...event }));
   pool.on('resumed', (event) => record.events.push({ name: 'resumed', ...event }));
   pool.on('failure', () => record.failures++);

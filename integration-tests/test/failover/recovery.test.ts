@@ -3,6 +3,7 @@ import { describe, expect, test } from 'vitest';
 import {
   bounce,
   connect,
+  eagerly,
   failure,
   fill,
   listenForBodies,
@@ -109,7 +110,7 @@ describe.each(targets)('$name', (target) => {
   test.for(['individual', 'client'])(
     'in %s mode an old acknowledgement is stale, and settles nothing',
     async (acknowledge) => {
-      const { proxy, client, connection, orders } = await behindProxy();
+      const { proxy, client, connection, orders } = await behindProxy(eagerly);
       await fill(target, orders, 3);
       const consumer = await (await connection.createSession({ acknowledge })).createConsumer(orders);
       await connection.start();
@@ -147,7 +148,7 @@ describe.each(targets)('$name', (target) => {
   });
 
   test('a black hole is found, and the consumer gets what was in it', async () => {
-    const { proxy, client, connection, orders } = await behindProxy({ idleTimeoutMs: 2000 });
+    const { proxy, client, connection, orders } = await behindProxy({ ...eagerly, idleTimeoutMs: 2000 });
     const { bodies } = await listenForBodies(connection, orders);
     await connection.start();
     await proxy.toBroker.waitFor('flow', ({ linkCredit }) => linkCredit > 1);

@@ -4,7 +4,7 @@ import { fail, proxyTo, queueOn, randomFrom, range, startPool, targets } from '.
 
 const COUNT = 120;
 const GROUPS = 3;
-const seeds = range(Number(process.env.POOL_RUNS ?? 6), 1);
+const seeds = range(Number(process.env.POOL_RUNS ?? 9), 1);
 
 describe.each(targets)('a pool on $name', (target) => {
   test.each(seeds)(
@@ -13,6 +13,7 @@ describe.each(targets)('a pool on $name', (target) => {
       const random = randomFrom(seed * 7919);
       const serial = seed % 3 === 0;
       const cuts = seed % 2 === 0;
+      const batch = (seed - 1) % 9 >= 6 ? { size: 4, waitMs: 2 } : undefined;
       // Cuts spend attempts, so those runs raise the broker's limit. The others show that nothing else comes near it.
       const orders = queueOn(
         target,
@@ -27,6 +28,7 @@ describe.each(targets)('a pool on $name', (target) => {
       const options = {
         maxSession: serial ? 1 : 6,
         prefetch,
+        batch,
         detachAfterMs: random(3) === 0 ? 0 : Number.POSITIVE_INFINITY,
         prefetchedOnStop: random(4) === 0 ? 'keep' : 'release',
         transacted: target.family !== 'rabbitmq' && random(3) === 0,
@@ -37,15 +39,16 @@ describe.each(targets)('a pool on $name', (target) => {
       const activeLines = new Set();
       const done = new Set<number>();
       const held = new Set();
+      const inFailedBatch = new Set<number>();
       // A quorum queue resends in the order of return, so two cuts can swap messages that have never reached the pool.
       const isDue = (n) => !done.has(n) && (!(cuts && target.queueType === 'quorum') || worker.begun.includes(n));
       const proxy = await proxyTo(target, { record: false });
-      const work = async (n, { pool }) => {
+      const work = async (n, { pool, continuesBatch }) => {
         const line = lineOf(n);
-        if (held.size > 0) broken.push(`${n} began while ${[...held]}`);
+        if (held.size > 0 && !continuesBatch) broken.push(`${n} began while ${[...held]}`);
         if (activeLines.has(line)) broken.push(`${n} overlaps its group`);
-        if (pool.stats().running > pool.maxSession) broken.push(`${n} is beyond maxSession`);
-        if (done.has(n) && !cuts) broken.push(`${n} came twice`);
+        if (pool.stats().running > pool.maxSession && !continuesBatch) broken.push(`${n} is beyond maxSession`);
+        if (done.has(n) && !cuts && !inFailedBatch.has(n)) broken.push(`${n} came twice`);
         const passed = line !== undefined && range(n).find((earlier) => lineOf(earlier) === line && isDue(earlier));
         if (typeof passed === 'number') broken.push(`${n} passed ${passed}`);
         if (line !== undefined) activeLines.add(line);
@@ -56,6 +59,7 @@ describe.each(targets)('a pool on $name', (target) => {
       };
       const worker = await startPool(proxy, orders.destination, options, work, { reconnect: { initialDelayMs: 1 } });
       const { pool, connection } = worker;
+      pool.on('failure', (event) => event.batch?.forEach(({ body }) => void inFailedBatch.add(body.n)));
 
       const hold = async (name, begin, end) => {
         held.add(name);
@@ -92,7 +96,7 @@ describe.each(targets)('a pool on $name', (target) => {
       await worker.untilHandled(COUNT);
       await expect.poll(async () => pool.stats().unacknowledged + (await orders.depth())).toBe(0);
       await worker.untilStats({ running: 0, buffered: 0 });
-      await expect.poll(() => pool.stats().credit).toBeLessThanOrEqual(pool.maxSession + prefetch);
+      await expect.poll(() => pool.stats().credit).toBeLessThanOrEqual(pool.maxSession * (batch?.size ?? 1) + prefetch);
       expect(broken.slice(0, 3), JSON.stringify(options)).toEqual([]);
       expect(await orders.deadLetters()).toBe(0);
     },
