@@ -75,6 +75,11 @@ export class AmqpSession {
     return this.#begun.promise;
   }
 
+  /** Resolves when the session has ended, for whatever reason. */
+  get gone(): Promise<void> {
+    return this.#gone.promise;
+  }
+
   attachSender(spec: LinkSpec): Promise<SendingLink> {
     return this.#attach(() => new SendingLink(this, spec));
   }

@@ -13,6 +13,7 @@ export class ArtemisDialect extends GenericDialect {
   override readonly duplicateIdProperty = '_AMQ_DUPL_ID';
   readonly blocksRelayWhenFull = true;
   readonly mayIgnoreUnsubscribe = true;
+  readonly mayMisreportDeletion = true;
   readonly #clientId: string | undefined;
 
   constructor(context: DialectContext) {

@@ -137,6 +137,8 @@ export interface Dialect {
   readonly desiredOfSenders?: readonly string[] | undefined;
   /** The broker may keep a subscription that is in use, and not say so. */
   readonly mayIgnoreUnsubscribe?: boolean;
+  /** Before it ends a session for an operator, the broker may tell its consumers that their queues are deleted. */
+  readonly mayMisreportDeletion?: boolean;
 
   /** Throws UnsupportedFeatureError if the broker lacks it. */
   require(feature: Feature): void;

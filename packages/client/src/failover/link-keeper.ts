@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { isExplained, type Link, type LinkEnd } from '../amqp/link';
 import type { AmqpSession } from '../amqp/session';
+import { Deadline } from '../async/deadline';
 import { InvalidDestinationError, type JmsError, SecurityError } from '../message/errors';
 import { jitteredDelay } from './back-off';
 import type { Epoch } from './dialer';
@@ -17,6 +18,9 @@ export interface LinkOwner<L extends Link> {
   /** The link cannot come back. */
   failed(error: JmsError): void;
 }
+
+/** How long to wait for the end of a session, which would show that a queue's reported deletion was none. */
+const SESSION_END_WAIT_MS = 1000;
 
 /** A session's end is reported once, however many links it took. */
 const reportedEnds = new WeakSet<LinkEnd>();
@@ -108,10 +112,10 @@ export class LinkKeeper<L extends Link> {
     this.trouble = undefined;
     this.#attachedAt = performance.now();
     this.#owner.attached(link, epoch);
-    if (this.link === link) link.watch((end) => this.#ended(end, epoch));
+    if (this.link === link) link.watch((end) => this.#ended(end, link.session, epoch));
   }
 
-  #ended(end: LinkEnd, epoch: Epoch): void {
+  #ended(end: LinkEnd, session: AmqpSession, epoch: Epoch): void {
     this.link = undefined;
     if (this.#closing.signal.aborted) return;
     const { reconnect } = this.#failover.settings;
@@ -119,17 +123,21 @@ export class LinkKeeper<L extends Link> {
     if (scope === 'link' && !reconnect.enabled) return this.#fail(error);
     // A link that is dropped as soon as it attaches must not come back at full speed.
     if (performance.now() - this.#attachedAt > reconnect.maxDelayMs) this.#failures = 0;
-    if (scope === 'link') this.#judging = this.#judgeDetach(end, epoch);
+    if (scope === 'link') this.#judging = this.#judgeDetach(end, session, epoch);
     else if (scope === 'session') void this.#judgeSessionEnd(end, epoch);
     this.#owner.lost(end);
   }
 
-  async #judgeDetach(end: LinkEnd, { amqp }: Epoch): Promise<void> {
+  async #judgeDetach(end: LinkEnd, session: AmqpSession, epoch: Epoch): Promise<void> {
     const { error } = end;
+    const { amqp, dialect } = epoch;
+    const doubtful = dialect.mayMisreportDeletion && error.condition === 'amqp:resource-deleted';
+    if (doubtful) await new Deadline(SESSION_END_WAIT_MS).allow(session.gone);
     const aboutThisLink = (await amqp.survives()) && !(await isExplained(end)) && amqp.error === undefined;
     this.#judging = undefined;
     if (!aboutThisLink || this.#closing.signal.aborted) return;
-    if (error instanceof InvalidDestinationError || error instanceof SecurityError) this.#fail(error);
+    if (doubtful && session.end) void this.#judgeSessionEnd(session.end, epoch);
+    else if (error instanceof InvalidDestinationError || error instanceof SecurityError) this.#fail(error);
     else this.#noteTrouble(error);
   }
 

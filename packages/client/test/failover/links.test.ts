@@ -1,13 +1,14 @@
 import { queue } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
+import { asArtemis } from '../receiving/scripted';
 import { creditedLink, encoded, failure, listen, startPeer, watch } from './watched';
 
 const orders = queue('orders');
 const forced = { condition: 'amqp:link:detach-forced' };
 const receivers = (peer) => peer.received.ofType('attach').filter(({ role }) => role === 'receiver');
 
-async function listening(options?) {
-  const peer = await startPeer();
+async function listening(options?, peerOptions?) {
+  const peer = await startPeer(peerOptions);
   const client = await watch(peer.url, options);
   const { consumer, bodies } = await listen(client.connection, orders);
   await client.connection.start();
@@ -65,6 +66,17 @@ describe('a link that the broker detaches', () => {
     await expect.poll(() => client.exceptions).toMatchObject([{ name, condition }]);
     await client.connection.createSession();
     expect([receivers(peer).length, client.connection.stats().consumers]).toEqual([1, []]);
+  });
+
+  test('comes back if Artemis calls its queue deleted only because it is ending the session', async () => {
+    const { peer, client, bodies, link } = await listening({}, asArtemis);
+    link.detach({ condition: 'amqp:resource-deleted' });
+    await peer.received.waitFor('detach');
+    await client.connection.createSession();
+    peer.connections[0].endSession(link.wire.channel);
+    (await creditedLink(peer)).deliver(encoded('after'));
+    await expect.poll(() => bodies).toEqual(['after']);
+    await expect.poll(() => client.exceptions).toMatchObject([{ message: 'The broker ended the session.' }]);
   });
 
   test("sends the producer's unconfirmed message again", async () => {
