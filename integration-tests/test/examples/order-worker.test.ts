@@ -143,7 +143,8 @@ describe.runIf(postgres).each(eachBroker)('the order worker on PostgreSQL and $n
   test('pauses itself in an outage, and pauses and resumes over HTTP', async () => {
     const { env, place, mendDatabase, shipped, depth, deadLetters } = await shop(target);
     await place(range(30));
-    const worker = await startService(env);
+    // With its own delays. After short ones, Artemis brings the first orders back for their last attempt before the pause.
+    const worker = await startService({ ...env, RETRY_DELAYS_MS: undefined });
     await worker.untilHealth({ state: 'paused', broker: { ready: true }, running: 0 });
     await mendDatabase();
     expect(await worker.call('POST', '/resume')).toMatchObject({ code: 200, body: { state: 'running' } });

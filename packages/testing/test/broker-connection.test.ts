@@ -19,6 +19,7 @@ describe('starting and closing', () => {
       'SHARED-SUBS',
       'DELAYED_DELIVERY',
       'rhea-jms:qualified-subscriptions',
+      'rhea-jms:management',
     ]);
     expect(await client.close()).toBeUndefined();
   });

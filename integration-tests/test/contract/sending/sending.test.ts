@@ -93,7 +93,9 @@ describe.each(targets)('$name', (target) => {
 
   test('a message that expires on the broker or in the buffer is not delivered', async () => {
     const [orders, session] = [target.queue(), await open(target)];
-    await untilPast((await session.send(orders, 'expires on the broker', { timeToLiveMs: 20 })).expiration);
+    await session.send(orders, 'expires on the broker', { timeToLiveMs: 20 });
+    // RabbitMQ counts a lifetime from the message's arrival.
+    await untilPast(Date.now() + 20);
     const consumer = await session.createConsumer(orders, eagerly);
     await session.send(orders, 'lasts', { timeToLiveMs: HOUR_MS });
     expect((await next(consumer)).body).toBe('lasts');
