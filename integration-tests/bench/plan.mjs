@@ -23,7 +23,7 @@ export const comparisons = [
   {
     name: 'large',
     title: '1 MiB',
-    load: { ...small, bytes: 2 ** 20, window: 8, count: 160, warmUp: 40 },
+    load: { ...small, bytes: 2 ** 20, window: 8, count: 300, warmUp: 150 },
     tasks: both,
     rabbitmq: { clients: ['rhea-jms-no-copy', ...rivals] },
   },
