@@ -9,6 +9,8 @@ export const alias = Object.entries(tsconfig.compilerOptions.paths).map(([name, 
 }));
 
 export const shared = {
+  // Loading and warming up the client anew for each file would be a quarter of the run.
+  isolate: false,
   setupFiles: ['scripts/vitest-warnings.mjs'],
   testTimeout: 60_000,
   hookTimeout: 120_000,
@@ -18,7 +20,7 @@ export const shared = {
 const packageTests = ['integration-tests/test/package/{checks,install}.test.ts'];
 
 /** These build the package or start brokers of their own. Begun last, one would run on alone while other cores idle. */
-const longest = /\/(artemis-backup|install|launchers|private-brokers|small-heap|hand-over)\.test\.ts$/;
+const longest = /\/(artemis-backup|install|private-brokers|small-heap|hand-over)\.test\.ts$/;
 
 class LongestFirst extends BaseSequencer {
   override async sort(files: TestSpecification[]) {

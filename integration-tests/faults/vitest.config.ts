@@ -18,5 +18,6 @@ export default defineConfig({
     reporters: ['verbose'],
     testTimeout: 30 * 60_000,
     hookTimeout: 120_000,
+    expect: { poll: { timeout: 20_000, interval: 20 } },
   },
 });

@@ -1,6 +1,5 @@
 import { type Queue, type QueueOptions, queue } from 'rhea-jms';
 import { startTestBroker, type TestBroker } from 'rhea-jms/testing';
-import { afterAll } from 'vitest';
 import type { Admin } from '../launchers';
 import { activemq, artemis, brokerJ, rabbitmq } from './brokers';
 import { uniqueName } from './names';
@@ -37,7 +36,6 @@ function targetOf(
 }
 
 function viewOf(broker: TestBroker) {
-  afterAll(() => broker.close());
   const admin: Target['admin'] = {
     depth: async (name) => broker.depth(name),
     consumerCount: async (name) => broker.consumerCount(name),
@@ -46,6 +44,7 @@ function viewOf(broker: TestBroker) {
   return { url: broker.url, port: broker.port, admin };
 }
 
+// The files that one worker runs share these, and they end with it.
 const imitation = viewOf(await startTestBroker({ like: 'rabbitmq' }));
 const likeRabbitMq = { ...imitation, url: imitation.url.replace('//', '//test:test@') };
 
