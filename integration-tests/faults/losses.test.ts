@@ -44,8 +44,9 @@ test.for([quorum, classic, artemis])(
   },
 );
 
+// The waits between six attempts outlast the longest outage of the plan, and those between five do not.
 test.for([quorum, artemis])('$name: maxAttempts rejects only messages that have failed', async (kind) => {
-  await search('maxAttempts', kind, { messages: 30_000, redelivery: { maxAttempts: 5 } }, lossPlan(50));
+  await search('maxAttempts', kind, { messages: 30_000, redelivery: { maxAttempts: 6 } }, lossPlan(50));
 });
 
 // RabbitMQ has no duplicate detection.

@@ -1,5 +1,6 @@
 import { describe, expect, test } from 'vitest';
 import {
+  artemisTarget,
   backlog,
   classics,
   eachBroker,
@@ -8,8 +9,10 @@ import {
   listen,
   memory,
   next,
+  present,
   queueOn,
   quickly,
+  quorums,
   range,
   startedReader,
   startPool,
@@ -60,6 +63,33 @@ describe('in an outage', () => {
     await expect.poll(() => connection.stats()[maxSession === 1 ? 'consumers' : 'pools'][0].acknowledged).toBe(40);
     // Unspread, the first messages would have had all 120.
     expect(Math.max(...attempts)).toBeLessThan(8);
+  });
+});
+
+describe.each(present(memory, ...quorums, artemisTarget))('in an outage on $name', (target) => {
+  test('pauses that cut the waits short use up the attempts of no message', async () => {
+    let down = true;
+    const options = { redelivery: { initialDelayMs: 60_000, maxDelayMs: 60_000 } };
+    const worker = await startPool(target, await backlog(target, 3), options, () => down && fail());
+    for (const round of range(25, 1)) {
+      await expect.poll(() => worker.begun.length).toBe(3 * round);
+      await worker.pool.pause();
+      down = round < 25;
+      await worker.pool.resume();
+    }
+    await worker.untilHandled(3);
+  });
+
+  test('a lone message is counted each time, since it may be poison', async () => {
+    const counts = [];
+    const options = { redelivery: { initialDelayMs: 60_000, maxDelayMs: 60_000 } };
+    const work = (_n, { message }) => counts.push(message.deliveryCount) && fail();
+    const { pool } = await startPool(target, await backlog(target, 1), options, work);
+    for (const round of range(4, 1)) {
+      await expect.poll(() => counts).toEqual(range(round, 1));
+      await pool.pause();
+      await pool.resume();
+    }
   });
 });
 

@@ -58,6 +58,12 @@ export class BackOffs {
     for (let backOff = this.#overdue.first(); backOff; backOff = this.#overdue.first()) this.#resume(backOff);
   }
 
+  /** The waiting messages since whose failure nothing has succeeded, if there are several, as in an outage. */
+  outageVictims(): Set<Incoming> {
+    const victims = [...this.#waiting.values()].filter(({ successesBefore }) => successesBefore === this.#successes);
+    return new Set(victims.length > 1 ? victims.map(({ incoming }) => incoming) : []);
+  }
+
   /** Ends the wait of this message, without resuming. Says whether it had one. */
   cancel(incoming: Incoming): boolean {
     for (const timer of this.#waiting.get(incoming)?.timers ?? []) clearTimeout(timer);

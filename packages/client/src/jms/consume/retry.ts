@@ -136,11 +136,16 @@ export class Retry implements Failures {
     this.#lostLinks++;
   }
 
-  /** Gives back now what was waiting for its delay. */
+  /**
+   * Gives back now what was waiting for its delay. In an outage, a message that has failed before goes back as an unseen
+   * one does. Otherwise pauses and short-lived consumers would use up its attempts with no wait between them.
+   */
   endBackOffs(only?: Incoming): void {
+    const victims = only ? undefined : this.#backOffs.outageVictims();
     const ended = only ? [only].filter((each) => this.#backOffs.cancel(each)) : this.#backOffs.cancelAll();
     for (const incoming of ended) {
-      this.#deliveries.giveBackWithGroup(incoming);
+      if (incoming.attempt > 1 && victims?.has(incoming)) this.#deliveries.requeue([incoming], false);
+      else this.#deliveries.giveBackWithGroup(incoming);
       this.#letGo(incoming);
     }
   }
