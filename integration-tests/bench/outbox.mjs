@@ -11,6 +11,8 @@ import { medianOf, pipeline, quantile } from './workloads.mjs';
 const BACKLOG = 10_000;
 const WINDOW = 1000;
 const SINGLES = 200;
+/** The relay must reach this share of the direct rate, and may add this much to the time until a listener is called. */
+const [RATE_BOUND, DELAY_BOUND_MS] = [0.5, 5];
 const body = Buffer.alloc(100);
 const newQueue = () => queue(`bench.${randomUUID()}`, { declare: true });
 
@@ -99,7 +101,9 @@ async function measureOutbox(broker, rounds) {
     const samples = [];
     for (let round = 0; round <= rounds; round++)
       samples.push({ ...(await rates(parts)), ...(await latencies(parts)) });
-    return medianOf(samples.slice(1));
+    const medians = medianOf(samples.slice(1));
+    const ratio = medians.relayRate / medians.directRate;
+    return { ...medians, ratio, met: ratio >= RATE_BOUND && medians.relayMs - medians.directMs <= DELAY_BOUND_MS };
   } finally {
     await context.close();
     await pool.end();
@@ -109,16 +113,24 @@ async function measureOutbox(broker, rounds) {
 
 export const outboxCase = {
   name: 'outbox',
-  roundsOn: () => 1,
   measure: measureOutbox,
   describe(results) {
-    const rows = results.map(({ broker, directRate, relayRate, directMs, relayMs }) => [
+    const rows = results.map(({ broker, directRate, relayRate, ratio, directMs, relayMs, met }) => [
       brokerNames[broker],
       ...[directRate, relayRate].map(figure),
-      (relayRate / directRate).toFixed(2),
+      ratio.toFixed(2),
       ...[directMs, relayMs].map(figure),
+      `${RATE_BOUND} and ${DELAY_BOUND_MS} ms, ${met ? 'met' : 'MISSED'}`,
     ]);
-    const head = ['', 'Direct sends a second', 'Relayed', 'Ratio', 'Send to listener, p50 ms', 'COMMIT to listener'];
+    const head = [
+      '',
+      'Direct sends a second',
+      'Relayed',
+      'Ratio',
+      'Send to listener, p50 ms',
+      'COMMIT to listener',
+      'Bounds',
+    ];
     return `The outbox on PostgreSQL: 100 B, persistent, with no group.\n\n${table(head, rows)}`;
   },
 };

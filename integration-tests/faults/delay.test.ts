@@ -2,6 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { ConnectionFactory, queue, topic } from 'rhea-jms';
 import { expect, test } from 'vitest';
 import { launchArtemis, launchRabbitMq, launchRabbitMqCluster } from '../src/launchers';
+import { writeFigures } from './figures';
 
 const PATIENCE = { timeout: 10 * 60_000, interval: 200 };
 
@@ -30,7 +31,7 @@ async function delayedTraffic(url, destination) {
       await expect.poll(() => lateness.size, PATIENCE).toBe(report.sent);
       const sorted = [...lateness.values()].sort((one, other) => one - other);
       const lateMs = { least: sorted[0], median: sorted[sorted.length >> 1], most: sorted.at(-1) };
-      console.log(title, JSON.stringify({ ...report, lateMs }));
+      writeFigures('delay', title, { ...report, lateMs });
       expect(report.early).toBe(0);
       return lateMs;
     },

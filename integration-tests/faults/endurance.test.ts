@@ -2,10 +2,11 @@ import { startTestBroker } from 'rhea-jms/testing';
 import { test } from 'vitest';
 import { staysFlat, survivesMutations } from '../../packages/client/test/small-heap/run';
 import { launchArtemis, launchRabbitMq } from '../src/launchers';
+import { writeFigures } from './figures';
 
 test.for(['messages', 'frames', 'selectors', 'urls'])(
   '100,000 mutations of %s, in a 256 MB heap, give only typed errors and no hang',
-  async (module, { signal }) => console.log(module, await survivesMutations(module, 100_000, signal)),
+  async (module, { signal }) => writeFigures('endurance', module, await survivesMutations(module, 100_000, signal)),
 );
 
 test.for([
@@ -16,7 +17,9 @@ test.for([
   '%s: heap and handles are flat over 1,000 reconnects and 10,000 consumers',
   async ([name, launch], { signal }) => {
     await using broker = await launch();
-    console.log(name, 'reconnects', await staysFlat(broker, 'unlimited.first', 'reconnects', 1000, signal));
-    console.log(name, 'consumers', await staysFlat(broker, 'unlimited.second', 'consumers', 10_000, signal));
+    writeFigures('endurance', name, {
+      reconnects: await staysFlat(broker, 'unlimited.first', 'reconnects', 1000, signal),
+      consumers: await staysFlat(broker, 'unlimited.second', 'consumers', 10_000, signal),
+    });
   },
 );

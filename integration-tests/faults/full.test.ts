@@ -3,12 +3,13 @@ import { expect, test } from 'vitest';
 import { launchArtemis, launchRabbitMq, launchRabbitMqCluster } from '../src/launchers';
 import { planFor, type Report, runFaults } from './fault-run';
 import type { Fault } from './faults';
+import { writeFigures } from './figures';
 import type { Numbered } from './workload';
 
 const messages = 100_000;
 
 function show(title: string, report: Report): void {
-  console.log(title, JSON.stringify(report, null, 2));
+  writeFigures('full', title, report);
   expect(report).toMatchObject({ confirmed: messages, lost: 0, sendFailures: [] });
 }
 

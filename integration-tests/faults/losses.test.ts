@@ -1,7 +1,7 @@
 import { expect, test } from 'vitest';
 import { launchArtemis, launchRabbitMq } from '../src/launchers';
 import { SEED } from './fault-run';
-import { faultsOf, writeFigures } from './losses/figures';
+import { writeFigures } from './figures';
 import { copyPlan, type LossPlan, lossPlan } from './losses/loss-faults';
 import type { LossOptions } from './losses/loss-run';
 import {
@@ -11,6 +11,7 @@ import {
   searchForLosses,
   withCopies,
 } from './losses/search';
+import { totalsOf } from './losses/totals';
 
 const program = bundleConsumerProgram();
 
@@ -27,8 +28,7 @@ async function search(
   await using broker = await (family === 'artemis' ? launchArtemis() : launchRabbitMq());
   const target = { ...broker, family, declare };
   const report = await searchForLosses({ ...options, program: program(), target, seed: SEED }, plan);
-  console.log(name, JSON.stringify({ ...options, ...report }, null, 2));
-  writeFigures(`${title}: ${name}`, report);
+  writeFigures('losses', `${title}: ${name}`, totalsOf(report));
   expectNoLoss(report, options.messages);
   return report;
 }
@@ -40,7 +40,7 @@ test.for([quorum, classic, artemis])(
   async (kind) => {
     const report = await search('defaults', kind, { messages: 335_000 }, lossPlan(334));
     expect(report.confirmed).toBeGreaterThan(1_000_000 / 3);
-    expect(faultsOf(report)).toBeGreaterThan(1000 / 3);
+    expect(totalsOf(report).faults).toBeGreaterThan(1000 / 3);
   },
 );
 

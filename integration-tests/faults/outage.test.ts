@@ -1,6 +1,7 @@
 import { ConnectionFactory, queue } from 'rhea-jms';
 import { expect, test } from 'vitest';
 import { launchArtemis, launchRabbitMq } from '../src/launchers';
+import { writeFigures } from './figures';
 
 const MESSAGES = 500;
 const OUTAGE_MS = 100_000;
@@ -37,5 +38,5 @@ test.for([
   await expect
     .poll(results, { timeout: 3 * OUTAGE_MS, interval: 500 })
     .toMatchObject([{ handled: MESSAGES }, { handled: MESSAGES }]);
-  console.log(title, JSON.stringify(results()));
+  writeFigures('outage', title, { readers: results() });
 });

@@ -9,6 +9,7 @@ import { proxyTo } from '../../packages/client/test/failover/watched';
 import { randomFrom } from '../../packages/testing/test/numbers';
 import { launchArtemis, launchPostgres, launchRabbitMq } from '../src/launchers';
 import { SEED, shuffled } from './fault-run';
+import { writeFigures } from './figures';
 
 const TRANSACTIONS = 100_000;
 const COMMITS = TRANSACTIONS * 0.9;
@@ -94,7 +95,7 @@ test.for([
       repeatedOrUncommitted: await rowsOf('select n from effects except all select n from orders'),
       seconds: Math.round((performance.now() - began) / 1000),
     };
-    console.log(title, JSON.stringify(report, null, 2));
+    writeFigures('outbox', title, report);
     expect(report).toMatchObject({ effects: COMMITS, lost: 0, repeatedOrUncommitted: 0, crashes: [] });
   },
 );

@@ -5,6 +5,7 @@ import { fileURLToPath } from 'node:url';
 import { ConnectionFactory, queue } from 'rhea-jms';
 import { expect, test } from 'vitest';
 import { launchArtemis, launchRabbitMq } from '../src/launchers';
+import { writeFigures } from './figures';
 
 const COUNT = 100_000;
 const PATIENCE = { timeout: 10 * 60_000, interval: 200 };
@@ -50,6 +51,6 @@ test.for([
     expect([status, complaint]).toEqual([0, '']);
     expect(await broker.admin.depth(dead.name)).toBe(0);
     await expect.poll(() => seen.size, PATIENCE).toBe(COUNT);
-    console.log(name, said.trim(), JSON.stringify({ seconds, duplicates: deliveries - COUNT }));
+    writeFigures('replay', name, { said: said.trim(), seconds, duplicates: deliveries - COUNT });
   },
 );
