@@ -78,6 +78,13 @@ describe.runIf(rabbitmq)('a delay on RabbitMQ', () => {
     expect(await takeBodies(await session.createConsumer(orders), 1)).toEqual(['behind them']);
   });
 
+  test('keeps the order of messages with one delay, though the later ones are longer in leaving', async () => {
+    const [orders, session] = [classic.queue(), await open(rabbitmq)];
+    const producer = await session.createProducer(orders, { deliveryDelayMs: 4000 });
+    await Promise.all(range(1500).map((n) => producer.send(n)));
+    expect(await takeBodies(await session.createConsumer(orders), 1500)).toEqual(range(1500));
+  });
+
   test('is declared by several connections at once, keeps what a deleted queue was due, and mends itself', async () => {
     const vhost = await newVhost();
     const [orders, doomed] = [classic.queue(), classic.queue()];

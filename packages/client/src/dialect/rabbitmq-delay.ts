@@ -55,6 +55,8 @@ export class RabbitMqDelayLadder implements DelayLadder {
   readonly #permitted = new Set<string>();
   /** By destination, the checks that have not begun. */
   readonly #dueChecks = new Map<string, Promise<void>>();
+  /** By destination, band and delay: when the last message set out, and how much of its delay counted as over. */
+  readonly #lastSent = new Map<string, { at: number; overMs: number }>();
   #lastCheck: Promise<unknown> = Promise.resolve();
   /** When the newest queue that this connection has made is sure to outlast a crash. */
   #savedAt = 0;
@@ -105,7 +107,9 @@ export class RabbitMqDelayLadder implements DelayLadder {
     // It would let the message out of its first level early.
     parts.header.delete(HeaderField.TimeToLive);
     const { kind, match } = exitFor(route);
-    const marks = { ...levelMarks(delayMs, elapsedMs, bandOf(priority)), [match[0]]: match[1] };
+    const band = bandOf(priority);
+    const overMs = this.#keepingOrder(`${delayMs} ${band} ${route.address}`, elapsedMs);
+    const marks = { ...levelMarks(delayMs, overMs, band), [match[0]]: match[1] };
     // A level keeps what no queue takes, and a few such messages would stop it.
     if (kind === 'exchange' || route.kind === 'temporary-queue') marks[OPTIONAL_MARK] = 'true';
     for (const [key, value] of Object.entries(marks)) parts.annotations.write(key, value);
@@ -114,6 +118,17 @@ export class RabbitMqDelayLadder implements DelayLadder {
 
   forget(): void {
     this.#parts.clear();
+  }
+
+  /** The part of `elapsedMs` that can be taken off a delay without the message passing the one before it. */
+  #keepingOrder(key: string, elapsedMs: number): number {
+    const at = performance.now();
+    const last = this.#lastSent.get(key);
+    const allowedMs = last ? Math.min(elapsedMs, last.overMs + at - last.at) : elapsedMs;
+    const overMs = Math.floor(Math.max(0, allowedMs) / TICK_MS) * TICK_MS;
+    if (!last && this.#lastSent.size >= MAX_REMEMBERED) this.#lastSent.clear();
+    this.#lastSent.set(key, { at, overMs });
+    return overMs;
   }
 
   #once(key: string, declare: () => Promise<void>): Promise<void> {
