@@ -1,6 +1,7 @@
 import { queue } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
-import { asArtemis } from '../receiving/scripted';
+import { encodeMessage } from '../../src/codec/encode-message';
+import { asArtemis, consuming } from '../receiving/scripted';
 import { creditedLink, encoded, failure, listen, startPeer, watch } from './watched';
 
 const orders = queue('orders');
@@ -77,6 +78,20 @@ describe('a link that the broker detaches', () => {
     (await creditedLink(peer)).deliver(encoded('after'));
     await expect.poll(() => bodies).toEqual(['after']);
     await expect.poll(() => client.exceptions).toMatchObject([{ message: 'The broker ended the session.' }]);
+  });
+
+  test('marks what the application had as redelivered, though the broker does not', async () => {
+    const { peer, consumer, link, credited } = await consuming({ acknowledge: 'client', prefetch: 10 }, asArtemis);
+    const [seen, unseen] = ['seen', 'unseen'].map((messageId) => encodeMessage(messageId, { messageId }));
+    await credited();
+    for (const message of [seen, unseen]) link.deliver(message);
+    expect(await consumer.receive()).toMatchObject({ body: 'seen', redelivered: false });
+    link.detach(forced);
+    await peer.received.waitFor('detach');
+    const again = await creditedLink(peer);
+    for (const message of [seen, unseen]) again.deliver(message);
+    expect(await consumer.receive()).toMatchObject({ body: 'seen', redelivered: true, deliveryCount: 2 });
+    expect(await consumer.receive()).toMatchObject({ body: 'unseen', redelivered: false });
   });
 
   test("sends the producer's unconfirmed message again", async () => {

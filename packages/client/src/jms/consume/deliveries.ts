@@ -47,6 +47,8 @@ export class Deliveries implements RetryPort {
   /** How many messages the application may have at once. */
   #capacity = 1;
   #newestOfStream: Delivery | undefined;
+  /** The ids of what the application had when the link was lost. Artemis may send these again with no mark. */
+  #seenOnLostLink = new Set<string>();
 
   constructor(owner: DeliveriesOwner) {
     this.control = owner;
@@ -319,6 +321,8 @@ export class Deliveries implements RetryPort {
     const oldest = unfinished.find(({ delivery }) => delivery.link === ledger.link && delivery.bytes)?.delivery;
     if (this.#newestOfStream) control.link.resumeStream(oldest ?? this.#newestOfStream, oldest === undefined);
     this.#newestOfStream = undefined;
+    const seen = unfinished.filter((each) => lost && !isUnseen(each) && this.isStale(each));
+    if (seen.length > 0) this.#seenOnLostLink = new Set(seen.flatMap(({ content }) => content.messageId ?? []));
     const onlyCopies = lost && !plan.isStream && (this.request.presettled || !plan.outlivesLink);
     for (const incoming of unfinished) {
       if (lost && incoming.delivery.link === ledger.link && this.isStale(incoming)) this.#expect(incoming);
@@ -339,6 +343,8 @@ export class Deliveries implements RetryPort {
     if (incoming.content !== undefined) return;
     decode(incoming, this.control.runtime);
     countAttempts(incoming, this.control.runtime, this.control.link.plan);
+    const seen = this.#seenOnLostLink;
+    if (seen.size > 0 && seen.delete(incoming.content.messageId ?? '')) incoming.redelivered = true;
   }
 
   /** Stops keep a message at `maxReturns`, so only closes and crashes take one past that. */
