@@ -110,11 +110,10 @@ export function lossPlan(count: number): LossPlan {
 
 function afterCopy(command: 'die after a copy' | 'cut after a copy'): LossFault {
   return async (run) => {
-    const consumer = run.anyConsumer();
-    await run.until('the process started', () => consumer.ready);
+    await run.until('the processes started', () => run.consumers.every(({ ready }) => ready));
     let struck = false;
-    void consumer.ask(command).then(() => (struck = true));
-    // The other process may get every failing message of the batch, so orders are let through a few at a time.
+    // One process may get every failing message of the batch, so all are asked.
+    for (const consumer of run.consumers) void consumer.ask(command).then(() => (struck = true));
     await run.until('a copy was made', async () => {
       run.sender.sendUpTo(Math.min(run.sender.sent + 5, run.batchEnd));
       return struck || run.isIdle;
