@@ -343,8 +343,11 @@ export class Deliveries implements RetryPort {
     if (incoming.content !== undefined) return;
     decode(incoming, this.control.runtime);
     countAttempts(incoming, this.control.runtime, this.control.link.plan);
-    const seen = this.#seenOnLostLink;
-    if (seen.size > 0 && seen.delete(incoming.content.messageId ?? '')) incoming.redelivered = true;
+    incoming.redelivered = this.#wasSeen(incoming) || incoming.redelivered;
+  }
+
+  #wasSeen({ content }: Incoming): boolean {
+    return this.#seenOnLostLink.size > 0 && this.#seenOnLostLink.delete(content.messageId ?? '');
   }
 
   /** Stops keep a message at `maxReturns`, so only closes and crashes take one past that. */
