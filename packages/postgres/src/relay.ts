@@ -141,7 +141,7 @@ export class Relay implements AsyncDisposable {
   /** Says whether rows may be left. */
   async #fetch(window: SendWindow, wanted: Wanted): Promise<boolean> {
     const { rows, more } = await this.#table.fetch(wanted);
-    if (this.#isOpen && !this.#mustYield) for (const row of rows) window.add(row);
+    if (this.#isOpen && !this.#mustYield) window.add(rows);
     return more;
   }
 

@@ -1,3 +1,4 @@
+import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { JmsError, Session } from 'rhea-jms';
 import type { Row, Wanted } from './outbox-table';
 
@@ -7,6 +8,8 @@ const MAX_BYTES = 16 * 2 ** 20;
 const STALLED_AFTER_MS = 1000;
 /** How many windows all rows may fill, the stalled ones included. */
 const MAX_WINDOWS = 4;
+/** So many sends begin in one turn of the event loop, so that the database, the broker and the application work meanwhile. */
+const SENDS_PER_TURN = 200;
 
 /** The rows held for one destination. */
 interface Load {
@@ -30,6 +33,8 @@ export class SendWindow {
   readonly #loads = new Map<string, Load>();
   /** For each group with an unconfirmed or refused message, the rows behind it. */
   readonly #groups = new Map<string, Row[]>();
+  /** Rows that wait only for their turn of the event loop. */
+  readonly #due: Row[] = [];
   #closed = false;
 
   constructor(session: Session, onOutcome: () => void) {
@@ -57,8 +62,14 @@ export class SendWindow {
     return { rows, bytes, exceptIds: [...this.#ids], exceptDestinations };
   }
 
-  add(row: Row): void {
+  add(rows: readonly Row[]): void {
     if (this.#closed) return;
+    const wasIdle = this.#due.length === 0;
+    for (const row of rows) this.#hold(row);
+    if (wasIdle) void this.#sendDue();
+  }
+
+  #hold(row: Row): void {
     this.#ids.add(row.id);
     const load = this.#loads.get(row.destination) ?? { rows: 0, bytes: 0, unconfirmed: 0, movedAt: performance.now() };
     this.#loads.set(row.destination, load);
@@ -67,7 +78,15 @@ export class SendWindow {
     const behind = row.groupId === null ? undefined : this.#groups.get(row.groupId);
     if (behind) return void behind.push(row);
     if (row.groupId !== null) this.#groups.set(row.groupId, []);
-    void this.#send(row);
+    this.#due.push(row);
+  }
+
+  async #sendDue(): Promise<void> {
+    while (!this.#closed) {
+      for (const row of this.#due.splice(0, SENDS_PER_TURN)) void this.#send(row);
+      if (this.#due.length === 0) return;
+      await nextTurn();
+    }
   }
 
   /** For a confirmed row that is out of the table. */

@@ -62,11 +62,11 @@ function bodyFrom(form: OutgoingBody['form'], value: AmqpValue, reading: Reading
   return form === 'forwarded' ? decodeMessage(value as Buffer, 'auto', reading) : value;
 }
 
-function mapValues(record: object, map: (value: unknown) => unknown): object {
-  // In a copy, "__proto__" stays an ordinary key.
-  const mapped: Record<string, unknown> = { ...record };
-  for (const key of Object.keys(mapped)) mapped[key] = map(mapped[key]);
-  return mapped;
+/** In place, so that "__proto__" stays an ordinary key. */
+function replaceValues(record: object, replace: (value: unknown) => unknown): object {
+  const values = record as Record<string, unknown>;
+  for (const key of Object.keys(values)) values[key] = replace(values[key]);
+  return values;
 }
 
 /** What JSON has no form for becomes an array that begins with a tag, and so does an array itself. */
@@ -78,12 +78,12 @@ function toJson(value: unknown): unknown {
   if (typeof value === 'number') return Number.isFinite(value) ? value : ['number', String(value)];
   if (isDate(value)) return ['date', value.getTime()];
   if (Array.isArray(value)) return ['array', value.map(toJson)];
-  if (isRecord(value)) return mapValues(value, toJson);
+  if (isRecord(value)) return replaceValues({ ...value }, toJson);
   return ['amqp', encodeValue(value as AmqpValue).toString('base64')];
 }
 
 function fromJson(json: unknown): unknown {
-  if (!Array.isArray(json)) return typeof json === 'object' && json !== null ? mapValues(json, fromJson) : json;
+  if (!Array.isArray(json)) return typeof json === 'object' && json !== null ? replaceValues(json, fromJson) : json;
   const [tag, content] = json;
   switch (tag) {
     case 'undefined':

@@ -38,7 +38,7 @@ export class RabbitMqManagement {
     if (status !== NO_CONTENT) throw new SecurityError(`RabbitMQ answered the new token with the status ${status}.`);
   }
 
-  /** The body of the reply. `purpose` completes "would not …" in a refusal. */
+  /** The body of the reply. `purpose` completes "would not ..." in a refusal. */
   async call(verb: string, path: string, request: AmqpValue, purpose: string): Promise<unknown> {
     const { status, body } = await this.request(verb, path, request);
     return checked(status, body, purpose);

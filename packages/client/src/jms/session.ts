@@ -85,8 +85,9 @@ export class Session implements AsyncDisposable {
   async sendPrepared(bytes: Uint8Array, options?: WaitOptions): Promise<SendResult> {
     const signal = signalOf('sendPrepared()', options);
     this.#core.checkOpen();
-    const call = readPrepared(bytes);
-    return this.#anonymousProducer().send(call.destination, call.body, { ...call.options, signal }, call);
+    const { call, body } = readPrepared(bytes);
+    // A spread here would give each send's options a hidden class of their own, and slow all code that reads them.
+    return this.#anonymousProducer().send(call.destination, body, Object.assign(call.options, { signal }), call);
   }
 
   /**

@@ -25,7 +25,8 @@ const mistakes: readonly (readonly [RegExp, string])[] = [
   [/&/y, 'write AND'],
   [/\|/y, 'write OR'],
   [/!/y, 'write NOT'],
-  [/[‘’“”`]/y, "put a string in plain single quotes, as in 'text'"],
+  // Curly quotes, escaped because one such character in the bundle doubles the memory that its text takes.
+  [/[\u2018\u2019\u201c\u201d`]/y, "put a string in plain single quotes, as in 'text'"],
 ];
 
 export function tokenize(text: string): Token[] {

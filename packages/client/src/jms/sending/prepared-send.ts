@@ -92,11 +92,11 @@ export async function prepareSend<Input>(
 }
 
 /** The call that `prepareSend` stored. One with an option of a later release is refused, not sent without it. */
-export function readPrepared(bytes: Uint8Array): Call & { readonly body: unknown } {
+export function readPrepared(bytes: Uint8Array): { readonly call: Call; readonly body: unknown } {
   const stored = decodeStoredSend(bytes, conventionsNamed);
   const call = stored.call as Call;
   checkOptions('a prepared send', call.options, messageRules);
-  return { ...call, body: stored.body };
+  return { call, body: stored.body };
 }
 
 function withoutSchema({ schema: _, ...destination }: Destination): Destination {

@@ -109,7 +109,7 @@ export class ProducerCore implements SessionChild {
     const kept = options.keepHeaders ? new KeptHeaders(body, options, result, runtime.failover.dialect) : undefined;
     if (!isObserved()) return this.#send(body, options, result, kept, origin);
     return observed(runtime, kept?.result ?? result, options.correlationId, options.properties, (properties) =>
-      this.#send(body, { ...options, properties }, result, kept, origin),
+      this.#send(body, Object.assign({}, options, { properties }), result, kept, origin),
     );
   }
 
