@@ -43,6 +43,12 @@ export class Chain<Item> {
     return true;
   }
 
+  findLast(matches: (item: Item) => boolean): Item | undefined {
+    let place = this.#last;
+    while (place !== undefined && !matches(place.item)) place = place.previous;
+    return place?.item;
+  }
+
   /** In the order in which they were added. */
   toArray(): Item[] {
     const items: Item[] = [];

@@ -3,6 +3,9 @@ import { Chain, type Place } from '@rhea-jms/flow';
 
 /** One call of a listener, until its promise settles. */
 export class ListenerRun {
+  readonly listeners: RunningListeners;
+  /** Later runs of a connection have higher numbers. */
+  readonly number: number;
   /** The consumer or pool whose listener it is. */
   readonly owner: object;
   readonly session: object;
@@ -15,7 +18,9 @@ export class ListenerRun {
   /** The waits that are held up by this run, to be looked at again when it ends or begins to wait itself. */
   blocked: (() => void)[] | undefined;
 
-  constructor(owner: object, session: object) {
+  constructor(listeners: RunningListeners, number: number, owner: object, session: object) {
+    this.listeners = listeners;
+    this.number = number;
     this.owner = owner;
     this.session = session;
   }
@@ -40,28 +45,32 @@ export function callOutsideListeners<Result>(callback: () => Result): Result {
 
 /** A connection's running listeners, and the waits for them to end. */
 export class RunningListeners {
-  readonly #runs = new Chain<ListenerRun>();
+  // The runs are kept apart by the call that they are inside, so that a wait need not look at those that it excuses.
+  readonly #working = new Chain<ListenerRun>();
+  readonly #stopping = new Chain<ListenerRun>();
+  readonly #closing = new Chain<ListenerRun>();
+  #begun = 0;
 
   /** The listener of this connection that the calling code belongs to, also after an await. */
   get caller(): ListenerRun | undefined {
     const run = currentRun.getStore();
-    return run?.place?.chain === this.#runs ? run : undefined;
+    return run?.running && run.listeners === this ? run : undefined;
   }
 
   begin(owner: object, session: object): ListenerRun {
-    const run = new ListenerRun(owner, session);
-    run.place = this.#runs.add(run);
+    const run = new ListenerRun(this, ++this.#begun, owner, session);
+    this.#file(run);
     return run;
   }
 
   end(run: ListenerRun): void {
     run.running = false;
-    this.#runs.remove(run.place);
+    run.place?.chain?.remove(run.place);
     unblock(run);
   }
 
   count(matches: (run: ListenerRun) => boolean): number {
-    return this.#runs.toArray().filter(matches).length;
+    return [this.#working, this.#stopping, this.#closing].flatMap((chain) => chain.toArray()).filter(matches).length;
   }
 
   /**
@@ -79,21 +88,22 @@ export class RunningListeners {
 
   #wait(matches: (run: ListenerRun) => boolean, closes: 0 | 1): Promise<void> {
     const caller = currentRun.getStore();
-    const awaited = this.#runs.toArray().filter(matches);
-    const excused = (run: ListenerRun) => caller?.running && (closes ? run.closes : run.waits) > 0;
+    const newest = this.#begun;
+    const awaited = (run: ListenerRun) => run.number <= newest && matches(run);
     const count = (sign: 1 | -1) => {
       if (caller === undefined) return;
       caller.waits += sign;
       caller.closes += sign * closes;
+      if (caller.running) caller.listeners.#file(caller);
     };
     count(1);
     return new Promise((resolve) => {
-      let at = awaited.length - 1;
-      // Going on from the run that last held it up keeps many waits for many runs cheap.
       const check = () => {
-        for (let left = awaited.length; left > 0; left--, at = (at || awaited.length) - 1) {
-          const run = awaited[at] as ListenerRun;
-          if (!run.running || excused(run)) continue;
+        const run =
+          this.#working.findLast(awaited) ??
+          (caller?.running && !closes ? undefined : this.#stopping.findLast(awaited)) ??
+          (caller?.running ? undefined : this.#closing.findLast(awaited));
+        if (run !== undefined) {
           run.blocked ??= [];
           return void run.blocked.push(check);
         }
@@ -104,6 +114,12 @@ export class RunningListeners {
       if (caller) unblock(caller);
       check();
     });
+  }
+
+  #file(run: ListenerRun): void {
+    run.place?.chain?.remove(run.place);
+    const chain = run.closes > 0 ? this.#closing : run.waits > 0 ? this.#stopping : this.#working;
+    run.place = chain.add(run);
   }
 }
 
