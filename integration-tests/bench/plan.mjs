@@ -1,5 +1,6 @@
 const small = { bytes: 100, window: 1000, count: 50_000, warmUp: 10_000, persistent: false };
 const shorter = { ...small, count: 20_000 };
+const large = { ...small, bytes: 2 ** 20, window: 8, count: 300, warmUp: 150 };
 const singles = { ...small, count: 2000, warmUp: 1000 };
 
 const olderProtocol = ['amqplib', 'cloudamqp'];
@@ -9,7 +10,7 @@ const both = ['send', 'consume'];
 
 /**
  * The cases that set clients side by side. `tasks` run in turn on one queue, each in a process of its own. `rounds` is
- * given where fewer than the usual number keep the whole run short.
+ * given where more than the usual number steady a figure, or fewer keep the whole run short.
  */
 export const comparisons = [
   {
@@ -17,15 +18,23 @@ export const comparisons = [
     title: '100 B',
     load: small,
     tasks: both,
-    rabbitmq: { clients: rivals },
+    rabbitmq: { clients: rivals, rounds: 7 },
     artemis: { clients: ['rhea-jms', 'qpid-jms'] },
   },
   {
     name: 'large',
     title: '1 MiB',
-    load: { ...small, bytes: 2 ** 20, window: 8, count: 300, warmUp: 150 },
+    load: large,
     tasks: both,
-    rabbitmq: { clients: ['rhea-jms-no-copy', ...rivals] },
+    rabbitmq: { clients: ['rhea-jms-no-copy', ...rivals], rounds: 5 },
+  },
+  {
+    name: 'large-busy-heap',
+    title: '1 MiB, in a process that holds 200,000 objects of its own',
+    // V8 begins no full collection in a heap of under 8 MB, and a service's heap is never that small.
+    load: { ...large, liveObjects: 200_000 },
+    tasks: ['fill', 'consume'],
+    rabbitmq: { clients: ['rhea-jms', ...olderProtocol], rounds: 5 },
   },
   {
     name: 'request',
@@ -40,7 +49,7 @@ export const comparisons = [
     title: '100 B, after 10,000 requests',
     load: { ...singles, warmUp: 10_000 },
     tasks: ['request'],
-    rabbitmq: { clients: ['rhea-jms', 'amqplib'], rounds: 2 },
+    rabbitmq: { clients: ['rhea-jms', 'amqplib'] },
   },
   {
     name: 'single',

@@ -9,7 +9,7 @@ import { median, shuffled } from './workloads.mjs';
 
 const BOUND = 0.9;
 const WAITING = 10_000;
-const HEALTHY = 3000;
+const HEALTHY = 10_000;
 /** Longer than the case runs. */
 const DELAY_MS = 600_000;
 const TIME_LIMIT_MS = 180_000;

@@ -10,6 +10,7 @@ const cpuRows = [
   ['Send, 1 MiB', 'large', 'send'],
   ['Send, 1 MiB, `copyBody: false`', 'large', 'send', 'rhea-jms-no-copy'],
   ['Consume, 1 MiB', 'large', 'consume'],
+  ['Consume, 1 MiB, beside 200,000 live objects', 'large-busy-heap', 'consume'],
   ['Request and reply, in a new process', 'request', 'request'],
   ['Request and reply, after 10,000 requests', 'request-warm', 'request'],
   ['Send, default settings', 'defaults', 'send'],

@@ -5,6 +5,7 @@ import { drain, measure, oneAtATime, pipeline } from './workloads.mjs';
 const job = JSON.parse(process.argv[2]);
 const { broker, queues, count, warmUp, window, persistent } = job;
 const body = bodyOf(job);
+globalThis.liveObjects = Array.from({ length: job.liveObjects ?? 0 }, (_, n) => ({ n, name: `object ${n}` }));
 const importBegan = performance.now();
 const { connect } = await import(`./clients/${job.client}.mjs`);
 const importMs = performance.now() - importBegan;

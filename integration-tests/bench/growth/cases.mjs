@@ -24,10 +24,10 @@ function latch() {
  * gives the function that is timed. `startPool(options, work)` gives the pool, and a promise that all is handled.
  */
 export const cases = [
-  {
-    name: 'growth-pause',
+  ...[100, 1000].map((size) => ({
+    name: `growth-pause-${size}`,
     title: 'N listeners all await `pause()`',
-    size: 100,
+    size,
     bound: LINEAR,
     messages: (size) => size,
     groupOf: () => undefined,
@@ -43,7 +43,7 @@ export const cases = [
         return allHandled;
       };
     },
-  },
+  })),
   {
     name: 'growth-hot-group',
     title: '20,000 messages of one hot group, N lanes',
