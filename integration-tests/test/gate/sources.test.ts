@@ -169,6 +169,22 @@ describe.each(artemisSites)('$name', (site) => {
     expect(await site.admin.manage(`address.${topic.address}`, 'getRoutingTypes')).toEqual(['MULTICAST']);
   });
 
+  test.each([
+    ['a topic keeps its unseen messages, and so their order', async () => (await newTopic()).address, 9],
+    ['a queue gives its unseen messages back', async () => (await site.queue(0)).address, 0],
+  ])('given by its bare address, %s', async (_name, newAddress, kept) => {
+    const address = await newAddress();
+    const gate = createGate({ deferPrefetchUntilStarted: false });
+    const got = inbox(() => gate.stop());
+    await rhea3.open(gate, await rhea3.connect(site), { source: address }, got);
+    await site.send({ address }, range(10));
+    await expect.poll(() => gate.stats().kept).toBe(10);
+    await gate.start();
+    await expect.poll(() => got.bodies).toEqual([0]);
+    await gate.stop();
+    expect(gate.stats().kept).toBe(kept);
+  });
+
   test("a subscriber's kept messages outlive the connection", async () => {
     const [topic, proxy] = await Promise.all([newTopic(), site.proxy()]);
     const gate = createGate({ deferPrefetchUntilStarted: false });

@@ -28,6 +28,7 @@ export class BufferedDriver<Item> extends CreditDriver {
         flow: (credit, drain) => port.flow(credit, drain),
         attach: () => port.attach(),
         detach: () => port.detach(),
+        identify: () => port.identify?.(),
         changed: () => port.changed(),
         timeoutError: (unanswered) => port.timeoutError(unanswered),
         returnBuffer: (closing) => this.returnUnseen((item) => port.giveBack(item, closing)),

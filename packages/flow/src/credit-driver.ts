@@ -14,9 +14,11 @@ export interface CreditPort {
   attach(): void;
   /** Answered by `detached` or `lost`. */
   detach(): void;
+  /** Needed with an ambiguous policy. Answered by `configure` with one that is not, or by `lost`. */
+  identify?(): void;
   /** There may be something to take, or there no longer is. */
   changed(): void;
-  timeoutError(unanswered: 'drain' | 'detach'): Error;
+  timeoutError(unanswered: 'drain' | 'detach' | 'attach'): Error;
 }
 
 export interface DriverPolicy extends CreditPolicy {
@@ -61,6 +63,7 @@ export class CreditDriver {
 
   configure(policy: DriverPolicy): void {
     this.machine.policy = policy;
+    if (!policy.ambiguous) this.machine.identified();
     this.#detachAfterMs = policy.detachAfterMs;
     this.#drainsRace = policy.drainsRace;
     this.#holdsChanged();
@@ -134,7 +137,7 @@ export class CreditDriver {
     this.#reconcile();
   }
 
-  /** Resolves when no drain or detach is under way. Rejects if the broker does not answer one in time. */
+  /** Resolves when no answer from the broker is awaited. Rejects if one does not come in time. */
   quiet(): Promise<void> {
     this.machine.retryDrain();
     return new Promise((resolve, reject) => {
@@ -199,6 +202,7 @@ export class CreditDriver {
     this.#clearAnswerTimer();
     if (command === 'attach') this.#port.attach();
     else if (command === 'detach') this.#port.detach();
+    else if (command === 'identify') this.#port.identify?.();
     else if (command !== 'giveBack') this.#port.flow(command === 'revoke' ? 0 : machine.credit, command !== 'grant');
     else this.#port.returnBuffer(machine.holds.has('closing'));
     if (command === 'drain' && this.#drainsRace)
@@ -213,7 +217,8 @@ export class CreditDriver {
   #timedOut(): void {
     this.#clearAnswerTimer();
     const { machine } = this;
-    const error = this.#port.timeoutError(machine.phase === 'detaching' ? 'detach' : 'drain');
+    const identifying = machine.policy.ambiguous && machine.drain !== 'pending';
+    const error = this.#port.timeoutError(machine.phase === 'detaching' ? 'detach' : identifying ? 'attach' : 'drain');
     for (const waiter of this.#waiters.splice(0)) waiter.reject(error);
     if (machine.drain !== 'pending') return;
     machine.drainTimedOut();

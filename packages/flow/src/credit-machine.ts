@@ -11,7 +11,7 @@ export type LinkPhase = 'offline' | 'detached' | 'attaching' | 'attached' | 'det
  * What to do on the link. `grant` and `drain` send a flow with the machine's `credit`;
  * `revoke` sends a drain with no credit.
  */
-export type Command = 'grant' | 'drain' | 'revoke' | 'giveBack' | 'attach' | 'detach';
+export type Command = 'grant' | 'drain' | 'revoke' | 'giveBack' | 'attach' | 'detach' | 'identify';
 
 export interface CreditPolicy {
   /** The broker answers every drain, even one with no credit, so only the answer ends it. */
@@ -22,6 +22,8 @@ export interface CreditPolicy {
   readonly returnsByDetach: boolean;
   /** Detaching the link loses nothing. */
   readonly detachable: boolean;
+  /** The source may be a queue or a topic, so the broker is asked before messages go back or the link detaches. */
+  readonly ambiguous?: boolean;
 }
 
 /** How many messages the receiver has. Whoever keeps the messages keeps these, and the machine only reads them. */
@@ -55,6 +57,7 @@ export class CreditMachine {
   #detachDue = false;
   #bufferReviewed = false;
   #returnsOutstanding = 0;
+  #identifying = false;
 
   /** With `warm`, the first `stopped` hold blocks delivery but not credit. */
   constructor(counts: MessageCounts, warm = false) {
@@ -92,7 +95,7 @@ export class CreditMachine {
 
   /** Whether an answer from the broker is awaited. */
   get waiting(): boolean {
-    return this.drain === 'pending' || this.phase === 'detaching';
+    return this.drain === 'pending' || this.phase === 'detaching' || this.#identifying;
   }
 
   /** Whether a poll has yet to be sent. */
@@ -184,6 +187,11 @@ export class CreditMachine {
     this.#bufferReviewed = false;
   }
 
+  /** The policy is no longer ambiguous. */
+  identified(): void {
+    this.#identifying = false;
+  }
+
   gaveBack(count: number): void {
     this.#returnsOutstanding += count;
   }
@@ -224,12 +232,20 @@ export class CreditMachine {
     const returns = this.holds.has('closing') || (this.inactive && this.policy.returnsUnseen && reachesOthers);
     // With credit still open, a returned message would come straight back.
     if (returns && this.credit === 0 && this.buffered > 0 && !this.#bufferReviewed) {
+      if (this.policy.ambiguous) return this.#identify();
       this.#bufferReviewed = true;
       return 'giveBack';
     }
     if (!this.#wantsDetach() || this.buffered > 0 || this.unsettled > 0) return undefined;
+    if (this.policy.ambiguous) return this.#identify();
     this.phase = 'detaching';
     return 'detach';
+  }
+
+  #identify(): Command | undefined {
+    if (this.#identifying) return undefined;
+    this.#identifying = true;
+    return 'identify';
   }
 
   #takeCreditBack(): Command {
@@ -246,5 +262,6 @@ export class CreditMachine {
     this.phase = phase;
     this.credit = 0;
     this.drain = 'none';
+    this.#identifying = false;
   }
 }

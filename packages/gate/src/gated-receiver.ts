@@ -43,6 +43,7 @@ export class GatedReceiver implements LinkEvents {
         giveBack: (arrival) => !gate.shutdown && this.source.giveBack(arrival),
         attach: () => this.#tap.resume(),
         detach: () => this.source.detach(),
+        identify: () => this.source.identify(),
         changed: () => this.wake(),
         timeoutError: (unanswered) => this.#timedOut(unanswered),
       },

@@ -2,7 +2,14 @@ import { type BrokerTraits, type BufferedDriver, familyOf, returnCouldDrop, trai
 import type { Arrival } from './consumer';
 import type { GateSettings } from './options';
 import type { LinkTap } from './rhea-internals';
-import { classifySource, PRIVATE_SUBSCRIPTION, QUEUE, type SourceRules, UNKNOWN_SOURCE } from './source-kind';
+import {
+  classifySource,
+  PRIVATE_SUBSCRIPTION,
+  QUEUE,
+  type SourceRules,
+  UNIDENTIFIED,
+  UNKNOWN_SOURCE,
+} from './source-kind';
 
 // By default a quorum queue drops a message at its 21st return. This leaves room for a close and a lost connection.
 const LAST_SAFE_RETURNS = 18;
@@ -91,13 +98,13 @@ export class GatedSource {
   }
 
   detach(): void {
-    if (this.#tap.closing) return;
-    // Detaching from a topic would delete the subscription.
-    if (this.rules.kind === 'unstated') this.identify();
-    else this.#tap.suspend();
+    if (!this.#tap.closing) this.#tap.suspend();
   }
 
-  /** Asks Artemis whether a bare address is a queue or a topic. */
+  /**
+   * Asks Artemis whether a bare address is a queue or a topic. Detaching from a topic would delete the subscription,
+   * and giving its messages back could change their order for no gain.
+   */
   identify(): void {
     const { machine } = this.#driver;
     if (this.rules.kind !== 'unstated' || this.isIdentifying || machine.phase === 'offline' || this.#tap.closing)
@@ -107,9 +114,7 @@ export class GatedSource {
     this.#tap.askIfQueue((answer) => {
       if (attachment !== this.attachment) return;
       this.isIdentifying = false;
-      this.#configure({ queue: QUEUE, topic: PRIVATE_SUBSCRIPTION, unknown: UNKNOWN_SOURCE }[answer]);
-      // A detach that waited for this answer has not gone out, so the machine decides again.
-      this.#driver.attached(machine.credit);
+      this.#configure({ queue: QUEUE, topic: PRIVATE_SUBSCRIPTION, unknown: UNIDENTIFIED }[answer]);
     });
   }
 
@@ -125,6 +130,7 @@ export class GatedSource {
       ...this.traits,
       returnsUnseen: rules.shared && prefetchedOnStop === 'release',
       detachable: !presettled && (rules.kind === 'lasting' || rules.kind === 'unstated'),
+      ambiguous: rules.kind === 'unstated',
       detachAfterMs,
     });
   }

@@ -51,6 +51,8 @@ const listOf = (capabilities: Terminus['capabilities']) => [capabilities ?? []].
 const rules = (kind: SourceKind, shared: boolean, ownsBacklog = false): SourceRules => ({ kind, shared, ownsBacklog });
 
 export const UNKNOWN_SOURCE = rules('transient', false);
+/** An address that Artemis would not tell about. It may be a topic, so it stays attached, or a queue that others wait on. */
+export const UNIDENTIFIED = rules('transient', true);
 export const QUEUE = rules('lasting', true);
 export const PRIVATE_SUBSCRIPTION = rules('transient', false, true);
 
