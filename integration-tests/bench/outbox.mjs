@@ -8,7 +8,8 @@ import { propertiesOf } from './message.mjs';
 import { brokerNames, figure, table } from './tables.mjs';
 import { medianOf, pipeline, quantile } from './workloads.mjs';
 
-const BACKLOG = 10_000;
+/** About a second of direct sends, so that the relay's start and its last deletion weigh little. */
+const BACKLOG = 40_000;
 const WINDOW = 1000;
 const SINGLES = 200;
 /** The relay must reach this share of the direct rate, and may add this much to the time until a listener is called. */
@@ -51,7 +52,9 @@ async function rates({ context, pool, outbox }) {
   await emptyOut(context, direct);
 
   await commit(pool, async (client) => {
-    for (let n = 0; n < BACKLOG; n++) await outbox.send(client, relayed, body, { properties: propertiesOf(n) });
+    const add = (n) => outbox.send(client, relayed, body, { properties: propertiesOf(n) });
+    for (let from = 0; from < BACKLOG; from += WINDOW)
+      await Promise.all(Array.from({ length: WINDOW }, (_, n) => add(from + n)));
   });
   let relay;
   const relayRate = await perSecond(async () => {

@@ -37,6 +37,7 @@ export const prefetchCases = [
   { name: 'prefetch-distant', roundTripMs: 10, where: 'with a 10 ms round trip' },
 ].map(({ name, roundTripMs, where }) => ({
   name,
+  roundsOn: () => 7,
   measure: (broker, rounds) => measure(broker, rounds, roundTripMs),
   describe: (results) => describe(results, where),
 }));

@@ -29,6 +29,8 @@ export const cases = [
     title: 'N listeners all await `pause()`',
     size,
     bound: LINEAR,
+    // It takes only milliseconds, so one sample says little.
+    rounds: 9,
     messages: (size) => size,
     groupOf: () => undefined,
     async prepare(startPool, size) {
@@ -49,9 +51,22 @@ export const cases = [
     title: '20,000 messages of one hot group, N lanes',
     size: 1000,
     bound: LEVEL,
+    rounds: 7,
     messages: () => 20_000,
     groupOf: () => 'hot',
     prepare: (startPool, size) => async () => (await startPool({ maxSession: size })).allHandled,
+  },
+  {
+    // More lanes also hold more messages, which the garbage collector has to move. This case leaves that cost out.
+    name: 'growth-hot-group-lanes',
+    title: 'The same, with a prefetch that has both pools hold 10,000 messages',
+    size: 1000,
+    bound: LEVEL,
+    rounds: 7,
+    messages: () => 20_000,
+    groupOf: () => 'hot',
+    prepare: (startPool, size) => async () =>
+      (await startPool({ maxSession: size, prefetch: 10_000 - size })).allHandled,
   },
   {
     name: 'growth-failures',

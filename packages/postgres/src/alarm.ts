@@ -4,8 +4,9 @@ export class Alarm {
   #wake: (() => void) | undefined;
 
   readonly ring = (): void => {
+    // Resolving a promise again is slow in V8, and every confirmation rings.
+    if (!this.#rung) this.#wake?.();
     this.#rung = true;
-    this.#wake?.();
   };
 
   async sleep(ms: number): Promise<void> {
