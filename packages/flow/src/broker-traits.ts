@@ -14,6 +14,8 @@ export interface BrokerTraits {
   readonly overtakesReturns: boolean;
   /** A released message waits for the same link, and loses its place. Only a detach returns it to the queue. */
   readonly returnsByDetach: boolean;
+  /** By default its queues drop a message after a number of deliveries, among them those that a crash has ended. */
+  readonly hasDeliveryLimit: boolean;
   /** A message annotation that counts every return, also of an unseen message, toward a limit that drops it. */
   readonly returnCountAnnotation: string | undefined;
   /** A message annotation that shows that its queue does not hold returns against a message after all. */
@@ -29,6 +31,7 @@ const generic: BrokerTraits = {
   drainsRace: false,
   overtakesReturns: false,
   returnsByDetach: false,
+  hasDeliveryLimit: false,
   returnCountAnnotation: undefined,
   freeReturnsAnnotation: undefined,
   streamOffsetAnnotation: undefined,
@@ -45,6 +48,7 @@ export function traitsOf(family: BrokerFamily, version: unknown): BrokerTraits {
       ...generic,
       family,
       answersEveryDrain: true,
+      hasDeliveryLimit: true,
       returnCountAnnotation: 'x-delivery-count',
       freeReturnsAnnotation: returnsMayBeFree ? 'x-acquired-count' : undefined,
       streamOffsetAnnotation: 'x-stream-offset',
@@ -52,7 +56,14 @@ export function traitsOf(family: BrokerFamily, version: unknown): BrokerTraits {
   }
   // An Artemis cluster moves a backlog to another node only when the last local consumer has detached.
   if (family === 'artemis')
-    return { ...generic, family, drainsRace: true, overtakesReturns: true, detachAfterMs: 5000 };
+    return {
+      ...generic,
+      family,
+      drainsRace: true,
+      overtakesReturns: true,
+      hasDeliveryLimit: true,
+      detachAfterMs: 5000,
+    };
   return family === 'activemq' ? { ...generic, family, returnsByDetach: true, detachAfterMs: 0 } : generic;
 }
 

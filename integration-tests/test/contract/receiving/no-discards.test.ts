@@ -4,6 +4,7 @@ import { fileURLToPath } from 'node:url';
 import { queue } from 'rhea-jms';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import {
+  artemisTarget,
   attemptsOf,
   backlog,
   backlogWithDeadLetters,
@@ -17,6 +18,7 @@ import {
   memory,
   next,
   numbersOf,
+  present,
   queueOn,
   quickly,
   quorums,
@@ -119,6 +121,33 @@ describe.each(targets.filter(({ queueType }) => queueType !== 'classic'))('$name
     await expect.poll(orders.deadLetters).toBe(1);
     expect(errors).toMatchObject([{ code: 'ATTEMPTS_EXHAUSTED', messageId: expect.stringMatching(/^ID:/) }]);
   });
+});
+
+describe.each(present(...quorums, artemisTarget))('$name', (target) => {
+  test('a new pool holds only the message that it runs while they have come back often, so a crash spares the rest', async () => {
+    const source = await backlog(target, 10);
+    await failElsewhere(target, source, 10, 3);
+    const received = [];
+    const worker = await startPool(target, source, {}, (_n, { pool }) => void received.push(pool.stats().received));
+    await worker.untilHandled(10);
+    expect(received).toEqual(range(10).map((n) => n + 1));
+    await worker.untilStats({ credit: 15 });
+  });
+
+  test.each([3, 4])(
+    'a pool with a prefetch runs its messages in one order after %i crashes, and in the other after two more',
+    async (crashes) => {
+      const firstAfter = async (times) => {
+        const source = await backlog(target, 3);
+        await failElsewhere(target, source, 3, times);
+        const seen = [];
+        const worker = await startPool(target, source, { prefetch: 10 }, (n) => void seen.push(n));
+        await worker.untilHandled(3);
+        return seen[0];
+      };
+      expect(await Promise.all([crashes, crashes + 2].map(firstAfter))).toEqual(expect.arrayContaining([0, 2]));
+    },
+  );
 });
 
 describe.each(quorums)('$name', (target) => {

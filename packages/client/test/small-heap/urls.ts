@@ -8,7 +8,7 @@ export default function mutateUrls(count) {
   const fragments = [...punctuation, '\0', '\ud83d', 'é', '%00', '%zz', '://', 'amqp://', 'jms.', '&amp;', '99999', ''];
   const outcomes = { accepted: 0, refused: 0 };
   // Nothing can tell a password that has been moved to just before an = from the name of an unknown option.
-  const hasBecomeName = (url) => /[?&][\w.-]*[QZXJ][^&=]*=/.test(url);
+  const hasBecomeName = (url) => /[?&](amp;)?[\w.-]*[QZXJ][^&=]*=/.test(url);
   const damaged = mutationsOf(urlsWith(secret), fragments).filter((url) => !hasBecomeName(url));
   fc.assert(
     fc.property(damaged, (url) => {

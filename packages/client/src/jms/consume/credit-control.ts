@@ -16,6 +16,8 @@ export interface CreditControl {
   quiet(): Promise<void>;
   /** Resolves when the broker has sent what it had, up to `credit` messages. */
   poll(credit: number): Promise<void>;
+  /** An empty answer to a poll may belong to an earlier drain. Gives nothing if it is to be believed. */
+  pauseBeforeRepoll(repolls: number): Promise<void> | undefined;
   /** A search for a returned message, or an isolation, has begun or ended. */
   demandChanged(): void;
 }

@@ -102,9 +102,9 @@ export class Deliveries implements RetryPort {
     const { destination, subscription } = this.request;
     const { prefetch, deferPrefetchUntilStarted } = this.control.settings;
     const mayHaveLimit = destination.kind === 'queue' ? destination.declare?.type !== 'classic' : subscription?.durable;
-    const closesCount = mayHaveLimit && this.dialect.traits.returnCountAnnotation !== undefined;
+    const crashesCount = mayHaveLimit && this.dialect.traits.hasDeliveryLimit;
     const fetchesAhead = !deferPrefetchUntilStarted || (prefetch !== 'auto' && prefetch > 0);
-    if (this.#capacity > 1 && closesCount && !fetchesAhead) this.#isolation.beginSampling();
+    if (this.#capacity > 1 && crashesCount && !fetchesAhead) this.#isolation.beginSampling();
   }
 
   /** Fetches the next message of a pool that gets no credit for now, once it has run the last. */

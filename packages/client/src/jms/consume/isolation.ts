@@ -7,9 +7,15 @@ const SUSPICIOUS_COUNT = 3;
 const isSuspicious = ({ spentOnBroker, failedHere }: Incoming) => spentOnBroker >= SUSPICIOUS_COUNT && !failedHere;
 
 /**
+ * Among equals the direction keeps turning, so that a message behind the fatal one gets to go before it. It turns at
+ * every second crash, since with two replicas every other crash may be in a pool that does not isolate.
+ */
+const beginsAtEnd = (spentOnBroker: number) => spentOnBroker > 0 && spentOnBroker % 4 < 2;
+
+/**
  * Has a pool run its messages one at a time, with no more fetched, while one of them may be killing the process. A
- * crash spends an attempt of every message that is held, so the others must get out of its way. Where a close spends
- * one too, it is better never to fetch them: a pool that is `sampling` asks for one message at a time.
+ * crash spends an attempt of every message that is held, so the others must get out of its way. It is better still
+ * never to fetch them: a pool that is `sampling` asks for one message at a time.
  */
 export class Isolation {
   stage: 'off' | 'sampling' | 'draining' | 'on' = 'off';
@@ -18,6 +24,7 @@ export class Isolation {
   #justStarted = true;
   #samples = false;
   #polling = false;
+  #repolls = 0;
 
   constructor(control: CreditControl, ledger: Ledger) {
     this.#control = control;
@@ -38,9 +45,13 @@ export class Isolation {
     if (this.#polling || inUse > 0 || !control.delivering) return;
     this.#polling = true;
     const { received } = totals;
-    const answered = () => {
+    const answered = async () => {
+      const empty = this.stage === 'sampling' && totals.received === received && control.delivering;
+      this.#repolls = empty ? this.#repolls + 1 : 0;
+      const pause = empty ? control.pauseBeforeRepoll(this.#repolls - 1) : undefined;
+      if (pause) await pause;
+      else if (empty) this.stage = 'off';
       this.#polling = false;
-      if (this.stage === 'sampling' && totals.received === received && control.delivering) this.stage = 'off';
       control.demandChanged();
     };
     control.poll(1).then(answered, answered);
@@ -75,8 +86,7 @@ export class Isolation {
     let chosen: Incoming | undefined;
     for (const candidate of candidates) {
       const count = candidate.spentOnBroker;
-      // Among equals the direction turns with each crash, so a message behind the fatal one comes before it next time.
-      if (!chosen || count < chosen.spentOnBroker || (count === chosen.spentOnBroker && count % 2 === 0 && count > 0))
+      if (!chosen || count < chosen.spentOnBroker || (count === chosen.spentOnBroker && beginsAtEnd(count)))
         chosen = candidate;
     }
     if (chosen !== undefined) return chosen;

@@ -1,4 +1,3 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { abortError, onAbort } from '../../async/abort';
 import { Deadline } from '../../async/deadline';
 import type { JmsError } from '../../message/errors';
@@ -7,8 +6,6 @@ import type { Source } from './source';
 
 /** A poll that brings only messages that are turned away is repeated, but not for as long as they keep coming. */
 const MAX_POLLS = 16;
-/** The pauses before asking again, when an empty answer may belong to an earlier drain. */
-const REPOLL_PAUSES_MS = [1, 5, 25];
 
 export interface ReceivesOwner {
   /** Runs as the message leaves the buffer, so that nothing can come between that and its bookkeeping. */
@@ -130,9 +127,9 @@ export class Receives {
         this.#owner.waitingChanged(0);
         await answered;
         if (totals.received === received && !deliveries.next && !source.held) {
-          const pauseMs = REPOLL_PAUSES_MS[repolls++];
-          if (!source.mayHaveMissedAnswer(pauseMs === undefined)) break;
-          await sleep(pauseMs);
+          const pause = source.pauseBeforeRepoll(repolls++);
+          if (pause === undefined) break;
+          await pause;
         }
       } else if (runtime.timeSlice.spent) await new Promise(setImmediate);
       this.#serve();

@@ -1,3 +1,4 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { CreditDriver, type CreditPort } from '@rhea-jms/flow';
 import createDebug from 'debug';
 import type { ReceivingLink } from '../../amqp/receiving-link';
@@ -17,6 +18,7 @@ import { SourceLink } from './source-link';
 import type { SourceChoice } from './source-request';
 
 const log = createDebug('rhea-jms:credit');
+const REPOLL_PAUSES_MS = [1, 5, 25];
 
 /** The consumer, pool, browser or requestor that takes a source's messages. */
 export interface SourceReader {
@@ -204,10 +206,10 @@ export class Source implements DeliveriesOwner {
     return this.#driver.poll(credit);
   }
 
-  /** Whether an empty answer to a poll may belong to an earlier drain. After the `lastTry` it is believed. */
-  mayHaveMissedAnswer(lastTry: boolean): boolean {
-    this.#driver.strayAnswerPossible &&= !lastTry;
-    return this.#driver.strayAnswerPossible;
+  pauseBeforeRepoll(repolls: number): Promise<void> | undefined {
+    const pauseMs = REPOLL_PAUSES_MS[repolls];
+    this.#driver.strayAnswerPossible &&= pauseMs !== undefined;
+    return this.#driver.strayAnswerPossible ? sleep(pauseMs) : undefined;
   }
 
   ledgerChanged(event: LedgerEvent, count = 0): void {
