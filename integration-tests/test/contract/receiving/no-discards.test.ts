@@ -137,15 +137,17 @@ describe.each(present(...quorums, artemisTarget))('$name', (target) => {
   test.each([3, 4])(
     'a pool with a prefetch runs its messages in one order after %i crashes, and in the other after two more',
     async (crashes) => {
-      const firstAfter = async (times) => {
+      const orderAfter = async (times) => {
         const source = await backlog(target, 3);
         await failElsewhere(target, source, 3, times);
+        await failElsewhere(target, source, 1, 1);
         const seen = [];
         const worker = await startPool(target, source, { prefetch: 10 }, (n) => void seen.push(n));
         await worker.untilHandled(3);
-        return seen[0];
+        return seen;
       };
-      expect(await Promise.all([crashes, crashes + 2].map(firstAfter))).toEqual(expect.arrayContaining([0, 2]));
+      const [earlier, later] = await Promise.all([crashes, crashes + 2].map(orderAfter));
+      expect(later).toEqual(earlier.toReversed());
     },
   );
 });
@@ -182,11 +184,13 @@ describe.each(quorums)('$name', (target) => {
   });
 
   test.each([
-    ['a consumer', { fatal: 0 }, 2],
-    ['a pool', { fatal: 7, pool: true }, 7],
-  ])('a message that kills the process of %s is the only one to be dropped', async (_name, settings, limit) => {
+    ['a consumer', { fatal: 0 }, 2, 0],
+    ['a pool', { fatal: 7, pool: true }, 7, 0],
+    ['a pool that holds others with more attempts', { fatal: 10, pool: true, prefetch: 40 }, 7, 10],
+  ])('a message that kills the process of %s is the only one to be dropped', async (_name, settings, limit, failed) => {
     const declare = { type: 'quorum', arguments: { 'x-delivery-limit': limit } };
     const source = await backlog(target, 40, queue(target.queue().name, { declare }));
+    if (failed > 0) await failElsewhere(target, source, failed, 1);
     const handled = new Set();
     let crashes = 0;
     const run = () => {

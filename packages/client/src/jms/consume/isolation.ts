@@ -7,10 +7,13 @@ const SUSPICIOUS_COUNT = 3;
 const isSuspicious = ({ spentOnBroker, failedHere }: Incoming) => spentOnBroker >= SUSPICIOUS_COUNT && !failedHere;
 
 /**
- * Among equals the direction keeps turning, so that a message behind the fatal one gets to go before it. It turns at
- * every second crash, since with two replicas every other crash may be in a pool that does not isolate.
+ * Any of the messages may be the fatal one, so their order keeps turning round, and each of the others gets to go before
+ * it. It turns at every second crash, since with two replicas every other crash may be in a pool that does not isolate.
  */
-const beginsAtEnd = (spentOnBroker: number) => spentOnBroker > 0 && spentOnBroker % 4 < 2;
+function goesBackwards(candidates: readonly Incoming[]): boolean {
+  const crashes = candidates.reduce((most, { spentOnBroker }) => Math.max(most, spentOnBroker), 0);
+  return crashes > 0 && crashes % 4 < 2;
+}
 
 /**
  * Has a pool run its messages one at a time, with no more fetched, while one of them may be killing the process. A
@@ -25,6 +28,7 @@ export class Isolation {
   #samples = false;
   #polling = false;
   #repolls = 0;
+  #backwards: boolean | undefined;
 
   constructor(control: CreditControl, ledger: Ledger) {
     this.#control = control;
@@ -67,6 +71,7 @@ export class Isolation {
     this.#justStarted &&= isSuspicious(next);
     if (!this.#justStarted && next.attempt <= maxAttempts) return false;
     this.stage = 'draining';
+    this.#backwards = undefined;
     this.#control.demandChanged();
     const drained = () => {
       this.stage = 'on';
@@ -81,13 +86,13 @@ export class Isolation {
     return this.stage === 'draining' || (this.stage === 'on' && this.#ledger.inUse > 0);
   }
 
-  /** The message with the fewest attempts. With none left, the pool goes back to its lanes. */
+  /** The first with the fewest attempts, or the last with the most. With none left, the pool goes back to its lanes. */
   choose(candidates: readonly Incoming[]): Incoming | undefined {
+    this.#backwards ??= goesBackwards(candidates);
     let chosen: Incoming | undefined;
     for (const candidate of candidates) {
-      const count = candidate.spentOnBroker;
-      if (!chosen || count < chosen.spentOnBroker || (count === chosen.spentOnBroker && beginsAtEnd(count)))
-        chosen = candidate;
+      const fewer = chosen !== undefined && candidate.spentOnBroker < chosen.spentOnBroker;
+      if (chosen === undefined || fewer !== this.#backwards) chosen = candidate;
     }
     if (chosen !== undefined) return chosen;
     this.stage = this.#samples && this.#justStarted ? 'sampling' : 'off';
