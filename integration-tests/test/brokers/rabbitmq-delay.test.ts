@@ -94,7 +94,7 @@ describe.runIf(rabbitmq)('a delay on RabbitMQ', () => {
     const consumer = await session.createConsumer(orders);
     await takeBodies(consumer, 3);
 
-    await Promise.all(range(40).map((n) => session.send(doomed, n, { deliveryDelayMs: 1000 })));
+    await Promise.all(range(40).map((n) => session.send(doomed, n, { deliveryDelayMs: 4000 })));
     await vhost.admin.deleteQueue(doomed.name);
     const kept = await takeBodies(await session.createConsumer(queue('rhea-jms.delay.undeliverable')), 40);
     expect(kept).toEqual(range(40));
