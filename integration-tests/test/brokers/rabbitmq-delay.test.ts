@@ -85,6 +85,30 @@ describe.runIf(rabbitmq)('a delay on RabbitMQ', () => {
     expect(await takeBodies(await session.createConsumer(orders), 1500)).toEqual(range(1500));
   });
 
+  test('keeps that order while levels are declared, and while a schema is slow or never answers', async () => {
+    const giveUp = new AbortController();
+    async function validate(value) {
+      if (value === 'stuck') await new Promise(() => {});
+      if (value === 0) await afterOthers;
+      return { value };
+    }
+    const session = await open(await newVhost());
+    const orders = classic.queue();
+    const checked = queue(orders.name, {
+      declare: true,
+      schema: { '~standard': { version: 1, vendor: 'test', validate } },
+    });
+    const afterOthers = session.send(orders, 'longer', { deliveryDelayMs: 2000 });
+    const stuck = session.send(checked, 'stuck', { deliveryDelayMs: 1000, signal: giveUp.signal });
+    const sends = range(100).map((n) => session.send(checked, n, { deliveryDelayMs: 1000 }));
+    await afterOthers;
+    giveUp.abort();
+    await expect(stuck).rejects.toMatchObject({ code: 'ABORTED' });
+    await Promise.all(sends);
+    const bodies = await takeBodies(await session.createConsumer(queue(orders.name)), 101);
+    expect(bodies.filter((body) => body !== 'longer')).toEqual(range(100));
+  });
+
   test('is declared by several connections at once, keeps what a deleted queue was due, and mends itself', async () => {
     const vhost = await newVhost();
     const [orders, doomed] = [classic.queue(), classic.queue()];
@@ -94,7 +118,7 @@ describe.runIf(rabbitmq)('a delay on RabbitMQ', () => {
     const consumer = await session.createConsumer(orders);
     await takeBodies(consumer, 3);
 
-    await Promise.all(range(40).map((n) => session.send(doomed, n, { deliveryDelayMs: 4000 })));
+    await Promise.all(range(40).map((n) => session.send(doomed, n, { deliveryDelayMs: 1000 })));
     await vhost.admin.deleteQueue(doomed.name);
     const kept = await takeBodies(await session.createConsumer(queue('rhea-jms.delay.undeliverable')), 40);
     expect(kept).toEqual(range(40));

@@ -40,8 +40,6 @@ interface Binding {
 const MAX_REMEMBERED = 1000;
 /** RabbitMQ saves its list of quorum queues up to a second late. Killed before that, it loses a new one's messages. */
 const UNSAVED_QUEUE_MS = 1500;
-/** Each level takes a moment of its own, so two messages on different paths need this lead to keep their order. */
-const LEAD_MS = 500;
 
 /**
  * Delays messages with no plugin. RabbitMQ expires only the head of a queue, so each queue here has one lifetime for all
@@ -126,8 +124,8 @@ export class RabbitMqDelayLadder implements DelayLadder {
   #keepingOrder(key: string, elapsedMs: number): number {
     const at = performance.now();
     const last = this.#lastSent.get(key);
-    const allowedMs = last ? Math.min(elapsedMs, last.overMs + Math.max(0, at - last.at - LEAD_MS)) : elapsedMs;
-    const overMs = Math.floor(Math.max(0, allowedMs) / LEAD_MS) * LEAD_MS;
+    const allowedMs = last ? Math.min(elapsedMs, last.overMs + at - last.at) : elapsedMs;
+    const overMs = Math.floor(Math.max(0, allowedMs) / TICK_MS) * TICK_MS;
     if (!last && this.#lastSent.size >= MAX_REMEMBERED) this.#lastSent.clear();
     this.#lastSent.set(key, { at, overMs });
     return overMs;

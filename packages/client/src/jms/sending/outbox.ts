@@ -46,6 +46,8 @@ export class Outbox {
   /** Ended sends leave from the front only, so that the front has the earliest deadline. */
   readonly #all = new Fifo<PendingSend>();
   readonly #unwritten = new Fifo<PendingSend>();
+  /** By delay, the turn of the latest send that stands aside. */
+  readonly #turns = new Map<number, Promise<void>>();
   #timer: Timeout | undefined;
   /** The time that earlier timers have counted. */
   #countedMs = 0;
@@ -109,6 +111,18 @@ export class Outbox {
     if (send.standsAside) this.#unwritten.push(send);
     send.gated = false;
     this.write();
+  }
+
+  /** Sends that stand aside get ready in any order. This gives an `ungate` that waits for earlier ones with that delay. */
+  turnOf(send: PendingSend, delayMs: number): () => void {
+    const ready = deferred<void>();
+    send.onEnded = ready.resolve;
+    const turn = Promise.all([this.#turns.get(delayMs), ready.promise]).then(() => {
+      if (this.#turns.get(delayMs) === turn) this.#turns.delete(delayMs);
+      this.ungate(send);
+    });
+    this.#turns.set(delayMs, turn);
+    return ready.resolve;
   }
 
   stored({ name }: Destination): void {

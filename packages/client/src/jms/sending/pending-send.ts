@@ -33,6 +33,7 @@ export class PendingSend implements OutcomeListener {
   /** The relay for which its destination has been checked. */
   checkedFor: Link | undefined = undefined;
   expiresAt = 0;
+  onEnded: (() => void) | undefined = undefined;
   readonly #outbox: Outbox;
   readonly #mayReachNobody: boolean;
   readonly #resolve: (result: SendResult) => void;
@@ -153,6 +154,7 @@ export class PendingSend implements OutcomeListener {
     this.bytes = undefined;
     this.sentOn = undefined;
     this.#unwatch?.();
+    this.onEnded?.();
     if (error === undefined) this.#resolve(this.result);
     else this.#reject(error);
     this.transaction?.sendEnded(this, error);

@@ -208,8 +208,9 @@ export class ProducerCore implements SessionChild {
       if (signal) send.abortOn(signal);
       if (declaring || delay || checked) {
         send.gated = true;
+        const ungate = delay ? outbox.turnOf(send, delayMs) : () => outbox.ungate(send);
         Promise.all([checked, this.#declaredFor(send, declaring, delay)]).then(
-          ([finding]) => (finding instanceof MessageFormatError ? send.fail(send.named(finding)) : outbox.ungate(send)),
+          ([finding]) => (finding instanceof MessageFormatError ? send.fail(send.named(finding)) : ungate()),
           (error: JmsError) => send.fail(error),
         );
       }
