@@ -85,7 +85,8 @@ async function measure({ url }, rounds) {
 
 export const retriesCase = {
   name: 'retries',
-  roundsOn: () => 7,
+  // A round takes half a second, and the rates of so short a time scatter by more than the bound allows.
+  roundsOn: () => 41,
   measure,
   describe(results) {
     const rows = results.map(({ broker, before, usual, burdened, ratio, met }) => [
