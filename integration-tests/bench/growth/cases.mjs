@@ -6,6 +6,8 @@ import { setTimeout as sleep } from 'node:timers/promises';
 const LINEAR = 15;
 /** The same work may cost the same CPU, give or take the noise that docs/performance.md states. */
 const LEVEL = 1.15;
+/** One sample scatters by more than that bound allows, so it takes many. */
+const LEVEL_ROUNDS = 21;
 
 const quickly = { initialDelayMs: 1, maxDelayMs: 1 };
 
@@ -51,7 +53,7 @@ export const cases = [
     title: '20,000 messages of one hot group, N lanes',
     size: 1000,
     bound: LEVEL,
-    rounds: 7,
+    rounds: LEVEL_ROUNDS,
     messages: () => 20_000,
     groupOf: () => 'hot',
     prepare: (startPool, size) => async () => (await startPool({ maxSession: size })).allHandled,
@@ -62,7 +64,7 @@ export const cases = [
     title: 'The same, with a prefetch that has both pools hold 10,000 messages',
     size: 1000,
     bound: LEVEL,
-    rounds: 7,
+    rounds: LEVEL_ROUNDS,
     messages: () => 20_000,
     groupOf: () => 'hot',
     prepare: (startPool, size) => async () =>
