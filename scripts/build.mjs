@@ -22,7 +22,16 @@ const { default: config, command } = await import('../tsup.config.mjs');
 const outDir = mkdtempSync('.dist-');
 process.on('exit', () => rmSync(outDir, { recursive: true, force: true }));
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
-await build({ ...config, outDir, config: false, silent: true });
+
+// tsup's type bundler parses all sources anew for each folder that has an entry point, so it is given one folder.
+const typeEntries = mkdtempSync(join(outDir, 'types-'));
+const typesOf = {};
+for (const [name, source] of Object.entries(config.entry)) {
+  typesOf[name] = join(typeEntries, `${name}.ts`);
+  writeFileSync(typesOf[name], `export * from '../../${source.replace(/\.ts$/, '')}';`);
+}
+await build({ ...config, dts: { ...config.dts, entry: typesOf }, outDir, config: false, silent: true });
+rmSync(typeEntries, { recursive: true });
 await build({ ...config, ...command, outDir, config: false, silent: true });
 
 // tsup drops the `type` of `export type { SomeClass }`, and the types would promise a value that is not there.
