@@ -60,15 +60,15 @@ export const cases = [
   },
   {
     // More lanes also hold more messages, which the garbage collector has to move. This case leaves that cost out.
+    // Both pools have the same prefetch, because it also decides how often they grant credit.
     name: 'growth-hot-group-lanes',
-    title: 'The same, with a prefetch that has both pools hold 10,000 messages',
+    title: 'The same, with a prefetch that lets both pools hold all the messages',
     size: 1000,
     bound: LEVEL,
     rounds: LEVEL_ROUNDS,
     messages: () => 20_000,
     groupOf: () => 'hot',
-    prepare: (startPool, size) => async () =>
-      (await startPool({ maxSession: size, prefetch: 10_000 - size })).allHandled,
+    prepare: (startPool, size) => async () => (await startPool({ maxSession: size, prefetch: 20_000 })).allHandled,
   },
   {
     name: 'growth-failures',
