@@ -43,6 +43,12 @@ export class Chain<Item> {
     return true;
   }
 
+  find(matches: (item: Item) => boolean): Item | undefined {
+    let place = this.#first;
+    while (place !== undefined && !matches(place.item)) place = place.next;
+    return place?.item;
+  }
+
   findLast(matches: (item: Item) => boolean): Item | undefined {
     let place = this.#last;
     while (place !== undefined && !matches(place.item)) place = place.previous;

@@ -2,6 +2,8 @@ import fc from 'fast-check';
 import { expect, test } from 'vitest';
 import { Chain, type Place } from '../src/chain';
 
+const isOdd = (item) => item % 2 === 1;
+
 test('a chain behaves as a Set does', () => {
   const step = fc.oneof(fc.constant('add'), fc.constant('add'), fc.nat(), fc.nat(), fc.constant('clear'));
   fc.assert(
@@ -12,6 +14,10 @@ test('a chain behaves as a Set does', () => {
         else if (each === 'clear') expect(chain.removeAll()).toEqual([...model].filter((item) => model.delete(item)));
         else expect(chain.remove(places[each % places.length])).toBe(model.delete(each % places.length));
         expect([chain.size, chain.toArray()]).toEqual([model.size, [...model]]);
+        expect([chain.find(isOdd), chain.findLast(isOdd)]).toEqual([
+          [...model].find(isOdd),
+          [...model].findLast(isOdd),
+        ]);
       }
     }),
   );

@@ -97,12 +97,17 @@ export class RunningListeners {
       if (caller.running) caller.listeners.#file(caller);
     };
     count(1);
+    // Listeners often end oldest first or newest first. A wait that watched the same end of the chain each time would
+    // be woken by every listener in one of those orders, so it watches the two ends in turn.
+    let watchesNewest = false;
+    const blockerIn = (chain: Chain<ListenerRun>) => (watchesNewest ? chain.findLast(awaited) : chain.find(awaited));
     return new Promise((resolve) => {
       const check = () => {
+        watchesNewest = !watchesNewest;
         const run =
-          this.#working.findLast(awaited) ??
-          (caller?.running && !closes ? undefined : this.#stopping.findLast(awaited)) ??
-          (caller?.running ? undefined : this.#closing.findLast(awaited));
+          blockerIn(this.#working) ??
+          (caller?.running && !closes ? undefined : blockerIn(this.#stopping)) ??
+          (caller?.running ? undefined : blockerIn(this.#closing));
         if (run !== undefined) {
           run.blocked ??= [];
           return void run.blocked.push(check);

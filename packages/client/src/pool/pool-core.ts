@@ -143,11 +143,14 @@ export class PoolCore implements Startable, Closable {
   }
 
   async pause(): Promise<void> {
-    if (!this.#paused) this.emit('paused', { reason: 'manual' });
-    this.#paused = true;
-    this.#breaker.suspend();
-    this.#probe = undefined;
-    this.source.hold('paused');
+    // Every running listener may call this, and a new hold looks through the whole buffer.
+    if (!this.#paused) {
+      this.emit('paused', { reason: 'manual' });
+      this.#paused = true;
+      this.#breaker.suspend();
+      this.#probe = undefined;
+      this.source.hold('paused');
+    }
     await this.#runtime.listeners.ended(this.#runner.owns);
     await this.cameToRest();
   }
