@@ -6,7 +6,9 @@ import { plainReading, type Reading } from './conventions';
 import { DecodedMessage } from './decoded-message';
 import { Envelope } from './envelope';
 import { Code } from './format-codes';
-import { SectionReader } from './section-reader';
+import { MAX_FIELD_BYTES } from './limits';
+import { Field } from './message-parts';
+import { isText, SectionReader } from './section-reader';
 import { Section } from './sections';
 import type { Longs } from './value-reader';
 
@@ -42,6 +44,28 @@ export interface DeliveryPeek {
 /** Reads only the header and annotations. It never throws: what cannot be read counts as the bare message. */
 export function peekDelivery(bytes: Buffer): DeliveryPeek {
   return new PeekedDelivery(bytes);
+}
+
+/** The `groupId` that decoding would give, at a cost that does not grow with the body. It never throws. */
+export function peekGroupId(bytes: Buffer): string | undefined {
+  const reader = new SectionReader(bytes, 0);
+  try {
+    while (reader.position < reader.end) {
+      if (reader.section() === Section.Properties) return readGroupId(reader);
+      reader.skipUnchecked(reader.uint8());
+    }
+  } catch {
+    // Decoding the message reports the fault.
+  }
+  return undefined;
+}
+
+function readGroupId(reader: SectionReader): string | undefined {
+  reader.begin(Code.List8);
+  if (reader.left <= Field.GroupId || reader.end - reader.position > MAX_FIELD_BYTES) return undefined;
+  for (let field = 0; field < Field.GroupId; field++) reader.skipUnchecked(reader.next());
+  const code = reader.next();
+  return isText(code) ? reader.text(reader.size(code)) : undefined;
 }
 
 class PeekedDelivery extends Envelope implements DeliveryPeek {

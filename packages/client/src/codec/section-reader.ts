@@ -79,6 +79,13 @@ export class SectionReader extends ValueReader {
     else this.valueAfter(code);
   }
 
+  /** Passes over a value without looking inside it. */
+  skipUnchecked(code: number): void {
+    // The values of all the codes from here on begin with their size.
+    if (code >= Code.Binary8) this.take(this.size(code));
+    else this.valueAfter(code);
+  }
+
   /** Reads a string or symbol that is likely to come again. */
   name(code: number, what: string): string {
     if (!isText(code)) this.fail(`${what} is not a string or a symbol`);

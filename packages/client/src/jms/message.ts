@@ -25,116 +25,122 @@ const isError = (value: unknown) => value instanceof Error || types.isNativeErro
 /** A received message. It cannot be changed; sending it as a body forwards its body and properties as they came. */
 export class Message<Body = unknown> {
   readonly #incoming: Incoming;
+  readonly #content: MessageContent;
   readonly #owner: MessageOwner;
 
   /** @internal */
   constructor(incoming: Incoming, owner: MessageOwner) {
     this.#incoming = incoming;
+    this.#content = incoming.content;
     this.#owner = owner;
   }
 
   /** What was sent; with a schema, what the schema made of it. */
   get body(): Body {
-    const { checked, content } = this.#incoming;
-    return (checked === undefined ? content.body : (checked as { value: unknown }).value) as Body;
+    const { checked } = this.#incoming;
+    return (checked === undefined ? this.#content.body : (checked as { value: unknown }).value) as Body;
   }
 
   /** What sort of body it has. */
   get kind(): MessageKind {
-    return this.#incoming.content.kind;
+    return this.#content.kind;
   }
 
   /** A text, JSON or bytes body as a string. Throws `MessageFormatError` for other kinds. */
   text(): string {
-    return this.#incoming.content.text();
+    return this.#content.text();
   }
 
   /** A bytes, text or JSON body as bytes. Throws `MessageFormatError` for other kinds. */
   bytes(): Buffer {
-    return this.#incoming.content.bytes();
+    return this.#content.bytes();
   }
 
   /** The application's properties. A broker's own, such as `_AMQ_DUPL_ID`, can be read by name but are not listed. */
   get properties(): Readonly<Record<string, PropertyValue>> {
-    return this.#incoming.content.properties;
+    return this.#content.properties;
   }
 
   /** Begins with `ID:`, as in JMS. */
   get messageId(): string | undefined {
-    return this.#incoming.content.messageId;
+    return this.#content.messageId;
   }
 
   /** Ties a reply to its request. */
   get correlationId(): string | undefined {
-    return this.#incoming.content.correlationId;
+    return this.#content.correlationId;
   }
 
   /** Where the sender wants a reply. */
   get replyTo(): Destination | undefined {
-    const { replyTo, replyToKind } = this.#incoming.content;
+    const { replyTo, replyToKind } = this.#content;
     return replyTo ? this.#destinationAt(replyTo, replyToKind) : undefined;
   }
 
   /** Where it was sent; if neither the sender nor the broker says, where it was received from. */
   get destination(): Destination {
-    const { content, origin } = this.#incoming;
+    const content = this.#content;
+    const { origin } = this.#incoming;
     if (content.to) return this.#destinationAt(content.to, content.toKind);
     return origin.dialect.publishedTo?.(content, origin.request.destination) ?? origin.request.destination;
   }
 
   /** JMSType, which is AMQP's subject. */
   get type(): string | undefined {
-    return this.#incoming.content.subject;
+    return this.#content.subject;
   }
 
   /** The message group. */
   get groupId(): string | undefined {
-    return this.#incoming.content.groupId;
+    return this.#content.groupId;
   }
 
   /** Its place in the group, if the sender gave one. */
   get groupSequence(): number | undefined {
-    return this.#incoming.content.groupSequence;
+    return this.#content.groupSequence;
   }
 
   /** The MIME type of the body, if it has one. */
   get contentType(): string | undefined {
-    return this.#incoming.content.contentType;
+    return this.#content.contentType;
   }
 
   /** How the body was encoded when it was sent, such as `gzip`. */
   get contentEncoding(): string | undefined {
-    return this.#incoming.content.contentEncoding;
+    return this.#content.contentEncoding;
   }
 
   /** Who the sender says it is. RabbitMQ has checked that. */
   get userId(): string | undefined {
-    return this.#incoming.content.userId;
+    return this.#content.userId;
   }
 
   /** Whether the broker was asked to store it. */
   get persistent(): boolean {
-    return this.#incoming.content.durable ?? false;
+    return this.#content.durable ?? false;
   }
 
   /** 0 to 9, or on RabbitMQ to 255. */
   get priority(): number {
-    return this.#incoming.content.priority ?? DEFAULT_PRIORITY;
+    return this.#content.priority ?? DEFAULT_PRIORITY;
   }
 
   /** When it was sent, in milliseconds since 1970; 0 if the sender did not say. */
   get timestamp(): number {
-    return this.#incoming.content.timestamp ?? 0;
+    return this.#content.timestamp ?? 0;
   }
 
   /** When it expires, in milliseconds since 1970; 0 for never. */
   get expiration(): number {
-    return this.#incoming.expiration;
+    const { origin, arrivedAt } = this.#incoming;
+    const { absoluteExpiryTime, timeToLiveMs } = this.#content;
+    if (absoluteExpiryTime && origin.dialect.hasShedExpiry(this.#content)) return 0;
+    return absoluteExpiryTime ?? (timeToLiveMs ? arrivedAt + timeToLiveMs : 0);
   }
 
   /** The earliest time of its delivery, in milliseconds since 1970. */
   get deliveryTime(): number {
-    return this.#incoming.content.deliveryTime ?? this.timestamp;
+    return this.#content.deliveryTime ?? this.timestamp;
   }
 
   /** Whether it may have been handed to an application before. */
@@ -155,17 +161,17 @@ export class Message<Body = unknown> {
 
   /** Why and where it became a dead letter, by a consumer's doing or the broker's. Otherwise `undefined`. */
   get deadLetter(): DeadLetter | undefined {
-    return deadLetterOf(this.#incoming.content);
+    return deadLetterOf(this.#content);
   }
 
   /** The AMQP message annotations, the broker's included, but for those that this client writes for itself. */
   get annotations(): Readonly<Record<string, PropertyValue>> {
-    return this.#incoming.content.annotations;
+    return this.#content.annotations;
   }
 
   /** An AMQP message annotation, such as RabbitMQ's `x-stream-offset`. */
   annotation(key: string): PropertyValue | undefined {
-    return this.#incoming.content.annotation(key);
+    return this.#content.annotation(key);
   }
 
   /**
@@ -228,7 +234,7 @@ export class Message<Body = unknown> {
 
   /** @internal */
   get [contentOf](): MessageContent {
-    return this.#incoming.content;
+    return this.#content;
   }
 
   #destinationAt(address: string, kind: MessageContent['toKind']): Destination {

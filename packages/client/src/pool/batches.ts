@@ -38,10 +38,12 @@ export class Batches {
   }
 
   #due(): boolean {
-    const { next: first, ledger, blocked } = this.#source.deliveries;
+    const { deliveries } = this.#source;
+    const { next: first, ledger, blocked } = deliveries;
     if (first !== this.#wait?.first) this.stopWaiting();
     if (first === undefined) return false;
-    if (first.goesAlone || ledger.buffered - blocked >= this.size || this.#wait?.over) return true;
+    if (deliveries.decoder.read(first).goesAlone || ledger.buffered - blocked >= this.size || this.#wait?.over)
+      return true;
     const leftMs = this.#waitMs - Math.max(0, Date.now() - first.arrivedAt);
     if (leftMs <= 0) return true;
     this.#wait ??= { first, timer: setTimeout(this.#waitEnded, leftMs), over: false };
@@ -61,7 +63,7 @@ export class Batches {
     const checks = deliveries
       .unseen()
       .filter(({ stage }) => stage === 'buffered')
-      .map((incoming) => screen(incoming, runtime, link.plan, settings))
+      .map((incoming) => screen(deliveries.decoder.read(incoming), runtime, link.plan, settings))
       .filter((finding) => finding instanceof Promise);
     if (checks.length === 0) return true;
     this.#schema = 'checking';

@@ -1,7 +1,9 @@
+import { peekGroupId } from '../codec/decode-message';
 import { MESSAGE_TYPE } from '../codec/jms-annotations';
 import { NoAcknowledger } from '../jms/acknowledge/automatic';
 import type { Incoming } from '../jms/consume/ledger';
 import type { Source } from '../jms/consume/source';
+import { annotationOf } from '../jms/consume/source-link';
 import { Message } from '../jms/message';
 import { describeDestination } from '../message/destination';
 import { ConfigurationError, JmsError } from '../message/errors';
@@ -29,7 +31,8 @@ export class Grouping {
   constructor(source: Source, groupBy: PoolOptions['groupBy']) {
     this.#source = source;
     if (groupBy === undefined) source.deliveries.assignGroup = (incoming) => this.#byGroupId(incoming);
-    else if (groupBy) source.deliveries.assignGroup = (incoming) => byFunction(incoming, groupBy);
+    else if (groupBy)
+      source.deliveries.assignGroup = (incoming) => byFunction(source.deliveries.decoder.read(incoming), groupBy);
   }
 
   /** RabbitMQ turns an app id into a group id, which its publisher never meant as an order. */
@@ -46,17 +49,18 @@ export class Grouping {
   }
 
   #byGroupId(incoming: Incoming): void {
-    const { content, origin } = incoming;
-    const group = content.groupId || undefined;
+    const { delivery, origin } = incoming;
+    const group = peekGroupId(delivery.head) || undefined;
     incoming.group = group;
     if (this.#warned || origin.dialect.traits.family !== 'rabbitmq') return;
-    const appId = group !== undefined && content.annotation(MESSAGE_TYPE) === undefined ? group : undefined;
+    const appId = group !== undefined && annotationOf(delivery, MESSAGE_TYPE) === undefined ? group : undefined;
     this.#inARow = appId === undefined ? 0 : appId === this.#appId ? this.#inARow + 1 : 1;
     this.#appId = appId;
   }
 }
 
 function byFunction(incoming: Incoming, groupBy: (message: Message) => unknown): void {
+  if (incoming.unreadable) return;
   try {
     const group = groupBy(new Message(incoming, observer)) ?? '';
     if (group instanceof Promise) group.catch(() => {});

@@ -1,15 +1,17 @@
 import rhea from 'rhea';
 import { describe, expect, test } from 'vitest';
-import { peekDelivery } from '../../src/codec/decode-message';
+import { peekDelivery, peekGroupId } from '../../src/codec/decode-message';
 import { encodeMessage } from '../../src/codec/encode-message';
 import { byte, long, symbol, timestamp, ubyte, uint, ulong, uuid } from '../../src/message/typed';
 import {
   annotations,
   codesAndValues,
+  data,
   deliveryAnnotations,
   fields,
   header,
   hex,
+  properties,
   received,
   refusal,
   roundTrip,
@@ -166,5 +168,26 @@ describe('peekDelivery', () => {
     const peek = peekDelivery(envelope.subarray(0, -1));
     expect([peek.failedDeliveries, peek.annotation('x-both')]).toEqual([2, 'delivery']);
     expect(peekDelivery(hex('ff'))).toMatchObject({ failedDeliveries: 0, bareOffset: 0 });
+  });
+});
+
+describe('peekGroupId', () => {
+  const grouped = (group) =>
+    fields(uuid(crypto.randomUUID()), null, 'to', null, null, ulong(1), ...Array(4).fill(null), group);
+
+  test.each([
+    ['after an envelope', [header(true), annotations({ 'x-a': [1, 2] }), grouped('g'), value(1)], 'g'],
+    ['after the sections that should follow it', [properties(['a', 1]), value([1, 'b']), grouped('g')], 'g'],
+    ['as a symbol', [data('x'), grouped(symbol('g'))], 'g'],
+    ['as null', [grouped(null), value(1)], undefined],
+    ['with fewer fields', [fields('id'), value('g')], undefined],
+    ['with no fields', [header(true), value('g')], undefined],
+  ])('finds what decoding finds, %s', (_, sections, group) => {
+    expect([peekGroupId(Buffer.concat(sections)), received(...sections).groupId]).toEqual([group, group]);
+  });
+
+  test('needs nothing after the fields, and finds no group in fields that are cut short', () => {
+    expect(peekGroupId(Buffer.concat([grouped('g'), hex('005377 ff')]))).toBe('g');
+    expect(peekGroupId(grouped('g').subarray(0, -1))).toBeUndefined();
   });
 });

@@ -1,6 +1,6 @@
 import fc from 'fast-check';
 import { randomFrom } from '../../../testing/test/numbers';
-import { decodeMessage, peekDelivery } from '../../src/codec/decode-message';
+import { decodeMessage, peekDelivery, peekGroupId } from '../../src/codec/decode-message';
 import { encodeMessage } from '../../src/codec/encode-message';
 import { MessageFormatError } from '../../src/message/errors';
 import { body, headers, seeded } from '../codec/arbitraries';
@@ -23,8 +23,10 @@ function consume(bytes) {
   const peek = peekDelivery(bytes);
   peek.annotation('x-opt-jms-dest');
   if (peek.bareOffset > bytes.length) throw new Error('The bare message begins past the end');
+  const groupId = peekGroupId(bytes);
   const read = unlessRefused(() => decodeMessage(bytes, 'auto'));
   if (read === undefined) return false;
+  if (groupId !== read.groupId) throw new Error(`A look found the group ${groupId}, and decoding ${read.groupId}`);
   for (const field of lazyFields) {
     if (read[field] !== undefined && typeof read[field] !== 'string') throw new Error(`${field} is not a string`);
   }

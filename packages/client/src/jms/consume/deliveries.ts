@@ -5,15 +5,15 @@ import type { Dialect, SourceRequest } from '../../dialect/dialect';
 import { JmsError, StaleDeliveryError } from '../../message/errors';
 import type { ConsumerSettings } from '../../options/settings';
 import type { Runtime } from '../runtime';
-import { countAttempts } from './attempts';
 import type { CreditControl } from './credit-control';
+import { Decoder } from './decoder';
 import { Isolation } from './isolation';
 import { Incoming, isUnseen, Ledger, type Settlement } from './ledger';
 import { Order } from './order';
 import type { Prefetch } from './prefetch';
 import { Recall } from './recall';
 import { type Copy, Retry, type RetryPort } from './retry';
-import { decode, screen } from './screening';
+import { screen } from './screening';
 import { annotationOf, type SourceLink } from './source-link';
 
 const states = { accepted, failed, released, rejected: rejected(undefined) };
@@ -37,6 +37,7 @@ export class Deliveries implements RetryPort {
   readonly request: SourceRequest;
   readonly ledger = new Ledger();
   readonly retry: Retry;
+  readonly decoder: Decoder;
   /** What asynchronous schemas are looking at. */
   readonly checks = new Set<Promise<void>>();
   /** Sets a message's `group`. A pool replaces it. */
@@ -47,13 +48,12 @@ export class Deliveries implements RetryPort {
   /** How many messages the application may have at once. */
   #capacity = 1;
   #newestOfStream: Delivery | undefined;
-  /** The ids of what the application had when the link was lost. Artemis may send these again with no mark. */
-  #seenOnLostLink = new Set<string>();
 
   constructor(owner: DeliveriesOwner) {
     this.control = owner;
     this.request = owner.link.request;
     this.retry = new Retry(this, owner.runtime, owner.settings);
+    this.decoder = new Decoder(owner.runtime, owner.link);
     this.#recall = new Recall(this, this.#order);
     this.#isolation = new Isolation(owner, this.ledger);
   }
@@ -90,7 +90,7 @@ export class Deliveries implements RetryPort {
     return this.#order.blocked;
   }
 
-  /** The message whose turn it is, if one may be taken now. It has not been screened. */
+  /** The message whose turn it is, if one may be taken now. It has not been read or screened. */
   get next(): Incoming | undefined {
     return this.control.mayTake ? this.#order.first() : undefined;
   }
@@ -118,9 +118,10 @@ export class Deliveries implements RetryPort {
     const incoming = new Incoming(this, delivery, Date.now(), ++this.ledger.totals.received, 0);
     if (delivery.bytes && this.control.link.plan.isStream) this.#newestOfStream = delivery;
     this.control.prefetch.arrived(incoming);
+    // Messages that are fetched one at a time decide what is fetched next, so they are read at once.
+    if (this.withholdsCredit) this.decoder.read(incoming);
     if (order.scope !== 'arrival' || order.expectsAny) {
-      this.#read(incoming);
-      if (order.scope !== 'arrival' && !incoming.unreadable) this.assignGroup(incoming);
+      this.assignGroup(incoming);
       if (order.scope !== 'groups' || incoming.group !== undefined || this.#recall.searching) order.recognize(incoming);
     }
     this.ledger.enter(incoming);
@@ -138,23 +139,21 @@ export class Deliveries implements RetryPort {
     while (control.mayTake && !this.#recall.searching && !isolation.waits && this.checks.size < this.#capacity) {
       const alone = isolation.stage === 'on';
       if (alone && this.checks.size > 0) break;
-      const picked = alone
-        ? isolation.choose(this.unseen().filter((each) => order.firstInLineWith(each) === each))
-        : chosen;
+      const picked = alone ? isolation.choose(this.#firstsInLine()) : chosen;
       const passes = picked !== undefined && isUnseen(picked);
       const next = passes ? order.firstInLineWith(picked) : order.first();
       if (next?.stage !== 'buffered') break;
       const missing = order.scope === 'arrival' ? undefined : order.missingBefore(next, passes || undefined);
       if (missing && control.delivering) void this.#recall.search(missing);
       if (missing) break;
-      this.#read(next);
+      this.decoder.read(next);
       if (joinsBatch && next.goesAlone) break;
       if (this.#capacity > 1 && isolation.begins(next, this.retry.maxAttempts)) break;
       const finding = screen(next, control.runtime, control.link.plan, control.settings);
       // A schema is the application's code, and may have stopped the connection.
       if (!control.mayTake || next.stage !== 'buffered') break;
-      order.taken(next);
       this.ledger.update(next, finding instanceof Promise ? 'checking' : 'inUse');
+      order.taken(next);
       if (finding instanceof Promise) {
         this.#awaitCheck(next, finding);
         continue;
@@ -258,8 +257,6 @@ export class Deliveries implements RetryPort {
       this.ledger.update(incoming, incoming.stage, 'requeued');
       if (!incoming.delivery.link.open) incoming.delivery.unsettled = false;
       const again = incoming.again(failed);
-      // A pool asks whether it may join a batch before taking it.
-      if (this.#order.scope !== 'arrival') this.#read(again);
       this.ledger.enter(again);
       this.#order.add(again);
     }
@@ -321,8 +318,7 @@ export class Deliveries implements RetryPort {
     const oldest = unfinished.find(({ delivery }) => delivery.link === ledger.link && delivery.bytes)?.delivery;
     if (this.#newestOfStream) control.link.resumeStream(oldest ?? this.#newestOfStream, oldest === undefined);
     this.#newestOfStream = undefined;
-    const seen = unfinished.filter((each) => lost && !isUnseen(each) && this.isStale(each));
-    if (seen.length > 0) this.#seenOnLostLink = new Set(seen.flatMap(({ content }) => content.messageId ?? []));
+    if (lost) this.decoder.linkLostWith(unfinished.filter((each) => !isUnseen(each) && this.isStale(each)));
     const onlyCopies = lost && !plan.isStream && (this.request.presettled || !plan.outlivesLink);
     for (const incoming of unfinished) {
       if (lost && incoming.delivery.link === ledger.link && this.isStale(incoming)) this.#expect(incoming);
@@ -339,15 +335,9 @@ export class Deliveries implements RetryPort {
     return delivery.unsettled && delivery.link.open && !this.control.link.plan.isStream;
   }
 
-  #read(incoming: Incoming): void {
-    if (incoming.content !== undefined) return;
-    decode(incoming, this.control.runtime);
-    countAttempts(incoming, this.control.runtime, this.control.link.plan);
-    incoming.redelivered = this.#wasSeen(incoming) || incoming.redelivered;
-  }
-
-  #wasSeen({ content }: Incoming): boolean {
-    return this.#seenOnLostLink.size > 0 && this.#seenOnLostLink.delete(content.messageId ?? '');
+  #firstsInLine(): Incoming[] {
+    const firsts = this.unseen().filter((each) => this.#order.firstInLineWith(each) === each);
+    return firsts.map((each) => this.decoder.read(each));
   }
 
   /** Stops keep a message at `maxReturns`, so only closes and crashes take one past that. */
@@ -385,9 +375,7 @@ export class Deliveries implements RetryPort {
     const { held, credit, closing } = this.control;
     // A plain consumer has an order to keep only after a drain, and only where the broker does not keep it.
     const drained = held && credit === 0 && incoming.delivery.link.open && this.dialect.traits.overtakesReturns;
-    if (closing || (this.#order.scope === 'arrival' && !drained)) return;
-    this.#read(incoming);
-    if (incoming.unreadable) return;
+    if (closing || incoming.unreadable || (this.#order.scope === 'arrival' && !drained)) return;
     this.#order.expect(incoming, this.ledger.open.size);
     this.#recall.returned();
   }

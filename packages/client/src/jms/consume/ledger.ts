@@ -41,6 +41,7 @@ export interface Origin {
   readonly dialect: Dialect;
   readonly control: CreditControl;
   readonly retry: Failures;
+  readonly decoder: { decode(incoming: Incoming): void };
   /** A stream keeps its messages, and never redelivers. */
   readonly isStream: boolean;
   report(error: JmsError): void;
@@ -83,7 +84,7 @@ export class Incoming {
   /** It was in a batch that failed. */
   inFailedBatch = false;
   /** Set by decoding and screening, as are the next six. */
-  content!: MessageContent;
+  isRead = false;
   unreadable: MessageFormatError | undefined = undefined;
   checked: Checked | undefined = undefined;
   /** From 1. Only failures raise it. */
@@ -104,6 +105,7 @@ export class Incoming {
   /** In a transacted pool, its lane's acknowledger has it too. */
   withAcknowledgers: Place<Incoming>[] | undefined = undefined;
   #key: string | undefined = undefined;
+  #content: MessageContent | undefined = undefined;
 
   constructor(origin: Origin, delivery: Delivery, arrivedAt: number, position: number, localFailures: number) {
     this.origin = origin;
@@ -111,6 +113,16 @@ export class Incoming {
     this.arrivedAt = arrivedAt;
     this.position = this.firstPosition = position;
     this.localFailures = localFailures;
+  }
+
+  /** Dropped when a listener has finished with it, and decoded again if a later error must name the message. */
+  get content(): MessageContent {
+    if (this.#content === undefined) this.origin.decoder.decode(this);
+    return this.#content as MessageContent;
+  }
+
+  set content(content: MessageContent | undefined) {
+    this.#content = content;
   }
 
   /** The same for every delivery of one message. */
@@ -142,13 +154,6 @@ export class Incoming {
   /** Whether it might fail a batch, and so must be a batch by itself. */
   get goesAlone(): boolean {
     return this.inFailedBatch || this.attempt > 1 || this.groupingFailure !== undefined;
-  }
-
-  /** 0 for never. */
-  get expiration(): number {
-    const { absoluteExpiryTime, timeToLiveMs } = this.content;
-    if (absoluteExpiryTime && this.origin.dialect.hasShedExpiry(this.content)) return 0;
-    return absoluteExpiryTime ?? (timeToLiveMs ? this.arrivedAt + timeToLiveMs : 0);
   }
 }
 

@@ -118,6 +118,10 @@ export class Order {
     if (group === undefined) return;
     this.#change(group, () => group.buffered--);
     this.block(incoming);
+    if (!incoming.unreadable) return;
+    // Nothing is gained by holding a group up for a message that no listener can read.
+    this.left(incoming);
+    incoming.group = undefined;
   }
 
   /** Has its group wait for a message that is out of the buffer. */

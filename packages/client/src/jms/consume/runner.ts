@@ -160,6 +160,8 @@ export class Runner {
       if (!failed || incoming.replacedBy) prefetch.finished(incoming);
       else prefetch.narrow();
       deliveries.done(incoming);
+      // A record that has waited long in the buffer is freed only by a full garbage collection. Its body need not wait.
+      if (incoming.outcome === 'accepted') incoming.content = undefined;
     }
     call.ended?.(failed);
     runtime.listeners.end(run.listener);

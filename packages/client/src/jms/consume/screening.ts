@@ -1,5 +1,4 @@
 import { withDeadline } from '../../async/deadline';
-import { decodeAsBytes, decodeMessage } from '../../codec/decode-message';
 import type { SourcePlan } from '../../dialect/dialect';
 import { describeDestination, type StandardSchema } from '../../message/destination';
 import { about, MessageFormatError } from '../../message/errors';
@@ -33,30 +32,6 @@ export function screen(
   if (!isDeadLetter(incoming)) return about(checked, incoming.identity);
   incoming.checked = { value: content.body };
   return 'deliver';
-}
-
-/** Sets the message's `content`. If it is `unreadable`, that is as much as could be read, with the body as bytes. */
-export function decode(incoming: Incoming, { settings, failover }: Runtime): void {
-  if (incoming.content !== undefined) return;
-  const { bytes, head } = incoming.delivery;
-  const { format } = incoming.origin.request.destination;
-  const reading = { format, conventions: failover.dialect.conventions, maxBodyBytes: settings.maxMessageBytes };
-  let cause: unknown;
-  try {
-    if (bytes !== undefined) incoming.content = decodeMessage(bytes, settings.longs, reading);
-    if (bytes !== undefined) return;
-  } catch (error) {
-    cause = error;
-  }
-  incoming.content = decodeAsBytes(head, settings.longs, reading);
-  const { label, identity } = incoming;
-  incoming.unreadable =
-    bytes === undefined
-      ? new MessageFormatError(`${label} is larger than maxMessageBytes (${settings.maxMessageBytes}).`, {
-          ...identity,
-          code: 'MESSAGE_TOO_LARGE',
-        })
-      : new MessageFormatError(`${label} cannot be read. ${(cause as Error).message}`, { ...identity, cause });
 }
 
 /** Only the time since its arrival counts, since the sender's clock may differ from this machine's. */
