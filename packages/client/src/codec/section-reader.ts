@@ -81,9 +81,19 @@ export class SectionReader extends ValueReader {
 
   /** Passes over a value without looking inside it. */
   skipUnchecked(code: number): void {
+    let bare = code;
+    for (; bare === Code.Described; bare = this.uint8()) this.descriptor();
     // The values of all the codes from here on begin with their size.
-    if (code >= Code.Binary8) this.take(this.size(code));
-    else this.valueAfter(code);
+    if (bare >= Code.Binary8) this.take(this.size(bare));
+    else this.valueAfter(bare);
+  }
+
+  /** Reads an annotation's key, however long, and says whether it is this one. */
+  isKey(key: string): boolean {
+    const code = this.next();
+    if (isText(code)) return nameOf(this.bytes, this.take(this.size(code)), this.position) === key;
+    this.skipUnchecked(code);
+    return false;
   }
 
   /** Reads a string or symbol that is likely to come again. */
@@ -130,15 +140,19 @@ export class SectionReader extends ValueReader {
   }
 }
 
-/** Looks a key up in the annotations that begin at `at`, which have been read once without failure. */
+/** Looks a key up in the annotations that begin at `at`. It never throws, since it also runs while frames are read. */
 export function findAnnotation(bytes: Buffer, at: number, key: string): AmqpValue | undefined {
   if (at === ABSENT) return undefined;
   const reader = new SectionReader(bytes, at);
-  reader.begin(Code.Map8);
   let found: AmqpValue | undefined;
-  while (reader.left > 0) {
-    if (reader.annotationKey() === key) found = reader.valueAfter(reader.next());
-    else reader.skip(reader.next());
+  try {
+    reader.begin(Code.Map8);
+    while (reader.left > 0) {
+      if (reader.isKey(key)) found = reader.valueAfter(reader.next());
+      else reader.skipUnchecked(reader.next());
+    }
+  } catch {
+    // A value that is past the limits counts as absent.
   }
   return found;
 }

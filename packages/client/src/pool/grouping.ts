@@ -50,7 +50,7 @@ export class Grouping {
 
   #byGroupId(incoming: Incoming): void {
     const { delivery, origin } = incoming;
-    const group = peekGroupId(delivery.head) || undefined;
+    const group = (delivery.bytes && peekGroupId(delivery.bytes)) || undefined;
     incoming.group = group;
     if (this.#warned || origin.dialect.traits.family !== 'rabbitmq') return;
     const appId = group !== undefined && annotationOf(delivery, MESSAGE_TYPE) === undefined ? group : undefined;

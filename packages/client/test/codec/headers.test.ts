@@ -2,7 +2,7 @@ import rhea from 'rhea';
 import { describe, expect, test } from 'vitest';
 import { peekDelivery, peekGroupId } from '../../src/codec/decode-message';
 import { encodeMessage } from '../../src/codec/encode-message';
-import { byte, long, symbol, timestamp, ubyte, uint, ulong, uuid } from '../../src/message/typed';
+import { byte, described, long, symbol, timestamp, ubyte, uint, ulong, uuid } from '../../src/message/typed';
 import {
   annotations,
   codesAndValues,
@@ -16,6 +16,7 @@ import {
   refusal,
   roundTrip,
   sectionsByRhea,
+  sectionWithLongKey,
   value,
 } from './wire';
 
@@ -164,6 +165,13 @@ describe('peekDelivery', () => {
     }
   });
 
+  test('finds an annotation behind a key that is over the limit, which decoding refuses', () => {
+    const bytes = sectionWithLongKey(0x72, 'x-count', 3);
+    expect(peekDelivery(bytes).annotation('x-count')).toBe(3);
+    expect(refusal(() => received(bytes))).toMatch(/a key is longer/);
+    expect(received(sectionWithLongKey(0x71, 'x-count', 3)).annotation('x-count')).toBe(3);
+  });
+
   test('gives what it could read of a broken message', () => {
     const peek = peekDelivery(envelope.subarray(0, -1));
     expect([peek.failedDeliveries, peek.annotation('x-both')]).toEqual([2, 'delivery']);
@@ -178,6 +186,7 @@ describe('peekGroupId', () => {
   test.each([
     ['after an envelope', [header(true), annotations({ 'x-a': [1, 2] }), grouped('g'), value(1)], 'g'],
     ['after the sections that should follow it', [properties(['a', 1]), value([1, 'b']), grouped('g')], 'g'],
+    ['after a described body', [value(described(1, described('a:b', [1]))), grouped('g')], 'g'],
     ['as a symbol', [data('x'), grouped(symbol('g'))], 'g'],
     ['as null', [grouped(null), value(1)], undefined],
     ['with fewer fields', [fields('id'), value('g')], undefined],

@@ -35,6 +35,13 @@ export function list(count, items) {
   return Buffer.concat([start, items]);
 }
 
+/** Annotations that the encoder would refuse to write: a key of 9,000 characters, and then this entry. */
+export function sectionWithLongKey(descriptor, key, content) {
+  const items = [symbol(`x-${'k'.repeat(8998)}`), null, symbol(key), content].map((item) => encodeValue(item));
+  const map = list(items.length, Buffer.concat(items)).fill(0xd1, 0, 1);
+  return Buffer.concat([Buffer.from([0x00, 0x53, descriptor]), map]);
+}
+
 /** The sections of a message by descriptor, as rhea's reader sees them, with their wire types. */
 export function sectionsByRhea(bytes) {
   const reader = new rhea.types.Reader(bytes);

@@ -118,7 +118,7 @@ export class Deliveries implements RetryPort {
     const incoming = new Incoming(this, delivery, Date.now(), ++this.ledger.totals.received, 0);
     if (delivery.bytes && this.control.link.plan.isStream) this.#newestOfStream = delivery;
     this.control.prefetch.arrived(incoming);
-    // Messages that are fetched one at a time decide what is fetched next, so they are read at once.
+    // Isolation and the search for a returned message decide by each arrival whether to fetch another.
     if (this.withholdsCredit) this.decoder.read(incoming);
     if (order.scope !== 'arrival' || order.expectsAny) {
       this.assignGroup(incoming);
@@ -375,7 +375,9 @@ export class Deliveries implements RetryPort {
     const { held, credit, closing } = this.control;
     // A plain consumer has an order to keep only after a drain, and only where the broker does not keep it.
     const drained = held && credit === 0 && incoming.delivery.link.open && this.dialect.traits.overtakesReturns;
-    if (closing || incoming.unreadable || (this.#order.scope === 'arrival' && !drained)) return;
+    if (closing || (this.#order.scope === 'arrival' && !drained)) return;
+    // Nothing waits for one that cannot be read. One that is too large could not even be recognized from its beginning.
+    if (incoming.unreadable || incoming.delivery.bytes === undefined) return;
     this.#order.expect(incoming, this.ledger.open.size);
     this.#recall.returned();
   }

@@ -115,7 +115,7 @@ export class Incoming {
     this.localFailures = localFailures;
   }
 
-  /** Dropped when a listener has finished with it, and decoded again if a later error must name the message. */
+  /** Decoded on demand, since a record has none before it is read, or once a listener has finished with it. */
   get content(): MessageContent {
     if (this.#content === undefined) this.origin.decoder.decode(this);
     return this.#content as MessageContent;

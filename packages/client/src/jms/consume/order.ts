@@ -119,7 +119,7 @@ export class Order {
     this.#change(group, () => group.buffered--);
     this.block(incoming);
     if (!incoming.unreadable) return;
-    // Nothing is gained by holding a group up for a message that no listener can read.
+    // A message that cannot be decoded would fail at every attempt, so its group does not wait for it.
     this.left(incoming);
     incoming.group = undefined;
   }

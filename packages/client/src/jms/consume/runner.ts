@@ -160,7 +160,7 @@ export class Runner {
       if (!failed || incoming.replacedBy) prefetch.finished(incoming);
       else prefetch.narrow();
       deliveries.done(incoming);
-      // A record that has waited long in the buffer is freed only by a full garbage collection. Its body need not wait.
+      // A record that has waited long is freed only by a full garbage collection, and would keep its content until then.
       if (incoming.outcome === 'accepted') incoming.content = undefined;
     }
     call.ended?.(failed);
