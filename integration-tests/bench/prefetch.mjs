@@ -37,7 +37,8 @@ export const prefetchCases = [
   { name: 'prefetch-distant', roundTripMs: 10, where: 'with a 10 ms round trip' },
 ].map(({ name, roundTripMs, where }) => ({
   name,
-  roundsOn: () => 7,
+  // The margin to the bound is smaller than the scatter of a few samples.
+  roundsOn: () => (roundTripMs === 0 ? 41 : 15),
   measure: (broker, rounds) => measure(broker, rounds, roundTripMs),
   describe: (results) => describe(results, where),
 }));

@@ -7,7 +7,7 @@ const LINEAR = 15;
 /** The same work may cost the same CPU, give or take the noise that docs/performance.md states. */
 const LEVEL = 1.15;
 /** One sample scatters by more than that bound allows, so it takes many. */
-const LEVEL_ROUNDS = 21;
+const LEVEL_ROUNDS = 41;
 
 const quickly = { initialDelayMs: 1, maxDelayMs: 1 };
 
@@ -26,24 +26,29 @@ function latch() {
  * gives the function that is timed. `startPool(options, work)` gives the pool, and a promise that all is handled.
  */
 export const cases = [
-  ...[100, 1000].map((size) => ({
-    name: `growth-pause-${size}`,
-    title: 'N listeners all await `pause()`',
+  ...[
+    { name: 'growth-pause-100', size: 100, order: 'oldest' },
+    { name: 'growth-pause-1000', size: 1000, order: 'oldest' },
+    { name: 'growth-pause-reversed', size: 1000, order: 'newest' },
+  ].map(({ name, size, order }) => ({
+    name,
+    title: `N listeners all await \`pause()\`, the ${order} first`,
     size,
     bound: LINEAR,
     // It takes only milliseconds, so one sample says little.
-    rounds: 9,
+    rounds: size < 1000 ? 21 : 9,
     messages: (size) => size,
     groupOf: () => undefined,
     async prepare(startPool, size) {
-      const allRunning = latch();
+      const waiting = [];
       const { pool, allHandled } = await startPool({ maxSession: size }, async () => {
-        await allRunning.opened;
+        await new Promise((resolve) => waiting.push(resolve));
         await pool.pause();
       });
       await until(() => pool.stats().running === size);
+      if (order === 'newest') waiting.reverse();
       return () => {
-        allRunning.open();
+        for (const goOn of waiting) goOn();
         return allHandled;
       };
     },

@@ -32,7 +32,7 @@ async function sample({ url }, growthCase, size) {
   try {
     const warmUp = await filledQueue(context, growthCase, WARM_UP_SIZE);
     const timed = await filledQueue(context, growthCase, size);
-    const job = JSON.stringify({ url, title: growthCase.title, warmUp, timed });
+    const job = JSON.stringify({ url, name: growthCase.name, warmUp, timed });
     const limit = { timeout: TIME_LIMIT_MS, killSignal: 'SIGKILL' };
     return await promisify(execFile)(process.execPath, [worker, job], limit).then(
       ({ stdout }) => JSON.parse(stdout),

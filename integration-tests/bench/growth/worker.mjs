@@ -1,10 +1,20 @@
 // One growth measurement in a fresh process. The job comes as JSON in the first argument, and the result goes to stdout.
+import { setTimeout as sleep } from 'node:timers/promises';
 import { ConnectionFactory, queue } from '../../../dist/index.js';
 import { measure } from '../workloads.mjs';
 import { cases } from './cases.mjs';
 
-const { url, title, warmUp, timed } = JSON.parse(process.argv[2]);
-const { prepare, messages, groupOf } = cases.find((each) => each.title === title);
+const IDLE_CHECK_MS = 20;
+const { url, name: caseName, warmUp, timed } = JSON.parse(process.argv[2]);
+const { prepare, messages, groupOf } = cases.find((each) => each.name === caseName);
+
+/** V8 compiles on threads of its own, and what the set-up has left them to do must not count as the timed work. */
+async function untilIdle() {
+  for (let busy = true; busy; ) {
+    const { cpuMicros } = await measure(1, () => sleep(IDLE_CHECK_MS));
+    busy = cpuMicros / 1000 > IDLE_CHECK_MS / 10;
+  }
+}
 
 async function run({ name, size }) {
   const connection = await new ConnectionFactory({ url }).createConnection();
@@ -30,6 +40,7 @@ async function run({ name, size }) {
   }
 
   const work = await prepare(startPool, size);
+  await untilIdle();
   const { cpuMicros } = await measure(1, work);
   await connection.close();
   return { cpuMs: cpuMicros / 1000, outOfOrder };
