@@ -29,9 +29,11 @@ export const cases = [
   ...[
     { name: 'growth-pause-100', size: 100, order: 'oldest' },
     { name: 'growth-pause-1000', size: 1000, order: 'oldest' },
-    { name: 'growth-pause-reversed', size: 1000, order: 'newest' },
-  ].map(({ name, size, order }) => ({
+    // RabbitMQ itself takes quadratic time over acknowledgements in reverse order: 19 s for 10,000.
+    { name: 'growth-pause-reversed', size: 2000, order: 'newest', runsOn: (kind) => kind === 'artemis' },
+  ].map(({ name, size, order, runsOn }) => ({
     name,
+    runsOn,
     title: `N listeners all await \`pause()\`, the ${order} first`,
     size,
     bound: LINEAR,

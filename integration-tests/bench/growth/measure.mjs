@@ -85,6 +85,7 @@ function describe({ title }, results) {
 
 export const growthCases = cases.map((each) => ({
   name: each.name,
+  runsOn: each.runsOn,
   roundsOn: () => each.rounds,
   measure: (broker, rounds) => measureGrowth(broker, each, rounds),
   describe: (results) => describe(each, results),
