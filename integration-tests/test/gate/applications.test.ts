@@ -226,8 +226,10 @@ describe.each(rabbitSites)('$name', (site) => {
     const gate = createGate();
     const got = inbox(() => got.bodies.length === 1 && gate.stop());
     const receiver = gate.openReceiver(await connect(rhea, site), stream.address).on('message', got);
-    await Promise.all([gate.start(), once(receiver, 'receiver_open')]);
+    await once(receiver, 'receiver_open');
+    // The stream must have them all before the start, or the stop could come when there is nothing to keep.
     await stream.send(range(30));
+    await gate.start();
     await expect.poll(() => gate.stats().kept).toBeGreaterThan(0);
     expect(await gate.shutdown()).toEqual({ returned: gate.stats().kept, delivered: 0, abandoned: 0 });
     await gate.start();
