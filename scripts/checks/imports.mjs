@@ -7,10 +7,14 @@ const LAYERS = [
   ['opentelemetry'],
   ['.'],
   ['pool'],
-  ['jms'],
+  ['session'],
+  ['receive'],
+  ['send'],
+  ['transaction'],
+  ['connection'],
   ['failover'],
   ['amqp'],
-  ['dialect'],
+  ['brokers'],
   ['options', 'selector', 'codec'],
   ['async'],
   ['message'],
@@ -34,7 +38,7 @@ const PACKAGES = {
 const CONFINED = { rhea: 'amqp', 'rhea-promise': 'amqp', '@opentelemetry/api': 'opentelemetry' };
 
 /** No file of the receive pipeline may import itself by any route. */
-const ACYCLIC = /^packages\/(flow\/src|client\/src\/(pool|jms\/(consume|acknowledge)))\//;
+const ACYCLIC = /^packages\/(flow\/src|client\/src\/(pool|receive|transaction))\//;
 
 const rankOf = (layer) => LAYERS.findIndex((row) => row.includes(layer));
 

@@ -23,7 +23,18 @@ describe('the direction of imports', () => {
     return checkImports(folder);
   }
 
-  const downwards = ['opentelemetry', 'pool', 'jms', 'failover', 'amqp', 'dialect', 'codec', 'message'];
+  const downwards = [
+    'opentelemetry',
+    'pool',
+    'session',
+    'receive',
+    'send',
+    'failover',
+    'amqp',
+    'brokers',
+    'codec',
+    'message',
+  ];
 
   test.each(downwards)('%s may import the layers below it, and none above', async (layer) => {
     const code = downwards.map((other) => `import '../${other}/file';`).join('\n');
@@ -36,21 +47,21 @@ describe('the direction of imports', () => {
   });
 
   test.each([
-    ['client/src/jms/a/b.ts', "import type { A } from '../../pool/lanes';", 'jms may not import pool'],
-    ['client/src/jms/a.ts', "export * from '../pool';", 'jms may not import pool'],
-    ['client/src/jms/a.ts', "await import('../pool/lanes');", 'jms may not import pool'],
-    ['client/src/jms/a.ts', "import '@rhea-jms/client/pool/lanes';", 'jms may not import pool'],
+    ['client/src/receive/a/b.ts', "import type { A } from '../../pool/lanes';", 'receive may not import pool'],
+    ['client/src/receive/a.ts', "export * from '../pool';", 'receive may not import pool'],
+    ['client/src/receive/a.ts', "await import('../pool/lanes');", 'receive may not import pool'],
+    ['client/src/receive/a.ts', "import '@rhea-jms/client/pool/lanes';", 'receive may not import pool'],
     ['client/src/pool/a.ts', "import '../connection';", 'pool may not import the root files'],
     ['client/src/pool/a.ts', "import '..';", 'pool may not import the root files'],
     ['client/src/index.ts', "import './opentelemetry';", 'the root files may not import opentelemetry'],
     ['client/src/options/a.ts', "import '../codec/value';", 'options may not import codec'],
-    ['client/src/jms/a.ts', "import 'rhea';", 'only amqp may import rhea'],
+    ['client/src/receive/a.ts', "import 'rhea';", 'only amqp may import rhea'],
     ['client/src/codec/a.ts', "import 'rhea/lib/types.js';", 'only amqp may import rhea'],
     ['client/src/index.ts', "import 'rhea-promise';", 'only amqp may import rhea-promise'],
-    ['client/src/jms/a.ts', "import '@opentelemetry/api';", 'only opentelemetry may import'],
-    ['client/src/jms/a.ts', "import 'fast-check';", 'no dependency'],
-    ['client/src/jms/a.ts', "import 'rhea-jms/testing';", 'client may not import testing'],
-    ['client/src/jms/a.ts', "import '../../test/helper';", 'not source of a package'],
+    ['client/src/receive/a.ts', "import '@opentelemetry/api';", 'only opentelemetry may import'],
+    ['client/src/receive/a.ts', "import 'fast-check';", 'no dependency'],
+    ['client/src/receive/a.ts', "import 'rhea-jms/testing';", 'client may not import testing'],
+    ['client/src/receive/a.ts', "import '../../test/helper';", 'not source of a package'],
     ['client/src/extras/a.ts', '', 'is in no layer'],
     ['extras/src/a.ts', '', 'is in no package'],
     ['postgres/src/a.ts', "import '@rhea-jms/client/connection';", "only the client's public API"],
@@ -62,11 +73,11 @@ describe('the direction of imports', () => {
   });
 
   test('a circle through the receive pipeline is refused, even if it is made of types', async () => {
-    const problems = await problemsOf('client/src/jms/consume/a.ts', "import type { B } from '../b';", {
-      'packages/client/src/jms/b.ts': "import type { C } from './c';",
-      'packages/client/src/jms/c.ts': "import type { A } from './consume/a';",
+    const problems = await problemsOf('client/src/receive/acknowledge/a.ts', "import type { B } from '../b';", {
+      'packages/client/src/receive/b.ts': "import type { C } from './c';",
+      'packages/client/src/receive/c.ts': "import type { A } from './acknowledge/a';",
     });
-    const route = ['consume/a', 'b', 'c', 'consume/a'].map((name) => `packages/client/src/jms/${name}.ts`);
+    const route = ['acknowledge/a', 'b', 'c', 'acknowledge/a'].map((name) => `packages/client/src/receive/${name}.ts`);
     expect(problems).toEqual([`a circle of imports: ${route.join(' > ')}`]);
   });
 

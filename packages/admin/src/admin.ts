@@ -1,10 +1,10 @@
-import type { AdminPort } from '@rhea-jms/client/jms/admin-port';
-import { adminPortOf } from '@rhea-jms/client/jms/admin-port-key';
-import { signalOf } from '@rhea-jms/client/jms/wait-options';
+import { adminPortOf } from '@rhea-jms/client/connection/admin-port-key';
+import { signalOf } from '@rhea-jms/client/connection/wait-options';
 import { describeDestination } from '@rhea-jms/client/message/destination';
 import { checkOptions, describeType, nonEmptyText } from '@rhea-jms/client/options/check';
 import { checkDestination } from '@rhea-jms/client/options/destinations';
 import type { ControlCommand, PoolReport } from '@rhea-jms/client/pool/control-protocol';
+import type { AdminPort } from '@rhea-jms/client/session/admin-port';
 import {
   ConfigurationError,
   type Connection,

@@ -1,4 +1,4 @@
-import { waitRules } from '@rhea-jms/client/jms/wait-options';
+import { waitRules } from '@rhea-jms/client/connection/wait-options';
 import {
   anything,
   callable,

@@ -1,7 +1,7 @@
 import { abortError, onAbort } from '@rhea-jms/client/async/abort';
 import { deferred } from '@rhea-jms/client/async/deferred';
-import type { AdminPort } from '@rhea-jms/client/jms/admin-port';
 import { CONTROL_TOPIC, type ControlCommand, type PoolReport } from '@rhea-jms/client/pool/control-protocol';
+import type { AdminPort } from '@rhea-jms/client/session/admin-port';
 import { Timeout } from '@rhea-jms/flow';
 import { type Message, TimeoutError, topic } from 'rhea-jms';
 import type { PoolCommandOptions } from './options';

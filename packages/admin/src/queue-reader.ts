@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { released } from '@rhea-jms/client/amqp/outcomes';
 import type { Delivery, ReceivingLink } from '@rhea-jms/client/amqp/receiving-link';
 import { Deadline } from '@rhea-jms/client/async/deadline';
-import type { SourceRequest } from '@rhea-jms/client/dialect/dialect';
+import type { SourceRequest } from '@rhea-jms/client/brokers/dialect';
 import type { Failover } from '@rhea-jms/client/failover/failover';
 import { CreditDriver } from '@rhea-jms/flow';
 import { InvalidSelectorError, type JmsError, type Queue, TimeoutError } from 'rhea-jms';

@@ -1,5 +1,5 @@
-import type { AdminPort } from '@rhea-jms/client/jms/admin-port';
 import { compileSelector } from '@rhea-jms/client/selector';
+import type { AdminPort } from '@rhea-jms/client/session/admin-port';
 import {
   type Connection,
   InvalidDestinationError,

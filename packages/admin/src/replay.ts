@@ -1,10 +1,10 @@
+import { deadSubscriptionQueueOf } from '@rhea-jms/client/brokers/broker-marks';
+import { QUALIFIER } from '@rhea-jms/client/brokers/generic/dialect';
 import type { MessageParts } from '@rhea-jms/client/codec/message-parts';
-import { deadSubscriptionQueueOf } from '@rhea-jms/client/dialect/broker-marks';
-import { QUALIFIER } from '@rhea-jms/client/dialect/generic';
-import { deadLetterOf, deadLetterProperties } from '@rhea-jms/client/jms/dead-letters';
-import { setExpiration } from '@rhea-jms/client/jms/sending/resending';
 import type { MessageContent } from '@rhea-jms/client/message/content';
 import { describeDestination } from '@rhea-jms/client/message/destination';
+import { deadLetterOf, deadLetterProperties } from '@rhea-jms/client/send/dead-letters';
+import { setExpiration } from '@rhea-jms/client/send/resending';
 import { type Destination, InvalidDestinationError, queue } from 'rhea-jms';
 import type { PassPlan } from './pass';
 

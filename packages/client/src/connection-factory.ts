@@ -1,12 +1,12 @@
 import { Connection } from './connection';
+import { ConnectionCore } from './connection/connection-core';
+import { signalOf, type WaitOptions } from './connection/wait-options';
 import { Context, type ContextOptions } from './context';
-import { ConnectionCore } from './jms/connection-core';
-import { sessionAdvice, sessionRules } from './jms/session';
-import { SessionCore } from './jms/session-core';
-import { signalOf, type WaitOptions } from './jms/wait-options';
 import { checkOptions, flag, type Rules } from './options/check';
 import { type ConnectionFactoryOptions, resolveSettings } from './options/factory-options';
 import type { ConnectionSettings } from './options/settings';
+import { sessionAdvice, sessionRules } from './session/session';
+import { SessionCore } from './session/session-core';
 
 const contextRules: Rules<ContextOptions> = { ...sessionRules, autoStart: flag };
 

@@ -1,19 +1,19 @@
 import { abortable } from './async/abort';
-import { AdminPort } from './jms/admin-port';
-import { adminPortOf } from './jms/admin-port-key';
-import type { ConnectionCore, ConnectionEvents } from './jms/connection-core';
-import type { BrokerAddress } from './jms/diagnostics';
-import { checkFunction, Emitter } from './jms/events';
-import type { Health } from './jms/health';
-import { Session, type SessionOptions, sessionAdvice, sessionRules } from './jms/session';
-import { SessionCore } from './jms/session-core';
-import type { ConnectionStats } from './jms/stats';
-import { signalOf, type WaitOptions } from './jms/wait-options';
+import { adminPortOf } from './connection/admin-port-key';
+import type { ConnectionCore, ConnectionEvents } from './connection/connection-core';
+import type { BrokerAddress } from './connection/diagnostics';
+import { checkFunction, Emitter } from './connection/events';
+import type { Health } from './connection/health';
+import type { ConnectionStats } from './connection/stats';
+import { signalOf, type WaitOptions } from './connection/wait-options';
 import type { Destination } from './message/destination';
 import { ConfigurationError, JmsError } from './message/errors';
 import { checkOptions } from './options/check';
 import { ListenerPool } from './pool/listener-pool';
 import type { BatchPoolOptions, ListenerPoolOptions } from './pool/pool-options';
+import { AdminPort } from './session/admin-port';
+import { Session, type SessionOptions, sessionAdvice, sessionRules } from './session/session';
+import { SessionCore } from './session/session-core';
 
 /** A connection to a broker, which outlasts any one socket. It begins stopped: consumers get nothing until `start`. */
 export class Connection extends Emitter<ConnectionEvents> implements AsyncDisposable {

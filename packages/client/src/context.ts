@@ -1,7 +1,7 @@
 import type { Connection } from './connection';
-import { Session, type SessionOptions } from './jms/session';
-import type { SessionCore } from './jms/session-core';
-import type { WaitOptions } from './jms/wait-options';
+import type { WaitOptions } from './connection/wait-options';
+import { Session, type SessionOptions } from './session/session';
+import type { SessionCore } from './session/session-core';
 
 /** The options of `createContext`. */
 export interface ContextOptions extends SessionOptions {

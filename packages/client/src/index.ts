@@ -1,10 +1,5 @@
 export type { Connection } from './connection';
-export { ConnectionFactory } from './connection-factory';
-export type { Context, ContextOptions } from './context';
-export type { AcknowledgeMode } from './jms/acknowledge/acknowledger';
-export type { Browser, BrowserOptions } from './jms/browser';
-export type { ConnectionEvents } from './jms/connection-core';
-export type { Consumer, ConsumerOptions, ListenerContext, MessageListener, ReceiveOptions } from './jms/consumer';
+export type { ConnectionEvents } from './connection/connection-core';
 export type {
   BrokerAddress,
   ConnectionDiagnostic,
@@ -14,17 +9,13 @@ export type {
   ReceiveDiagnostic,
   RetryDiagnostic,
   SendDiagnostic,
-} from './jms/diagnostics';
-export type { Health } from './jms/health';
-export type { Message } from './jms/message';
-export type { Producer } from './jms/producer';
-export type { RequestOptions, Requestor, RequestorOptions } from './jms/requestor';
-export { type PreparedSend, prepareSend } from './jms/sending/prepared-send';
-export type { MessageOptions, ProducerOptions, SendOptions, SendResult } from './jms/sending/send-options';
-export type { Session, SessionOptions } from './jms/session';
-export type { ConnectionStats, ConsumerStats, PoolStats } from './jms/stats';
-export type { TemporaryQueue, TemporaryTopic } from './jms/temporary';
-export type { WaitOptions } from './jms/wait-options';
+} from './connection/diagnostics';
+export type { Health } from './connection/health';
+export type { ConnectionStats, ConsumerStats, PoolStats } from './connection/stats';
+export type { TemporaryQueue, TemporaryTopic } from './connection/temporary';
+export type { WaitOptions } from './connection/wait-options';
+export { ConnectionFactory } from './connection-factory';
+export type { Context, ContextOptions } from './context';
 export { type MessageKind, type PropertyInput, type PropertyValue, type StreamBody, streamBody } from './message/body';
 export type { DeadLetter, DeadLetterReason } from './message/dead-letter';
 export type {
@@ -59,6 +50,7 @@ export {
   TransactionRolledBackError,
   UnsupportedFeatureError,
 } from './message/errors';
+export type { Message } from './message/message';
 export {
   type AmqpValue,
   byte,
@@ -88,4 +80,12 @@ export type { TlsOptions } from './options/tls-options';
 export type { ListenerPool, PoolCloseOptions } from './pool/listener-pool';
 export type { PoolEvents } from './pool/pool-core';
 export type { BatchOptions, BatchPoolOptions, ListenerPoolOptions, PoolSubscription } from './pool/pool-options';
+export type { AcknowledgeMode } from './receive/acknowledge/acknowledger';
 export { type SelectorValue, selector } from './selector';
+export { type PreparedSend, prepareSend } from './send/prepared-send';
+export type { MessageOptions, ProducerOptions, SendOptions, SendResult } from './send/send-options';
+export type { Browser, BrowserOptions } from './session/browser';
+export type { Consumer, ConsumerOptions, ListenerContext, MessageListener, ReceiveOptions } from './session/consumer';
+export type { Producer } from './session/producer';
+export type { RequestOptions, Requestor, RequestorOptions } from './session/requestor';
+export type { Session, SessionOptions } from './session/session';

@@ -3,11 +3,11 @@ import { subscribe, unsubscribe } from 'node:diagnostics_channel';
 import { accepted } from '@rhea-jms/client/amqp/outcomes';
 import { decodeMessage } from '@rhea-jms/client/codec/decode-message';
 import { encodeMessage } from '@rhea-jms/client/codec/encode-message';
-import { ConnectionCore } from '@rhea-jms/client/jms/connection-core';
-import { earlierAttempts, prepareCopies, sendDeadLetter, sendRetry } from '@rhea-jms/client/jms/sending/copies';
-import { SessionCore } from '@rhea-jms/client/jms/session-core';
+import { ConnectionCore } from '@rhea-jms/client/connection/connection-core';
 import { resolveSettings } from '@rhea-jms/client/options/factory-options';
 import { compileSelector } from '@rhea-jms/client/selector';
+import { earlierAttempts, prepareCopies, sendDeadLetter, sendRetry } from '@rhea-jms/client/send/copies';
+import { SessionCore } from '@rhea-jms/client/session/session-core';
 import { queue, short, stream, topic } from 'rhea-jms';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import {

@@ -1,4 +1,4 @@
-import { QUALIFIER } from '@rhea-jms/client/dialect/generic';
+import { QUALIFIER } from '@rhea-jms/client/brokers/generic/dialect';
 import { type Connection, JmsError, queue, SecurityError } from 'rhea-jms';
 import type { QueueManager } from './queue-manager';
 import { request } from './request';

@@ -1,4 +1,4 @@
-import { TEST_BROKER_MANAGEMENT } from '@rhea-jms/client/dialect/generic';
+import { TEST_BROKER_MANAGEMENT } from '@rhea-jms/client/brokers/generic/dialect';
 import { type Connection, queue } from 'rhea-jms';
 import type { QueueManager, QueueState } from './queue-manager';
 import { request } from './request';

@@ -1,4 +1,4 @@
-import { TEST_BROKER_MANAGEMENT } from '@rhea-jms/client/dialect/generic';
+import { TEST_BROKER_MANAGEMENT } from '@rhea-jms/client/brokers/generic/dialect';
 import type { Failover } from '@rhea-jms/client/failover/failover';
 import { type Connection, UnsupportedFeatureError } from 'rhea-jms';
 import { artemisManager } from './artemis';

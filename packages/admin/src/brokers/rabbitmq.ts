@@ -1,6 +1,6 @@
-import type { RabbitMqDialect } from '@rhea-jms/client/dialect/rabbitmq';
-import { checked } from '@rhea-jms/client/dialect/rabbitmq-management';
-import { queuePath } from '@rhea-jms/client/dialect/rabbitmq-names';
+import type { RabbitMqDialect } from '@rhea-jms/client/brokers/rabbitmq/dialect';
+import { checked } from '@rhea-jms/client/brokers/rabbitmq/management';
+import { queuePath } from '@rhea-jms/client/brokers/rabbitmq/names';
 import type { Failover } from '@rhea-jms/client/failover/failover';
 import { queue } from 'rhea-jms';
 import type { QueueManager } from './queue-manager';

@@ -1,5 +1,5 @@
+import type { AttachReply, LinkSpec, Terminus } from '../brokers/link-spec';
 import { encodeValue } from '../codec/value';
-import type { AttachReply, LinkSpec, Terminus } from '../dialect/link-spec';
 import { type AmqpValue, amqpArray, described, symbol, uint } from '../message/typed';
 import { compositeOf, mapOf, symbolsOf, Type, textOf } from './performatives';
 import type { AttachFields } from './rhea-internals';

@@ -1,4 +1,4 @@
-import { deniesPermission } from '../dialect/refusals';
+import { deniesPermission } from '../brokers/artemis/refusals';
 import {
   ConnectionError,
   IllegalStateError,

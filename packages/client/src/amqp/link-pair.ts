@@ -1,7 +1,7 @@
 import { withDeadline } from '../async/deadline';
 import { deferred } from '../async/deferred';
-import type { LinkPair } from '../dialect/dialect';
-import type { LinkSpec } from '../dialect/link-spec';
+import type { LinkPair } from '../brokers/dialect';
+import type { LinkSpec } from '../brokers/link-spec';
 import { MessageFormatError } from '../message/errors';
 import type { AmqpConnection } from './connection';
 import type { ReceivingLink } from './receiving-link';

@@ -1,5 +1,5 @@
 import { deferred } from '../async/deferred';
-import type { AttachReply, LinkSpec } from '../dialect/link-spec';
+import type { AttachReply, LinkSpec } from '../brokers/link-spec';
 import { type JmsError, ResourceAllocationError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import { attachBytesOf, attachFieldsOf, attachReplyOf } from './attach-fields';

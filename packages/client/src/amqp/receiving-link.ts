@@ -1,5 +1,5 @@
+import type { LinkSpec } from '../brokers/link-spec';
 import { copyOf } from '../codec/byte-reader';
-import type { LinkSpec } from '../dialect/link-spec';
 import { Link, type PeerFlow } from './link';
 import { type DeliveryState, released } from './outcomes';
 import { PartialDelivery } from './partial-delivery';

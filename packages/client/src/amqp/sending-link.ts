@@ -1,5 +1,5 @@
+import type { LinkSpec } from '../brokers/link-spec';
 import type { Payload } from '../codec/payload';
-import type { LinkSpec } from '../dialect/link-spec';
 import { Link, type PeerFlow } from './link';
 import type { DeliveryState } from './outcomes';
 import type { OutcomeListener } from './outgoing-transfers';

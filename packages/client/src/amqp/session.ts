@@ -1,7 +1,7 @@
 import { Timeout } from '@rhea-jms/flow';
 import { withDeadline } from '../async/deadline';
 import { deferred } from '../async/deferred';
-import type { LinkSpec } from '../dialect/link-spec';
+import type { LinkSpec } from '../brokers/link-spec';
 import { IllegalStateError, JmsError, ResourceAllocationError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import { conditionOf, errorFor } from './conditions';

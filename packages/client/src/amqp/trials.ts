@@ -1,5 +1,5 @@
 import { Deadline } from '../async/deadline';
-import type { LinkSpec } from '../dialect/link-spec';
+import type { LinkSpec } from '../brokers/link-spec';
 import type { JmsError } from '../message/errors';
 import type { AmqpSession } from './session';
 

@@ -2,7 +2,7 @@ import { randomUUID } from 'node:crypto';
 import { abortable, throwIfAborted } from '../async/abort';
 import { Deadline } from '../async/deadline';
 import { deferred } from '../async/deferred';
-import type { Dialect } from '../dialect/dialect';
+import type { Dialect } from '../brokers/dialect';
 import { ConnectionError, IllegalStateError, type JmsError, TimeoutError } from '../message/errors';
 import type { ConnectionSettings } from '../options/settings';
 import { Dialer, type Epoch } from './dialer';

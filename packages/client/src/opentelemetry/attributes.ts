@@ -1,7 +1,7 @@
 /** The names and values of the OpenTelemetry semantic conventions for messaging. */
 import type { Attributes } from '@opentelemetry/api';
-import { exchangeOf } from '../dialect/rabbitmq-names';
-import type { BrokerAddress } from '../jms/diagnostics';
+import { exchangeOf } from '../brokers/rabbitmq/names';
+import type { BrokerAddress } from '../connection/diagnostics';
 import type { Destination } from '../message/destination';
 import { JmsError } from '../message/errors';
 

@@ -1,6 +1,6 @@
 import type { Attributes, BatchObservableResult, Meter, Observable } from '@opentelemetry/api';
-import { channels, type StatsDiagnostic } from '../jms/diagnostics';
-import type { ConsumerStats, PoolStats } from '../jms/stats';
+import { channels, type StatsDiagnostic } from '../connection/diagnostics';
+import type { ConsumerStats, PoolStats } from '../connection/stats';
 import { routeAttributes } from './attributes';
 
 const poolStates = ['running', 'paused', 'probing'] as const;

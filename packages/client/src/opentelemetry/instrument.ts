@@ -9,7 +9,7 @@ import {
   type ReceiveDiagnostic,
   type RetryDiagnostic,
   type SendDiagnostic,
-} from '../jms/diagnostics';
+} from '../connection/diagnostics';
 import { IllegalStateError } from '../message/errors';
 import { checkOptions, type Rule, type Rules } from '../options/check';
 import { type InstrumentationOptions, Recorder } from './recorder';

@@ -24,7 +24,7 @@ import type {
   ReceiveDiagnostic,
   RetryDiagnostic,
   SendDiagnostic,
-} from '../jms/diagnostics';
+} from '../connection/diagnostics';
 import {
   brokerAttributes,
   errorType,

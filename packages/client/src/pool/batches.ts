@@ -1,6 +1,6 @@
-import type { Incoming } from '../jms/consume/ledger';
-import { screen } from '../jms/consume/screening';
-import type { Source } from '../jms/consume/source';
+import type { Incoming } from '../receive/ledger';
+import type { Source } from '../receive/receiver';
+import { screen } from '../receive/screening';
 import type { BatchOptions } from './pool-options';
 
 const DEFAULT_SIZE = 100;

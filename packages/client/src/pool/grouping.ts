@@ -1,13 +1,13 @@
 import { peekGroupId } from '../codec/decode-message';
 import { MESSAGE_TYPE } from '../codec/jms-annotations';
-import { NoAcknowledger } from '../jms/acknowledge/automatic';
-import type { Incoming } from '../jms/consume/ledger';
-import type { Source } from '../jms/consume/source';
-import { annotationOf } from '../jms/consume/source-link';
-import { Message } from '../jms/message';
 import { describeDestination } from '../message/destination';
 import { ConfigurationError, JmsError } from '../message/errors';
+import { Message } from '../message/message';
 import { describeType } from '../options/check';
+import { NoAcknowledger } from '../receive/acknowledge/automatic';
+import type { Incoming } from '../receive/ledger';
+import type { Source } from '../receive/receiver';
+import { annotationOf } from '../receive/receiver-link';
 import type { PoolOptions } from './pool-options';
 
 /** So many messages that wait for one lane, with the others idle, are worth a warning. */

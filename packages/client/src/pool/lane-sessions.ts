@@ -1,12 +1,12 @@
 import { setMaxListeners } from 'node:events';
+import type { Runtime } from '../connection/runtime';
 import type { SessionKeeper } from '../failover/session-keeper';
-import { TransactedAcknowledger } from '../jms/acknowledge/transacted';
-import type { Incoming } from '../jms/consume/ledger';
-import type { ListenerContext } from '../jms/consumer';
-import type { Runtime } from '../jms/runtime';
-import { Session } from '../jms/session';
-import { SessionCore } from '../jms/session-core';
 import { type JmsError, TransactionRolledBackError } from '../message/errors';
+import { TransactedAcknowledger } from '../receive/acknowledge/transacted';
+import type { Incoming } from '../receive/ledger';
+import type { ListenerContext } from '../session/consumer';
+import { Session } from '../session/session';
+import { SessionCore } from '../session/session-core';
 
 export interface LaneSession {
   readonly core: SessionCore;

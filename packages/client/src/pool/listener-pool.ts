@@ -1,8 +1,8 @@
 import { abortable } from '../async/abort';
-import { Emitter } from '../jms/events';
-import type { Runtime } from '../jms/runtime';
-import type { PoolStats } from '../jms/stats';
-import { signalOf, type WaitOptions } from '../jms/wait-options';
+import { Emitter } from '../connection/events';
+import type { Runtime } from '../connection/runtime';
+import type { PoolStats } from '../connection/stats';
+import { signalOf, type WaitOptions } from '../connection/wait-options';
 import type { Destination } from '../message/destination';
 import { checkOptions, milliseconds } from '../options/check';
 import { PoolCore, type PoolEvents } from './pool-core';

@@ -1,24 +1,24 @@
 import { Deadline } from '../async/deadline';
 import { deferred } from '../async/deferred';
+import { callOutsideListeners } from '../connection/running-listeners';
+import { type Closable, closedError, type Runtime, type Startable } from '../connection/runtime';
+import type { PoolStats } from '../connection/stats';
 import { SessionKeeper } from '../failover/session-keeper';
-import { AutoAcknowledger } from '../jms/acknowledge/automatic';
-import { Copier } from '../jms/consume/copier';
-import type { Incoming } from '../jms/consume/ledger';
-import { type Call, Runner } from '../jms/consume/runner';
-import { Source } from '../jms/consume/source';
-import type { Message } from '../jms/message';
-import { callOutsideListeners } from '../jms/running-listeners';
-import { type Closable, closedError, type Runtime, type Startable } from '../jms/runtime';
-import type { PoolStats } from '../jms/stats';
 import type { Destination } from '../message/destination';
 import { type JmsError, TimeoutError } from '../message/errors';
+import type { Message } from '../message/message';
 import { settingsFor } from '../options/consumer-options';
+import { AutoAcknowledger } from '../receive/acknowledge/automatic';
+import { Breaker } from '../receive/breaker';
+import { Copier } from '../receive/copier';
+import type { Incoming } from '../receive/ledger';
+import { Probe } from '../receive/probe';
+import { Source } from '../receive/receiver';
+import { type Call, Runner } from '../receive/runner';
 import { Batches } from './batches';
-import { Breaker } from './breaker';
 import { Grouping } from './grouping';
 import { inTransaction, LaneSessions } from './lane-sessions';
 import type { PoolOptions } from './pool-options';
-import { Probe } from './probe';
 
 const DEFAULT_MAX_SESSION = 15;
 

@@ -1,6 +1,5 @@
-import { type ConsumerOptions, consumerRules, type ListenerContext } from '../jms/consumer';
-import type { Message } from '../jms/message';
 import { ConfigurationError } from '../message/errors';
+import type { Message } from '../message/message';
 import {
   callable,
   checkOptions,
@@ -14,6 +13,7 @@ import {
   type Rules,
   record,
 } from '../options/check';
+import { type ConsumerOptions, consumerRules, type ListenerContext } from '../session/consumer';
 
 /** The named subscription through which pools share a topic. */
 export interface PoolSubscription {

@@ -1,13 +1,13 @@
 import { hostname } from 'node:os';
 import { abortable } from '../async/abort';
-import type { Message } from '../jms/message';
-import { callOutsideListeners } from '../jms/running-listeners';
-import type { Runtime } from '../jms/runtime';
-import { Session } from '../jms/session';
-import { SessionCore } from '../jms/session-core';
-import { Tap } from '../jms/tap';
+import { callOutsideListeners } from '../connection/running-listeners';
+import type { Runtime } from '../connection/runtime';
 import type { JmsError } from '../message/errors';
+import type { Message } from '../message/message';
 import { topic } from '../options/destinations';
+import { Tap } from '../receive/reader';
+import { Session } from '../session/session';
+import { SessionCore } from '../session/session-core';
 import { CONTROL_TOPIC, type ControlCommand, type PoolReport } from './control-protocol';
 import type { PoolCore } from './pool-core';
 

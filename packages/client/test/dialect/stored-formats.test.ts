@@ -1,12 +1,12 @@
 import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
+import { RabbitMqDelayLadder } from '../../src/brokers/rabbitmq/delay';
+import { levelMarks, MAX_DELAY_MS, overflowQueue, topLevelOf } from '../../src/brokers/rabbitmq/delay-format';
 import { decodeMessage } from '../../src/codec/decode-message';
 import { encodeMessage } from '../../src/codec/encode-message';
 import { MessageParts } from '../../src/codec/message-parts';
-import { RabbitMqDelayLadder } from '../../src/dialect/rabbitmq-delay';
-import { levelMarks, MAX_DELAY_MS, overflowQueue, topLevelOf } from '../../src/dialect/rabbitmq-delay-format';
-import { deadLetterOf, deadLetterProperties, earlierAttempts, errorText } from '../../src/jms/dead-letters';
+import { deadLetterOf, deadLetterProperties, earlierAttempts, errorText } from '../../src/send/dead-letters';
 
 const page = readFileSync(new URL('../../../../docs/reference/stored-formats.md', import.meta.url), 'utf8');
 const seeded = { seed: 1, numRuns: 500 };

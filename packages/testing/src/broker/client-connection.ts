@@ -1,6 +1,6 @@
 import type { Socket } from 'node:net';
-import { QUALIFIED_SUBSCRIPTIONS, TEST_BROKER_MANAGEMENT } from '@rhea-jms/client/dialect/generic';
-import { IN_MEMORY } from '@rhea-jms/client/dialect/rabbitmq';
+import { QUALIFIED_SUBSCRIPTIONS, TEST_BROKER_MANAGEMENT } from '@rhea-jms/client/brokers/generic/dialect';
+import { IN_MEMORY } from '@rhea-jms/client/brokers/rabbitmq/dialect';
 import { symbol } from '@rhea-jms/client/message/typed';
 import { FrameSocket } from '../wire/frame-socket';
 import type { Frame } from '../wire/frames';

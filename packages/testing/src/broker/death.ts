@@ -1,5 +1,5 @@
+import { isAboutJourney, TEST_BROKER_DEATH } from '@rhea-jms/client/brokers/broker-marks';
 import { Field, HeaderField, MessageParts } from '@rhea-jms/client/codec/message-parts';
-import { isAboutJourney, TEST_BROKER_DEATH } from '@rhea-jms/client/dialect/broker-marks';
 import type { AmqpValue } from '@rhea-jms/client/message/typed';
 import { StoredMessage } from './stored-message';
 

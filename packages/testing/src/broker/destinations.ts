@@ -1,5 +1,5 @@
 import { randomUUID } from 'node:crypto';
-import { QUALIFIER } from '@rhea-jms/client/dialect/generic';
+import { QUALIFIER } from '@rhea-jms/client/brokers/generic/dialect';
 import { Refusal } from '../wire/refusal';
 import { type Bury, deadLetterFrom } from './death';
 import { Queue } from './queue';

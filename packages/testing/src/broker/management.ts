@@ -1,5 +1,5 @@
+import { TEST_BROKER_MANAGEMENT } from '@rhea-jms/client/brokers/generic/dialect';
 import { encodeMessage } from '@rhea-jms/client/codec/encode-message';
-import { TEST_BROKER_MANAGEMENT } from '@rhea-jms/client/dialect/generic';
 import { Refusal } from '../wire/refusal';
 import { Destination } from './destination';
 import type { Queue } from './queue';

@@ -1,4 +1,4 @@
-import { TEST_BROKER_MANAGEMENT } from '@rhea-jms/client/dialect/generic';
+import { TEST_BROKER_MANAGEMENT } from '@rhea-jms/client/brokers/generic/dialect';
 import type { IncomingDelivery } from '../wire/incoming-transfers';
 import { notModelled, Refusal } from '../wire/refusal';
 import type { Composite, DeliveryState } from '../wire/schema';

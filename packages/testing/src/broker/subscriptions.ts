@@ -1,4 +1,4 @@
-import { subscriptionQueueName } from '@rhea-jms/client/dialect/naming';
+import { subscriptionQueueName } from '@rhea-jms/client/brokers/naming';
 import { Refusal } from '../wire/refusal';
 import type { Composite } from '../wire/schema';
 import type { Queue } from './queue';

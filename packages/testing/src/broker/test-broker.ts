@@ -1,4 +1,4 @@
-import { destinationNamed } from '@rhea-jms/client/dialect/naming';
+import { destinationNamed } from '@rhea-jms/client/brokers/naming';
 import { ConfigurationError, ConnectionError, InvalidDestinationError } from '@rhea-jms/client/message/errors';
 import { describeType } from '@rhea-jms/client/options/check';
 import type { Queue, Stream } from 'rhea-jms';

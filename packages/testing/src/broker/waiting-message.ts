@@ -1,9 +1,9 @@
+import { plainConventions, rabbitMqConventions } from '@rhea-jms/client/brokers/conventions';
+import { destinationNamed } from '@rhea-jms/client/brokers/naming';
+import { destinationAt } from '@rhea-jms/client/brokers/rabbitmq/names';
 import { decodeOrBytes } from '@rhea-jms/client/codec/decode-as-bytes';
-import { plainConventions, rabbitMqConventions } from '@rhea-jms/client/dialect/conventions';
-import { destinationNamed } from '@rhea-jms/client/dialect/naming';
-import { destinationAt } from '@rhea-jms/client/dialect/rabbitmq-names';
-import { deadLetterOf } from '@rhea-jms/client/jms/dead-letters';
 import type { AddressKind } from '@rhea-jms/client/message/content';
+import { deadLetterOf } from '@rhea-jms/client/send/dead-letters';
 import type { Destination, Message } from 'rhea-jms';
 import type { BrokerSettings } from './options';
 

@@ -1,10 +1,10 @@
 import { randomBytes } from 'node:crypto';
+import { OFFSET_FILTER, STREAM_CAPABILITY } from '@rhea-jms/client/brokers/rabbitmq/dialect';
+import { nodeAt, queuePath } from '@rhea-jms/client/brokers/rabbitmq/names';
 import { decodeMessage } from '@rhea-jms/client/codec/decode-message';
 import { encodeMessage } from '@rhea-jms/client/codec/encode-message';
 import { Field } from '@rhea-jms/client/codec/message-parts';
 import { decodeValue, encodeValue } from '@rhea-jms/client/codec/value';
-import { OFFSET_FILTER, STREAM_CAPABILITY } from '@rhea-jms/client/dialect/rabbitmq';
-import { nodeAt, queuePath } from '@rhea-jms/client/dialect/rabbitmq-names';
 import { Described, Typed } from '@rhea-jms/client/message/typed';
 import type { IncomingDelivery } from '../../wire/incoming-transfers';
 import { notModelled, Refusal } from '../../wire/refusal';

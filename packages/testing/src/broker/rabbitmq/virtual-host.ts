@@ -1,4 +1,4 @@
-import { isLadderQueue, QUEUE_MARK, UNDELIVERABLE } from '@rhea-jms/client/dialect/rabbitmq-delay-format';
+import { isLadderQueue, QUEUE_MARK, UNDELIVERABLE } from '@rhea-jms/client/brokers/rabbitmq/delay-format';
 import { notModelled } from '../../wire/refusal';
 import { Alarm } from '../schedule';
 import type { QueueDeclaration } from './declaration';

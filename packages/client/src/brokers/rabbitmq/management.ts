@@ -1,0 +1,62 @@
+import { decodeMessage } from '../../codec/decode-message';
+import { encodeValue } from '../../codec/value';
+import { InvalidDestinationError, JmsError, SecurityError } from '../../message/errors';
+import { type AmqpValue, described } from '../../message/typed';
+import type { DialectContext, LinkPair } from '../dialect';
+
+const NODE = '/management';
+const NO_CONTENT = 204;
+const PROPERTIES_SECTION = 0x73;
+const VALUE_SECTION = 0x77;
+
+/** RabbitMQ's management protocol, which is HTTP over AMQP: the verb and status go in the subject, the path in `to`. */
+export class RabbitMqManagement {
+  readonly #pair: LinkPair;
+  #requestCount = 0;
+
+  constructor(context: DialectContext) {
+    this.#pair = context.linkPair({
+      name: 'management',
+      label: 'its management node',
+      node: { address: NODE },
+      localAddress: NODE,
+      presettled: true,
+      properties: { paired: true },
+    });
+  }
+
+  async request(verb: string, path: string, body: AmqpValue): Promise<{ status: number; body: unknown }> {
+    const properties = described(PROPERTIES_SECTION, [String(++this.#requestCount), null, path, verb, '$me']);
+    const request = Buffer.concat([encodeValue(properties), encodeValue(described(VALUE_SECTION, body))]);
+    const reply = decodeMessage(await this.#pair.request(request), 'auto');
+    return { status: Number(reply.subject), body: reply.body };
+  }
+
+  /** RabbitMQ checks the token after it has answered, and closes the connection if it is no good. */
+  async renewToken(token: string): Promise<void> {
+    const { status } = await this.request('PUT', '/auth/tokens', Buffer.from(token));
+    if (status !== NO_CONTENT) throw new SecurityError(`RabbitMQ answered the new token with the status ${status}.`);
+  }
+
+  /** The body of the reply. `purpose` completes "would not ..." in a refusal. */
+  async call(verb: string, path: string, request: AmqpValue, purpose: string): Promise<unknown> {
+    const { status, body } = await this.request(verb, path, request);
+    return checked(status, body, purpose);
+  }
+
+  unlessBlocked(work: Promise<unknown>): Promise<void> {
+    return this.#pair.unlessBlocked(work);
+  }
+}
+
+/** The body of a reply, unless its status is a refusal. */
+export function checked(status: number, body: unknown, purpose: string): unknown {
+  if (status < 300) return body;
+  const message = `RabbitMQ would not ${purpose} (status ${status}): ${JSON.stringify(String(body).slice(0, 1000))}`;
+  if (status === 403) throw new SecurityError(message);
+  throw status < 500 ? new InvalidDestinationError(message) : new JmsError(message, { retryable: true });
+}
+
+export function mapOf(record: Readonly<Record<string, AmqpValue>>): Map<AmqpValue, AmqpValue> {
+  return new Map(Object.entries(record));
+}

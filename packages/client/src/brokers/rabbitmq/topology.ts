@@ -1,0 +1,266 @@
+import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
+import type { Binding, Destination, Queue, Stream, Topic } from '../../message/destination';
+import { IllegalStateError, InvalidClientIdError, InvalidDestinationError, SecurityError } from '../../message/errors';
+import type { AmqpValue } from '../../message/typed';
+import type { SourcePlan, SourceRequest, Subscription } from '../dialect';
+import { CONSUMER, RabbitMqBindings } from './bindings';
+import { checked, mapOf, type RabbitMqManagement } from './management';
+import { clientIdQueueName, exchangeOf, queuePath, routingKeyOf, subscriptionQueueName, TOPIC_EXCHANGE } from './names';
+
+type Arguments = Readonly<Record<string, AmqpValue>>;
+
+const FIRST_CLAIM_WAIT_MS = 10;
+const LAST_CLAIM_WAIT_MS = 320;
+
+interface SubscriberQueue {
+  readonly name: string;
+  readonly leave: SourcePlan['leave'];
+}
+
+interface QueueInfo {
+  readonly type: string | undefined;
+  readonly consumers: number;
+  readonly arguments: ReadonlyMap<unknown, unknown>;
+}
+
+/** Makes and removes RabbitMQ's queues and bindings through its management node. */
+export class RabbitMqTopology {
+  readonly #management: RabbitMqManagement;
+  readonly #bindings: RabbitMqBindings;
+  readonly #clientId: string | undefined;
+
+  constructor(management: RabbitMqManagement, clientId: string | undefined) {
+    this.#management = management;
+    this.#bindings = new RabbitMqBindings(management);
+    this.#clientId = clientId;
+  }
+
+  /** RabbitMQ lets two connections share a container id, but not an exclusive queue. */
+  async claimClientId(clientId: string, waitMs = FIRST_CLAIM_WAIT_MS): Promise<void> {
+    const name = clientIdQueueName(clientId);
+    try {
+      await this.#put(name, { exclusive: true, durable: false }, { 'x-queue-type': 'classic' });
+    } catch (cause) {
+      if (cause instanceof SecurityError) {
+        const need = `On RabbitMQ a clientId needs the configure permission for the queue ${JSON.stringify(name)}.`;
+        throw new SecurityError(need, { cause });
+      }
+      if (!(cause instanceof InvalidDestinationError && cause.message.includes('exclusive access'))) throw cause;
+      // The queue of a connection that has just closed is deleted a moment later.
+      if (waitMs <= LAST_CLAIM_WAIT_MS) return sleep(waitMs).then(() => this.claimClientId(clientId, waitMs * 2));
+      throw new InvalidClientIdError(`Another connection has the client id ${JSON.stringify(clientId)}.`, { cause });
+    }
+  }
+
+  async declare(destination: Destination): Promise<void> {
+    await this.#bindings.declareExchanges(destination);
+    if (destination.kind !== 'queue' && destination.kind !== 'stream') return;
+    await this.#declareQueue(destination);
+    for (const binding of destination.declare?.bindings ?? []) await this.#bindings.bind(destination.name, binding);
+  }
+
+  async #declareQueue(destination: Queue | Stream): Promise<void> {
+    const { name, declare } = destination;
+    if (declare === undefined) return;
+    const { type, deadLetterQueue } =
+      destination.kind === 'stream'
+        ? { type: 'stream', deadLetterQueue: undefined }
+        : (declare as NonNullable<Queue['declare']>);
+    const typed: Arguments = type === undefined ? {} : { 'x-queue-type': type };
+    const queueArguments: Record<string, AmqpValue> = { ...typed, ...declare.arguments };
+    if (deadLetterQueue !== undefined) {
+      await this.#createDeadLetterQueue(deadLetterQueue, typed);
+      Object.assign(queueArguments, { 'x-dead-letter-exchange': '', 'x-dead-letter-routing-key': deadLetterQueue });
+    }
+    if (Object.keys(queueArguments).length === 0) await this.#createIfMissing(name, {});
+    else await this.#putAllowingNoLimit(name, queueArguments);
+  }
+
+  /** RabbitMQ takes an offset for any queue, and a selector would then discard that queue's messages. */
+  async checkIsStream(name: string): Promise<void> {
+    const { type = 'stream' } = (await this.#get(name)) ?? {};
+    if (type === 'stream') return;
+    throw new InvalidDestinationError(
+      `${JSON.stringify(name)} is a ${type} queue, not a stream. Name it with queue().`,
+    );
+  }
+
+  /** Gives the queue that collects the topic's messages for this request. */
+  async subscribe(topic: Topic, request: SourceRequest, resuming: boolean): Promise<SubscriberQueue> {
+    const key = routingKeyOf(topic);
+    const { subscription } = request;
+    const name = subscription
+      ? subscriptionQueueName(subscription, this.#clientId)
+      : `rhea-jms.subscriber:${randomUUID()}`;
+    // A passing queue has a binding for each consumer, so that it has none left when the last one goes.
+    const owner = subscription?.durable ? undefined : request.linkName;
+    const binding = {
+      exchange: exchangeOf(topic),
+      key,
+      arguments: owner === undefined ? undefined : { [CONSUMER]: owner },
+    };
+    const open = async () => {
+      await this.#bindings.declareExchanges(topic);
+      if (!resuming && binding.exchange !== TOPIC_EXCHANGE) await this.#checkBindable(binding);
+      if (subscription) await this.#openSubscription(name, subscription, recordOf(binding, request), resuming);
+      else await this.#putPrivate(name);
+      await this.#bindings.bind(name, binding);
+    };
+    const bound = open();
+    // A durable queue is still there. But one that filters must first see that nobody has redefined it.
+    const canGoAhead = resuming && subscription?.durable && !request.selector && !request.noLocal;
+    await (canGoAhead ? this.#management.unlessBlocked(bound) : bound);
+    return { name, leave: owner === undefined ? undefined : () => this.#bindings.unbind(name, binding) };
+  }
+
+  async unsubscribe(subscriptionName: string): Promise<void> {
+    const name = subscriptionQueueName({ name: subscriptionName, durable: true }, this.#clientId);
+    const info = await this.#get(name);
+    const label = `subscription ${JSON.stringify(subscriptionName)}`;
+    if (info === undefined)
+      throw new InvalidDestinationError(`There is no durable ${label}.`, { condition: 'amqp:not-found' });
+    if (info.consumers > 0) throw new IllegalStateError(`The ${label} still has a consumer.`);
+    await this.#delete(name);
+  }
+
+  /**
+   * Nothing can ask whether an exchange exists. Without this trial, a misspelt one would cost an idle subscription its
+   * messages, and leave a queue behind.
+   */
+  async #checkBindable({ exchange }: Binding): Promise<void> {
+    const name = `rhea-jms.subscriber:${randomUUID()}`;
+    await this.#putPrivate(name);
+    const trial = { exchange, key: name };
+    try {
+      await this.#bindings.bind(name, trial);
+      await this.#bindings.unbind(name, trial);
+    } finally {
+      await this.#delete(name);
+    }
+  }
+
+  async #putPrivate(name: string): Promise<void> {
+    await this.#put(name, { exclusive: true, auto_delete: true, durable: false }, { 'x-queue-type': 'classic' });
+  }
+
+  async #openSubscription(
+    name: string,
+    subscription: Subscription,
+    record: Arguments,
+    resuming: boolean,
+  ): Promise<void> {
+    const create = () =>
+      subscription.durable
+        ? this.#put(name, { durable: true }, record)
+        : this.#put(name, { durable: true, auto_delete: true }, { ...record, 'x-queue-type': 'classic' });
+    const differences = (info: QueueInfo) =>
+      Object.keys(record).filter((key) => info.arguments.get(key) !== record[key]);
+    const label = `The subscription ${JSON.stringify(subscription.name)}`;
+    let info = (await this.#get(name)) ?? (await create());
+    if (differences(info).includes(SHARED)) {
+      throw new IllegalStateError(
+        `${label} exists and is ${subscription.shared ? 'not ' : ''}shared. Unsubscribe it first.`,
+      );
+    }
+    // JMS starts an idle subscription afresh; a consumer that merely reconnects must not do that to its successor.
+    if (differences(info).length > 0 && info.consumers === 0 && !resuming) {
+      await this.#delete(name);
+      info = await create();
+    }
+    if (differences(info).length === 0) return;
+    const sides = `It has ${describeRecord((key) => info.arguments.get(key))}, and this consumer asks for ${describeRecord((key) => record[key])}.`;
+    throw new IllegalStateError(`${label} is in use with another topic, selector or noLocal. ${sides}`);
+  }
+
+  /** With a delivery limit, looking at dead letters and giving them back would destroy them. */
+  async #createDeadLetterQueue(name: string, typed: Arguments): Promise<void> {
+    if (typed['x-queue-type'] === 'classic') return this.#createIfMissing(name, typed);
+    try {
+      await this.#createIfMissing(name, { ...typed, ...NO_DELIVERY_LIMIT });
+    } catch (error) {
+      // The virtual host's default type may know no limit, or someone else has just made the queue.
+      if (!isAboutDeliveryLimit(error)) throw error;
+      await this.#createIfMissing(name, typed);
+    }
+  }
+
+  /** The reader of a dead-letter queue may declare it too, and need not know that it was made with no delivery limit. */
+  async #putAllowingNoLimit(name: string, queueArguments: Arguments): Promise<void> {
+    try {
+      await this.#put(name, { durable: true }, queueArguments);
+    } catch (error) {
+      if (!isAboutDeliveryLimit(error) || DELIVERY_LIMIT in queueArguments) throw error;
+      if (Number((await this.#get(name))?.arguments.get(DELIVERY_LIMIT)) !== -1) throw error;
+      await this.#put(name, { durable: true }, { ...queueArguments, ...NO_DELIVERY_LIMIT });
+    }
+  }
+
+  /** Looks first, since a queue that exists may be of any type. */
+  async #createIfMissing(name: string, queueArguments: Arguments): Promise<void> {
+    if ((await this.#get(name)) === undefined) await this.#put(name, { durable: true }, queueArguments);
+  }
+
+  async #get(name: string): Promise<QueueInfo | undefined> {
+    const { status, body } = await this.#management.request('GET', queuePath(name), null);
+    return status === 404 ? undefined : infoOf(checked(status, body, `look up the queue ${JSON.stringify(name)}`));
+  }
+
+  async #put(name: string, flags: Arguments, queueArguments: Arguments): Promise<QueueInfo> {
+    const body = mapOf({ ...flags, arguments: mapOf(queueArguments) });
+    return infoOf(
+      await this.#management.call('PUT', queuePath(name), body, `declare the queue ${JSON.stringify(name)}`),
+    );
+  }
+
+  async #delete(name: string): Promise<void> {
+    await this.#management.call('DELETE', queuePath(name), null, `delete the queue ${JSON.stringify(name)}`);
+  }
+}
+
+const DELIVERY_LIMIT = 'x-delivery-limit';
+const NO_DELIVERY_LIMIT = { [DELIVERY_LIMIT]: -1 };
+
+function isAboutDeliveryLimit(error: unknown): boolean {
+  return error instanceof InvalidDestinationError && error.message.includes(DELIVERY_LIMIT);
+}
+
+const SHARED = 'x-rhea-jms-shared';
+const TOPIC = 'x-rhea-jms-topic';
+const EXCHANGE = 'x-rhea-jms-exchange';
+const KEY = 'x-rhea-jms-key';
+
+/**
+ * A stored format, kept in the queue's arguments. On another exchange the topic is empty, which no topic is, so that a
+ * release that knows only `amq.topic` sees a difference too.
+ */
+function recordOf(
+  { exchange, key }: { exchange: string; key: string },
+  { selector, noLocal, subscription }: SourceRequest,
+): Arguments {
+  return {
+    ...(exchange === TOPIC_EXCHANGE ? { [TOPIC]: key } : { [TOPIC]: '', [EXCHANGE]: exchange, [KEY]: key }),
+    'x-rhea-jms-selector': selector?.text ?? '',
+    'x-rhea-jms-no-local': String(noLocal),
+    [SHARED]: String(subscription?.shared),
+  };
+}
+
+function describeRecord(item: (key: string) => unknown): string {
+  const [key, exchange, selector] = [
+    item(KEY) ?? item(TOPIC),
+    item(EXCHANGE) ?? TOPIC_EXCHANGE,
+    item('x-rhea-jms-selector'),
+  ].map((value) => JSON.stringify(String(value)));
+  return `the topic ${key} of ${exchange} with the selector ${selector} and noLocal ${item('x-rhea-jms-no-local') === 'true'}`;
+}
+
+function infoOf(body: unknown): QueueInfo {
+  const info = body instanceof Map ? body : new Map();
+  const queueArguments = info.get('arguments');
+  return {
+    type: info.get('type'),
+    consumers: Number(info.get('consumer_count') ?? 0),
+    arguments: queueArguments instanceof Map ? queueArguments : new Map(),
+  };
+}

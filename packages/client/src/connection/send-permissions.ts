@@ -1,0 +1,35 @@
+import type { Epoch } from '../failover/dialer';
+import { type Destination, describeDestination } from '../message/destination';
+import { SecurityError } from '../message/errors';
+
+const MAX_REMEMBERED = 1000;
+
+/**
+ * Where a forbidden message on a relay ends the session, this asks beforehand by attaching a link elsewhere. That
+ * spares the session's consumers an attempt, and its other sends a repeat.
+ */
+export class SendPermissions {
+  /** `undefined` once it has passed. A refusal is not kept, since the permission may be given. */
+  readonly #known = new WeakMap<Epoch, Map<string, Promise<void> | undefined>>();
+
+  /** Gives what to wait for, if anything. */
+  ensure(epoch: Epoch, destination: Destination, linkName: () => string): Promise<void> | undefined {
+    const permission = epoch.dialect.permissionToSendTo?.(destination);
+    if (permission === undefined) return undefined;
+    let known = this.#known.get(epoch);
+    if (known?.has(permission)) return known.get(permission);
+    if (known === undefined || known.size >= MAX_REMEMBERED) known = new Map();
+    this.#known.set(epoch, known);
+    const { address, capabilities } = epoch.dialect.routeTo(destination);
+    const spec = { name: linkName(), label: describeDestination(destination), node: { address, capabilities } };
+    const asking = epoch.amqp.trials.refusalOf(spec, false).then((refusal) => {
+      known.set(permission, undefined);
+      if (!(refusal instanceof SecurityError)) return;
+      known.delete(permission);
+      const { message, condition } = refusal;
+      throw new SecurityError(`The user may not send to ${spec.label}. ${message}`, { condition });
+    });
+    known.set(permission, asking);
+    return asking;
+  }
+}

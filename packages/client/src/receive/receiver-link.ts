@@ -1,0 +1,147 @@
+import type { Delivery, DeliverySink, ReceivingLink } from '../amqp/receiving-link';
+import type { AmqpSession } from '../amqp/session';
+import { Deadline } from '../async/deadline';
+import { deferred } from '../async/deferred';
+import type { SourcePlan, SourceRequest } from '../brokers/dialect';
+import { peekDelivery } from '../codec/decode-message';
+import { closedError, type Runtime } from '../connection/runtime';
+import type { Epoch } from '../failover/dialer';
+import { LinkKeeper } from '../failover/link-keeper';
+import type { SessionKeeper } from '../failover/session-keeper';
+import type { StreamOffset } from '../message/destination';
+import { InvalidSelectorError, type JmsError } from '../message/errors';
+import { claimSource, releaseSource, type SourceChoice } from './source-request';
+
+/** A broker can hold up a plan's `leave` for as long as an alarm lasts. */
+const LEAVE_MS = 2000;
+const VANISHED_SOURCE_ATTEMPTS = 3;
+
+export interface SourceLinkOwner extends DeliverySink {
+  attached(link: ReceivingLink): void;
+  /** The link has gone, and comes back after `keeper.restore()`. */
+  lost(): void;
+  /** It will never be attached again. `error` is set if that was the broker's doing. */
+  ended(error: JmsError | undefined): void;
+}
+
+export function annotationOf({ head }: Delivery, key: string): unknown {
+  return peekDelivery(head).annotation(key);
+}
+
+/** The attachments of one source: the first, those after a reconnect or a detach, and the end of the last. */
+export class SourceLink {
+  readonly request: SourceRequest;
+  readonly keeper: LinkKeeper<ReceivingLink>;
+  /** `lingering` is closed, but still attached for the sake of messages that are yet to be acknowledged. */
+  state: 'opening' | 'open' | 'lingering' | 'ended' = 'opening';
+  /** That of the latest attachment. */
+  plan!: SourcePlan;
+  readonly #runtime: Runtime;
+  readonly #sessionKeeper: SessionKeeper;
+  readonly #owner: SourceLinkOwner;
+  readonly #ended = deferred();
+  #attaching: Promise<ReceivingLink> | undefined;
+  #detaching: Promise<void> | undefined;
+  #streamOffset: StreamOffset | undefined;
+  /** A refusal that came as the loss of a connection. It is thrown on the next one, where it counts as final. */
+  #lateRefusal: JmsError | undefined;
+
+  constructor(runtime: Runtime, sessionKeeper: SessionKeeper, choice: SourceChoice, owner: SourceLinkOwner) {
+    this.#runtime = runtime;
+    this.#sessionKeeper = sessionKeeper;
+    this.#owner = owner;
+    this.request = claimSource(runtime, choice);
+    this.keeper = new LinkKeeper(runtime.failover, sessionKeeper, {
+      attach: (epoch, session) => {
+        this.#attaching = this.#attach(epoch, session);
+        return this.#attaching;
+      },
+      attached: (link) => this.#attached(link),
+      lost: ({ error }) => {
+        if (this.state === 'lingering') this.abandon();
+        // A new link would begin again at the head of the queue.
+        else if (this.request.browse) this.abandon(error);
+        else owner.lost();
+      },
+      troubled: (error) => runtime.report(error),
+      failed: (error) => this.abandon(error),
+    });
+  }
+
+  /** Whether a question to the broker can expect an answer soon. */
+  get reachable(): boolean {
+    return this.state === 'open' && this.#runtime.failover.epoch !== undefined && this.keeper.trouble === undefined;
+  }
+
+  /** Makes the next attachment to a stream begin at this delivery, or with `after` just behind it. */
+  resumeStream(delivery: Delivery, after: boolean): void {
+    const annotation = this.#runtime.failover.dialect.traits.streamOffsetAnnotation;
+    const offset = annotation && annotationOf(delivery, annotation);
+    if (typeof offset === 'number' || typeof offset === 'bigint') this.#streamOffset = BigInt(offset) + BigInt(after);
+  }
+
+  /** Ends the link for good, whatever is unsettled on it. The caller sets the deadline. */
+  detach(): Promise<void> {
+    this.#detaching ??= this.#detach();
+    return this.#detaching;
+  }
+
+  /** Ends at once, and leaves the link to the end of its session. */
+  abandon(error?: JmsError): void {
+    if (this.state === 'ended') return;
+    this.state = 'ended';
+    this.keeper.abandon();
+    const abandoned = { sessionKeeper: this.#sessionKeeper, subscription: this.request.subscription?.name };
+    if (this.#attaching) this.#runtime.abandonedAttaches.add(this.#attaching, abandoned);
+    releaseSource(this.#runtime, this.request);
+    this.#ended.resolve();
+    this.#owner.ended(error);
+  }
+
+  async #detach(): Promise<void> {
+    const { subscription } = this.request;
+    if (subscription && this.state !== 'ended')
+      this.#runtime.subscriptions.beginLeaving(subscription, this.#ended.promise);
+    if (this.keeper.link && this.plan.leave) await new Deadline(LEAVE_MS).allow(this.plan.leave());
+    await this.keeper.close();
+    this.abandon();
+    await this.#attaching?.then((link) => link.detach()).catch(() => {});
+  }
+
+  async #attach({ dialect }: Epoch, session: AmqpSession): Promise<ReceivingLink> {
+    const { subscription, selector } = this.request;
+    const opening = this.state === 'opening';
+    if (subscription && opening) await this.#runtime.subscriptions.vacated(subscription.name);
+    if (this.state === 'ended') throw closedError('consumer', undefined);
+    const resumption = opening ? undefined : { streamOffset: this.#streamOffset };
+    if (this.#lateRefusal) throw this.#lateRefusal;
+    for (let attempt = 1; ; attempt++) {
+      const plan = await dialect.planSource(this.request, resumption);
+      let link: ReceivingLink | undefined;
+      try {
+        link = await session.attachReceiver(plan.link);
+        plan.confirm?.(link.reply);
+        this.plan = plan;
+        return link;
+      } catch (error) {
+        void link?.detach();
+        this.#lateRefusal = plan.refusalIn?.(error as JmsError);
+        const { condition, message } = error as JmsError;
+        if (selector && condition === 'amqp:invalid-field') throw new InvalidSelectorError(message, { condition });
+        if (!(plan.mayVanish && condition === 'amqp:not-found' && attempt < VANISHED_SOURCE_ATTEMPTS)) throw error;
+      }
+    }
+  }
+
+  #attached(link: ReceivingLink): void {
+    const { destination } = this.request;
+    this.#attaching = undefined;
+    if (this.state === 'opening') {
+      this.state = 'open';
+      // Until a message gives an offset, "next" means whatever comes after this moment.
+      if (destination.kind === 'stream' && destination.offset === 'next') this.#streamOffset = new Date();
+    }
+    link.sink = this.#owner;
+    this.#owner.attached(link);
+  }
+}

@@ -1,0 +1,159 @@
+import { randomUUID } from 'node:crypto';
+import type { Dialect, Route } from '../brokers/dialect';
+import { isShortString } from '../brokers/rabbitmq/amqp-0-9-1';
+import { encodePayload } from '../codec/encode-message';
+import { joined, type Payload } from '../codec/payload';
+import type { Runtime } from '../connection/runtime';
+import type { PropertyInput } from '../message/body';
+import { contentOf, type MessageContent } from '../message/content';
+import { type Destination, describeDestination } from '../message/destination';
+import { ConfigurationError, InvalidDestinationError, MessageFormatError } from '../message/errors';
+import { checkDestination } from '../options/destinations';
+import { type Checked, checkBody } from './schema';
+import type { DeliverySettings, MessageOptions, SendResult } from './send-options';
+
+export const DEFAULT_PRIORITY = 4;
+
+/** What composing needs of a connection. */
+export interface ComposeContext {
+  readonly failover: {
+    readonly dialect: Pick<
+      Dialect,
+      'routeTo' | 'require' | 'fitForResending' | 'delayLadder' | 'duplicateIdProperty' | 'conventions'
+    >;
+  };
+  readonly settings: Pick<Runtime['settings'], 'maxMessageBytes' | 'duplicateDetection'>;
+}
+
+export function checkSendable(destination: Destination): void {
+  if (destination.kind !== 'topic' || !destination.wildcard) return;
+  throw new InvalidDestinationError(
+    `The ${describeDestination(destination)} is a pattern, so it can only be subscribed to.`,
+  );
+}
+
+/** Throws what the destination's schema finds at once, and gives what an asynchronous one will say. */
+export function checkSchema(destination: Destination, body: unknown): Promise<Checked> | undefined {
+  const checked =
+    destination.schema && checkBody(destination.schema, isForwarded(body) ? body[contentOf].body : body, destination);
+  if (checked instanceof MessageFormatError) throw checked;
+  return checked instanceof Promise ? checked : undefined;
+}
+
+export function resultFor(
+  destination: Destination,
+  messageId: string,
+  options: MessageOptions,
+  defaults: DeliverySettings,
+  timestamp: number,
+): SendResult {
+  const timeToLiveMs = Math.ceil(options.timeToLiveMs ?? defaults.timeToLiveMs ?? 0);
+  return {
+    messageId: messageId.startsWith('ID:') ? messageId : `ID:AMQP_NO_PREFIX:${messageId}`,
+    destination,
+    timestamp,
+    expiration: timeToLiveMs > 0 && Number.isFinite(timeToLiveMs) ? timestamp + timeToLiveMs : 0,
+    deliveryTime: timestamp + Math.ceil(options.deliveryDelayMs ?? defaults.deliveryDelayMs ?? 0),
+  };
+}
+
+export function priorityOf(options: MessageOptions, defaults: DeliverySettings): number {
+  return options.priority ?? defaults.priority ?? DEFAULT_PRIORITY;
+}
+
+/** Throws `UnsupportedFeatureError` unless the broker can honour the delay. */
+export function checkDelay(dialect: Pick<Dialect, 'require' | 'delayLadder'>, delayMs: number, expires: boolean): void {
+  dialect.require('delivery delay');
+  dialect.delayLadder?.check(delayMs, expires);
+}
+
+/** Encodes the message during the call, so that the application may change its objects at once, but for a split body. */
+export function compose(
+  runtime: ComposeContext,
+  route: Route,
+  body: unknown,
+  options: MessageOptions,
+  defaults: DeliverySettings,
+  result: SendResult,
+  kept?: { readonly result: SendResult; applyTo(composed: Buffer): Buffer },
+): Payload {
+  const { dialect } = runtime.failover;
+  const { timestamp, expiration, deliveryTime, messageId } = result;
+  const delayed = deliveryTime > timestamp;
+  if (delayed) checkDelay(dialect, deliveryTime - timestamp, (kept?.result ?? result).expiration > 0);
+  if (options.replyTo !== undefined) checkDestination(options.replyTo);
+  const replyRoute = options.replyTo && dialect.routeTo(options.replyTo);
+  const priority = priorityOf(options, defaults);
+  checkPriority(dialect, priority);
+  const composed = encodePayload(body, {
+    durable: options.persistent ?? defaults.persistent ?? true,
+    // Always stated, since a RabbitMQ priority queue takes an absent one for 0.
+    priority,
+    timeToLiveMs: expiration > 0 ? expiration - timestamp : undefined,
+    timestamp,
+    deliveryTime: delayed ? deliveryTime : undefined,
+    messageId,
+    correlationId: options.correlationId,
+    userId: options.userId,
+    to: route.address,
+    toKind: route.kind,
+    replyTo: replyRoute?.address,
+    replyToKind: replyRoute?.kind,
+    subject: options.type,
+    groupId: options.groupId,
+    groupSequence: options.groupSequence,
+    contentType: options.contentType,
+    contentEncoding: options.contentEncoding,
+    format: result.destination.format,
+    properties: withDuplicateId(runtime, body, options, messageId),
+    annotations: annotationsOf(dialect, route, options),
+  });
+  const fault = dialect.conventions.faultInFields?.(options);
+  if (fault !== undefined) throw new MessageFormatError(fault);
+  const bytes = kept?.applyTo(joined(composed)) ?? composed;
+  const { maxMessageBytes } = runtime.settings;
+  if (bytes.length <= maxMessageBytes) return bytes;
+  throw new MessageFormatError(`The message has ${bytes.length} bytes, and maxMessageBytes is ${maxMessageBytes}.`, {
+    code: 'MESSAGE_TOO_LARGE',
+  });
+}
+
+export function isForwarded(body: unknown): body is { readonly [contentOf]: MessageContent } {
+  return typeof body === 'object' && body !== null && contentOf in body;
+}
+
+export function checkPriority({ conventions }: Pick<Dialect, 'conventions'>, priority: number): void {
+  if (priority <= conventions.maxPriority) return;
+  throw new ConfigurationError(
+    `The option "priority" is ${priority}, and must be from 0 to ${conventions.maxPriority} on this broker.`,
+  );
+}
+
+/** A reader on the other protocol could not take a longer type, and RabbitMQ keeps this one for its own use. */
+const fitsOtherProtocol = (type: string) => isShortString(type) && type !== 'amqp-1.0';
+
+function annotationsOf(
+  { conventions }: Pick<Dialect, 'conventions'>,
+  route: Route,
+  { type, annotations }: MessageOptions,
+) {
+  const { typeAnnotation } = conventions;
+  const typed =
+    typeAnnotation && type !== undefined && fitsOtherProtocol(type) ? { [typeAnnotation]: type } : undefined;
+  return typed || annotations ? { ...annotations, ...typed, ...route.annotations } : route.annotations;
+}
+
+/** A forward may keep its message id on purpose, and the broker must not take it for the first sending. */
+function withDuplicateId(
+  { failover, settings }: ComposeContext,
+  body: unknown,
+  { properties, deduplicationId }: MessageOptions,
+  messageId: string,
+): Readonly<Record<string, PropertyInput>> | undefined {
+  if (deduplicationId !== undefined) failover.dialect.require('duplicate detection');
+  const name = failover.dialect.duplicateIdProperty;
+  if (name === undefined) return properties;
+  if (deduplicationId !== undefined) return { ...properties, [name]: deduplicationId };
+  if (!settings.duplicateDetection) return properties;
+  return { [name]: isForwarded(body) ? randomUUID() : messageId, ...properties };
+}

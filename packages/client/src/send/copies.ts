@@ -1,0 +1,257 @@
+/** Retries and dead letters: copies of a received message, which are confirmed before the original is accepted. */
+import { Deadline } from '../async/deadline';
+import type { Route, SourcePlan, SourceRequest } from '../brokers/dialect';
+import { decodeMessage } from '../codec/decode-message';
+import { DELIVERY_TIME } from '../codec/jms-annotations';
+import { Field, HeaderField, type MessageParts } from '../codec/message-parts';
+import type { Runtime } from '../connection/runtime';
+import { SessionKeeper } from '../failover/session-keeper';
+import type { MessageContent } from '../message/content';
+import type { DeadLetterReason } from '../message/dead-letter';
+import { type Destination, describeDestination } from '../message/destination';
+import {
+  InvalidDestinationError,
+  MessageFormatError,
+  StaleDeliveryError,
+  UnsupportedFeatureError,
+} from '../message/errors';
+import { long } from '../message/typed';
+import type { SessionCore } from '../session/session-core';
+import { checkDelay, DEFAULT_PRIORITY } from './compose';
+import { attemptCount, EARLIER_ATTEMPTS, errorText, writeDeadLetter } from './dead-letters';
+import { delayedTarget, destinationTarget } from './link-targets';
+import { isObserved, observed } from './observed';
+import { ProducerCore } from './producer-core';
+import { expirationOf, keepLifetime, partsToResend, setExpiration } from './resending';
+import { type LinkTarget, senderSpec } from './send-queue';
+
+export { earlierAttempts } from './dead-letters';
+
+/** Where a consumer reads. Its members are read whenever they are needed, so they must follow reconnects. */
+export interface CopySource {
+  /** With `retries` set before the first attach, if there are to be any. */
+  readonly request: Pick<SourceRequest, 'destination' | 'subscription'>;
+  /** That of the latest attachment. */
+  readonly plan: Pick<SourcePlan, 'retryRoute'>;
+  /** Whether that attachment still stands. */
+  readonly attached: boolean;
+}
+
+/** A received message that is to be copied. */
+export interface Original {
+  /** As it was delivered. It need not be readable. */
+  readonly bytes: Buffer;
+  readonly source: CopySource;
+  /** So far, with the one that has just failed and those before earlier retries. */
+  readonly attempts: number;
+  /** When it arrived here. Default: now. */
+  readonly arrivedAt?: number;
+}
+
+export interface CopySettings {
+  readonly delaysMs?: readonly number[] | undefined;
+  readonly deadLetter?: Destination | undefined;
+}
+
+/** The way of a copy. It has a link of its own, since its `to` stays what the sender wrote. */
+interface Way {
+  readonly destination: Destination;
+  readonly route: Route;
+  readonly target: LinkTarget;
+}
+
+const producers = new WeakMap<SessionCore, ProducerCore>();
+
+/** Sends the message back to its source alone, to be delivered after `delayMs`. Resolves when that is confirmed. */
+export async function sendRetry(session: SessionCore, original: Original, delayMs: number): Promise<void> {
+  const { runtime } = session;
+  const { dialect } = runtime.failover;
+  const way = wayBack(runtime, original.source);
+  if (delayMs > 0) checkDelay(dialect, delayMs, false);
+  const parts = partsToResend(original.bytes, dialect);
+  // Its copy would be readable, and reach the application as something that it never was.
+  if (parts.wrapped) throw new MessageFormatError('A message whose headers cannot be read cannot be retried.');
+  parts.annotations.write(EARLIER_ATTEMPTS, attemptCount(original.attempts));
+  keepLifetime(parts, original.arrivedAt ?? Date.now());
+  await sendCopy(session, original, parts, way, Math.ceil(delayMs));
+}
+
+/** Sends the message to `destination` with the story of its failure. Resolves when that is confirmed. */
+export async function sendDeadLetter(
+  session: SessionCore,
+  original: Original,
+  destination: Destination,
+  { reason, error }: { readonly reason: DeadLetterReason; readonly error?: unknown },
+): Promise<void> {
+  const { runtime } = session;
+  const way = wayToDeadLetters(runtime, destination);
+  const parts = partsToResend(original.bytes, runtime.failover.dialect);
+  const { destination: source, subscription } = original.source.request;
+  const death = { reason, error: errorText(error), source, attempts: original.attempts, time: Date.now() };
+  writeDeadLetter(parts, death, { name: subscription?.name, queue: subscriptionQueueOf(runtime, original.source) });
+  setExpiration(parts, 0);
+  await sendCopy(session, original, parts, way, 0);
+}
+
+/** Sends a received message to `destination` as `change` leaves it. Resolves when that is confirmed. */
+export async function sendAgain(
+  session: SessionCore,
+  bytes: Buffer,
+  destination: Destination,
+  change: (parts: MessageParts) => void,
+): Promise<void> {
+  const { runtime } = session;
+  const parts = partsToResend(bytes, runtime.failover.dialect);
+  setExpiration(parts, expirationOf(parts, Date.now()));
+  change(parts);
+  await sendCopy(session, { bytes }, parts, wayToDeadLetters(runtime, destination), 0);
+}
+
+/**
+ * For a consumer that has just attached: declares what its copies need, and throws now what would refuse them later,
+ * such as a missing queue or permission. During a memory alarm it does not wait, since only consumers can end one.
+ */
+export async function prepareCopies(
+  { runtime }: Pick<SessionCore, 'runtime'>,
+  source: CopySource,
+  { delaysMs = [], deadLetter }: CopySettings,
+  signal?: AbortSignal,
+): Promise<void> {
+  const { failover, settings } = runtime;
+  const longest = delaysMs.reduce((one, other) => Math.max(one, other), 0);
+  if (longest > 0) checkDelay(failover.dialect, longest, false);
+  const back = delaysMs.length > 0 ? wayBack(runtime, source) : undefined;
+  const dead = deadLetter && wayToDeadLetters(runtime, deadLetter);
+  if (dead && dead.route.address === failover.dialect.routeTo(source.request.destination).address) {
+    throw new InvalidDestinationError(
+      `Dead letters of the ${describeDestination(dead.destination)} cannot go to that same queue.`,
+    );
+  }
+  if (!back && !dead) return;
+
+  // On RabbitMQ a refused link ends its session, which must not be the consumer's.
+  const sessionKeeper = new SessionKeeper();
+  try {
+    await failover.run(async (epoch) => {
+      const { dialect } = epoch;
+      const tryLink = async (target: LinkTarget) => {
+        const spec = await senderSpec(failover, epoch, target);
+        return (await sessionKeeper.in(epoch)).attachSender(spec);
+      };
+      const prepare = async () => {
+        if (dead) await tryLink(dead.target);
+        if (!back) return;
+        const { route, target } = back;
+        const ladder = longest > 0 ? dialect.delayLadder : undefined;
+        await ladder?.prepare({ route, delayMs: longest, priority: DEFAULT_PRIORITY });
+        if (ladder) await tryLink(delayedTarget(target, ladder, route));
+        if (ladder && !delaysMs.includes(0)) return;
+        const { reply } = await tryLink(target);
+        const refusal = longest > 0 && dialect.delayRefusalIn?.(reply);
+        if (refusal) throw refusal;
+      };
+      await dialect.unlessBlocked(prepare());
+    }, signal);
+  } finally {
+    await new Deadline(settings.closeTimeoutMs).allow(sessionKeeper.close());
+  }
+}
+
+function wayBack(runtime: Runtime, source: CopySource): Way {
+  const { destination } = source.request;
+  const route = source.plan.retryRoute();
+  if (destination.kind !== 'topic') return { destination, route, target: destinationTarget(runtime, destination) };
+  const label = `a subscription to ${describeDestination(destination)}`;
+  // Artemis makes a queue for a link that names one, and that queue would collect the topic's messages for ever.
+  const checkStillThere = () => {
+    if (source.attached && source.plan.retryRoute().address === route.address) return;
+    throw new StaleDeliveryError(`No retry can be sent to ${label} while its consumer has no link.`);
+  };
+  checkStillThere();
+  const target: LinkTarget = async () => {
+    checkStillThere();
+    return { label, node: { address: route.address, capabilities: route.capabilities } };
+  };
+  return { destination, route, target };
+}
+
+/** Nothing where the subscription has no queue that can be named. */
+function subscriptionQueueOf(
+  { failover }: Runtime,
+  { request: { destination }, plan }: CopySource,
+): string | undefined {
+  if (destination.kind !== 'topic') return undefined;
+  try {
+    const { address, kind } = plan.retryRoute();
+    return failover.dialect.destinationAt(address, kind, destination).name;
+  } catch (error) {
+    if (error instanceof UnsupportedFeatureError) return undefined;
+    throw error;
+  }
+}
+
+function wayToDeadLetters(runtime: Runtime, destination: Destination): Way {
+  if (destination.kind === 'topic') {
+    throw new InvalidDestinationError(
+      `The ${describeDestination(destination)} would drop dead letters while it has no subscriber. Use a queue.`,
+    );
+  }
+  const route = runtime.failover.dialect.routeTo(destination);
+  return { destination, route, target: destinationTarget(runtime, destination) };
+}
+
+function sendCopy(
+  session: SessionCore,
+  original: Pick<Original, 'bytes'>,
+  parts: MessageParts,
+  { destination, route, target }: Way,
+  delayMs: number,
+): Promise<unknown> {
+  const { runtime } = session;
+  const producer = producerOf(session);
+  const calledAt = Date.now();
+  if (delayMs > 0) parts.annotations.write(DELIVERY_TIME, long(calledAt + delayMs));
+  const { duplicateIdProperty } = runtime.failover.dialect;
+  // A new one for each copy. It still lets the broker recognise this copy when it is sent again after a reconnect.
+  if (duplicateIdProperty !== undefined && runtime.settings.duplicateDetection)
+    parts.properties.write(duplicateIdProperty, producer.nextMessageId());
+  const content = isObserved() ? readable(original.bytes) : undefined;
+  const result = {
+    messageId: content?.messageId ?? '',
+    destination,
+    timestamp: parts.fields.readNumber(Field.CreationTime) ?? 0,
+    expiration: expirationOf(parts, calledAt),
+    deliveryTime: calledAt + delayMs,
+  };
+  const priority = parts.header.readNumber(HeaderField.Priority) ?? DEFAULT_PRIORITY;
+  const send = () => producer.dispatch({ bytes: parts.encode(), result, route, target, delayMs, calledAt, priority });
+  if (!isObserved()) return send();
+
+  // Observers see the trace context that the message has, and so leave it in place.
+  const shown = Object.fromEntries(Object.entries(content?.properties ?? {}).filter(isText));
+  return observed(runtime, result, content?.correlationId, shown, (properties) => {
+    for (const [name, value] of Object.entries(properties))
+      if (value !== shown[name]) parts.properties.write(name, value);
+    return send();
+  });
+}
+
+function producerOf(session: SessionCore): ProducerCore {
+  session.checkOpen();
+  const producer = producers.get(session) ?? new ProducerCore(session, undefined, {});
+  producers.set(session, producer);
+  session.children.add(producer);
+  return producer;
+}
+
+function readable(bytes: Buffer): MessageContent | undefined {
+  try {
+    return decodeMessage(bytes);
+  } catch {
+    return undefined;
+  }
+}
+
+function isText(entry: [string, unknown]): entry is [string, string] {
+  return typeof entry[1] === 'string';
+}

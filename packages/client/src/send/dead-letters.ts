@@ -1,0 +1,83 @@
+import { type Annotated, brokerDeathOf, recordedDeath } from '../brokers/broker-marks';
+import type { MessageParts } from '../codec/message-parts';
+import type { MessageContent } from '../message/content';
+import type { DeadLetter } from '../message/dead-letter';
+import { exchangeName } from '../message/destination';
+import { int, long } from '../message/typed';
+
+/** The application properties of a dead letter. They are a stored format, and each is an identifier to a selector. */
+export const deadLetterProperties = {
+  reason: 'deadLetterReason',
+  error: 'deadLetterError',
+  source: 'deadLetterSource',
+  sourceKind: 'deadLetterSourceKind',
+  sourceExchange: 'deadLetterSourceExchange',
+  subscription: 'deadLetterSubscription',
+  subscriptionQueue: 'deadLetterSubscriptionQueue',
+  attempts: 'deadLetterAttempts',
+  time: 'deadLetterTime',
+} as const;
+
+/** On a retry: how many attempts the message had before it. An annotation, so that a forward does not carry it. */
+export const EARLIER_ATTEMPTS = 'x-opt-rhea-jms-attempts';
+
+const MAX_ERROR_CHARS = 1000;
+
+/** What a message says of being a dead letter. A copy loses a broker's record, so one that is there is the later. */
+export function deadLetterOf(content: Pick<MessageContent, 'annotation' | 'properties'>): DeadLetter | undefined {
+  return brokerDeathOf(content) ?? recordedDeath((key) => content.properties[deadLetterProperties[key]]);
+}
+
+/** The attempts that a message had before it was sent back for a retry. They end when a broker dead-letters it. */
+export function earlierAttempts(message: Annotated): number {
+  const attempts = message.annotation(EARLIER_ATTEMPTS);
+  const isCount = typeof attempts === 'number' && Number.isSafeInteger(attempts) && attempts > 0;
+  return isCount && brokerDeathOf(message) === undefined ? attempts : 0;
+}
+
+/** The subscription that a dead letter was taken from. */
+export interface DeadSubscription {
+  readonly name?: string | undefined;
+  /** What `queue()` takes to reach that subscription alone. */
+  readonly queue: string | undefined;
+}
+
+/** Replaces the record of any earlier death. */
+export function writeDeadLetter({ properties }: MessageParts, death: DeadLetter, subscription: DeadSubscription): void {
+  const names = deadLetterProperties;
+  properties.write(names.reason, death.reason);
+  properties.write(names.error, death.error);
+  properties.write(names.source, death.source.name);
+  properties.write(names.sourceKind, death.source.kind);
+  const exchange = death.source.kind === 'topic' ? death.source.exchange : undefined;
+  properties.write(names.sourceExchange, exchange && exchangeName(exchange));
+  properties.write(names.subscription, subscription.name);
+  properties.write(names.subscriptionQueue, subscription.queue);
+  properties.write(names.attempts, death.attempts === undefined ? undefined : attemptCount(death.attempts));
+  properties.write(names.time, death.time === undefined ? undefined : long(death.time));
+}
+
+export function attemptCount(attempts: number) {
+  return int(Math.min(attempts, 2 ** 31 - 1));
+}
+
+/** What a listener threw, as bounded text with no stack. It never throws, whatever the value. */
+export function errorText(error: unknown): string | undefined {
+  if (error === undefined) return undefined;
+  const text = describe(error);
+  const bounded = text.length > MAX_ERROR_CHARS ? `${text.slice(0, MAX_ERROR_CHARS - 1)}…` : text;
+  // The cut may split a character, and half of one cannot be encoded.
+  return Buffer.from(bounded).toString();
+}
+
+function describe(error: unknown): string {
+  try {
+    if (typeof error !== 'object' || error === null) return String(error);
+    // Other members of a thrown object, such as the request of an HTTP error, often hold secrets.
+    const { message, name } = error as Partial<Error>;
+    if (typeof message === 'string' && message !== '') return message;
+    return typeof name === 'string' ? name : 'An object with no message was thrown.';
+  } catch {
+    return 'An object that cannot be read was thrown.';
+  }
+}

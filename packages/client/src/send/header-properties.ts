@@ -1,0 +1,50 @@
+import { ConfigurationError } from '../message/errors';
+import { checkOptions } from '../options/check';
+import { type MessageOptions, messageRules } from './send-options';
+
+/** JMS programs set these as properties, or other clients let them, and a property holds all that they need. */
+const mapped = new Map<string, keyof MessageOptions>([
+  ['JMSXGroupID', 'groupId'],
+  ['JMSXGroupSeq', 'groupSequence'],
+  ['_AMQ_GROUP_ID', 'groupId'],
+  ['_AMQ_GROUP_SEQUENCE', 'groupSequence'],
+  ['JMSType', 'type'],
+  ['JMSCorrelationID', 'correlationId'],
+  ['JMSPriority', 'priority'],
+]);
+
+const refused = new Map<string, keyof MessageOptions>([
+  ['JMSXUserID', 'userId'],
+  ['JMSMessageID', 'messageId'],
+  ['JMSReplyTo', 'replyTo'],
+  ['JMSDeliveryMode', 'persistent'],
+  ['JMSExpiration', 'timeToLiveMs'],
+  ['JMSDeliveryTime', 'deliveryDelayMs'],
+  ['_AMQ_SCHED_DELIVERY', 'deliveryDelayMs'],
+]);
+
+/** No option sets these, and a reader or a selector would see the header in their place. */
+const reserved = new Set(['JMSDestination', 'JMSTimestamp', 'JMSRedelivered', 'JMSXDeliveryCount']);
+
+/** Sets the headers that are given as properties, where no broker or selector would look for them. */
+export function withHeadersFromProperties(options: MessageOptions): MessageOptions {
+  let result = options;
+  for (const name in options.properties) {
+    const value = options.properties[name];
+    const option = mapped.get(name) ?? refused.get(name);
+    if (value === undefined || value === null) continue;
+    if (reserved.has(name))
+      throw new ConfigurationError(
+        `The property "${name}" has the name of a header that is set for you. Give it another name.`,
+      );
+    if (option === undefined) continue;
+    const header = { [option]: value instanceof Object && 'value' in value ? value.value : value };
+    if (refused.has(name) || (result[option] ?? header[option]) !== header[option])
+      throw new ConfigurationError(
+        `The property "${name}" has the name of a header. Use the option "${option}" alone.`,
+      );
+    checkOptions<MessageOptions>(`a send, given as the property "${name}",`, header, messageRules);
+    result = { ...result, ...header };
+  }
+  return result;
+}

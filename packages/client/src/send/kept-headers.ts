@@ -1,0 +1,78 @@
+/** The send option `keepHeaders`. */
+
+import { FIRST_ADDRESS, ORIGIN } from '../brokers/broker-marks';
+import { type Forwarded, forwardedOf } from '../codec/forwarded';
+import { REPLY_TO_KIND, TO_KIND } from '../codec/jms-annotations';
+import { Field, HeaderField, MessageParts } from '../codec/message-parts';
+import { contentOf, type MessageContent } from '../message/content';
+import { ConfigurationError } from '../message/errors';
+import { DEFAULT_PRIORITY, isForwarded } from './compose';
+import { deadLetterProperties } from './dead-letters';
+import { expirationOf, partsToResend, type ResendingDialect, setExpiration } from './resending';
+import type { MessageOptions, SendResult } from './send-options';
+
+/** The fields that an option of the send replaces. */
+const fieldOfOption = [
+  ['messageId', Field.MessageId],
+  ['type', Field.Subject],
+  ['replyTo', Field.ReplyTo],
+  ['correlationId', Field.CorrelationId],
+  ['groupId', Field.GroupId],
+  ['groupSequence', Field.GroupSequence],
+] as const;
+
+/** The headers of a forwarded message. They take the place of the producer's defaults, and yield to the send's options. */
+export class KeptHeaders {
+  /** As a consumer will read it. */
+  readonly result: SendResult;
+  readonly priority: number;
+  readonly #parts: MessageParts;
+  readonly #options: MessageOptions;
+
+  /** `fresh` is what the send would have without them. */
+  constructor(body: unknown, options: MessageOptions, fresh: SendResult, dialect: ResendingDialect) {
+    if (!isForwarded(body))
+      throw new ConfigurationError('The option "keepHeaders" is only for a body that is a received message.');
+    const content = body[contentOf] as MessageContent & { [forwardedOf]: Forwarded };
+    this.#parts = partsToResend(content[forwardedOf].encoded, dialect);
+    this.#options = options;
+    // The forward has these as properties, and as its own type.
+    for (const key of content[forwardedOf].movedProperties?.keys() ?? []) this.#parts.annotations.delete(key);
+    const { typeAnnotation } = content[forwardedOf].conventions;
+    if (typeAnnotation && options.type !== undefined) this.#parts.annotations.delete(typeAnnotation);
+    this.#parts.fields.write(Field.Subject, content.subject);
+    this.priority = options.priority ?? content.priority ?? DEFAULT_PRIORITY;
+    this.result = {
+      ...fresh,
+      messageId: (options.messageId === undefined && content.messageId) || fresh.messageId,
+      timestamp: content.timestamp ?? fresh.timestamp,
+      expiration: options.timeToLiveMs === undefined ? expirationOf(this.#parts, fresh.timestamp) : fresh.expiration,
+    };
+  }
+
+  /** Puts them on a message that was composed as an ordinary forward. */
+  applyTo(composed: Buffer): Buffer {
+    const [parts, kept, options] = [new MessageParts(composed, true), this.#parts, this.#options];
+    if (options.persistent === undefined) parts.header.takeFrom(kept.header, HeaderField.Durable);
+    if (options.priority === undefined) parts.header.takeFrom(kept.header, HeaderField.Priority);
+    const replaced = new Set<Field>([Field.To, Field.ContentType, Field.ContentEncoding]);
+    for (const [option, field] of fieldOfOption) if (options[option] !== undefined) replaced.add(field);
+    if (parts.fields.has(Field.UserId)) replaced.add(Field.UserId);
+    for (const [field, item] of kept.fields) if (!replaced.has(field)) parts.fields.set(field, item);
+    setExpiration(parts, this.result.expiration);
+
+    const ofThisSend = [
+      TO_KIND,
+      ORIGIN,
+      FIRST_ADDRESS,
+      ...Object.keys(options.annotations ?? {}),
+      ...(options.replyTo === undefined ? [] : [REPLY_TO_KIND]),
+    ];
+    for (const [key, item] of kept.annotations)
+      if (!parts.annotations.has(key) && !ofThisSend.includes(key)) parts.annotations.set(key, item);
+    // A broker's record of a death is left behind with the rest of the journey, and these say the same.
+    for (const name of Object.values(deadLetterProperties))
+      if (!Object.hasOwn(options.properties ?? {}, name)) parts.properties.takeFrom(kept.properties, name);
+    return parts.encode();
+  }
+}

@@ -1,0 +1,27 @@
+import type { DelayLadder, Route } from '../brokers/dialect';
+import type { Runtime } from '../connection/runtime';
+import { type Destination, describeDestination } from '../message/destination';
+import type { LinkTarget } from './send-queue';
+
+/** Each message names its own destination. */
+export const relayTarget: LinkTarget = async () => ({ label: 'an anonymous producer', node: {} });
+
+export function destinationTarget(runtime: Runtime, destination: Destination): LinkTarget {
+  return async (dialect) => {
+    runtime.temporaries.checkNotDeleted(destination);
+    const { address, capabilities } = dialect.routeTo(destination);
+    await dialect.declare(destination);
+    runtime.declarations.remember(destination);
+    return { label: describeDestination(destination), node: { address, capabilities } };
+  };
+}
+
+/** Leads into the ladder, for messages that come out where `direct` leads. */
+export function delayedTarget(direct: LinkTarget, ladder: DelayLadder, route: Route): LinkTarget {
+  const address = ladder.entranceFor(route);
+  return async (dialect) => {
+    const { label } = await direct(dialect);
+    await dialect.delayLadder?.prepare({ route, delayMs: 1, priority: 0 });
+    return { label: `delayed messages for ${label}`, node: { address } };
+  };
+}

@@ -1,0 +1,163 @@
+import { type Condition, errorFor, explain } from '../amqp/conditions';
+import type { Link } from '../amqp/link';
+import type { Outcome } from '../amqp/outcomes';
+import type { OutcomeListener } from '../amqp/outgoing-transfers';
+import { abortError, onAbort } from '../async/abort';
+import { joined, type Payload } from '../codec/payload';
+import { CopiedPayload } from '../connection/body-copies';
+import { describeDestination } from '../message/destination';
+import { about, ConnectionError, JmsError, ResourceAllocationError } from '../message/errors';
+import type { Transaction } from '../transaction/transaction';
+import type { SendResult } from './send-options';
+import type { SendQueue } from './send-queue';
+
+const LEADERLESS_PAUSE_MS = 250;
+
+/** One send, from the call until its promise settles. */
+export class PendingSend implements OutcomeListener {
+  /** Absent once it has ended. */
+  bytes: Payload | undefined;
+  readonly result: SendResult;
+  readonly transaction: Transaction | undefined;
+  /** Whether it still waits for a declaration or a schema. */
+  gated = false;
+  delayed = false;
+  /** For a delay ladder: gives the bytes to write at this moment. */
+  mark: ((bytes: Buffer) => Buffer) | undefined = undefined;
+  sentOn: Link | undefined = undefined;
+  deliveryId = 0;
+  /** How often it was written on a link that ended before its outcome came. The broker may have stored any of those. */
+  unansweredWrites = 0;
+  /** The error that answers the latest of those writes, if it proves final. A broker that is going down says many things. */
+  answeredBy: JmsError | undefined = undefined;
+  /** The relay for which its destination has been checked. */
+  checkedFor: Link | undefined = undefined;
+  expiresAt = 0;
+  onEnded: (() => void) | undefined = undefined;
+  readonly #queue: SendQueue;
+  readonly #mayReachNobody: boolean;
+  readonly #resolve: (result: SendResult) => void;
+  readonly #reject: (error: JmsError) => void;
+  #unwatch: (() => void) | undefined = undefined;
+
+  constructor(
+    queue: SendQueue,
+    bytes: Payload,
+    result: SendResult,
+    mayReachNobody: boolean,
+    transaction: Transaction | undefined,
+    resolve: (result: SendResult) => void,
+    reject: (error: JmsError) => void,
+  ) {
+    this.#queue = queue;
+    this.bytes = bytes;
+    this.result = result;
+    this.#mayReachNobody = mayReachNobody;
+    this.transaction = transaction;
+    this.#resolve = resolve;
+    this.#reject = reject;
+    transaction?.enlist(this);
+  }
+
+  /** The levels for a long delay take seconds to declare, and a short one must not wait behind it. */
+  get standsAside(): boolean {
+    return this.gated && this.mark !== undefined;
+  }
+
+  get mayBeStored(): boolean {
+    return this.sentOn !== undefined || this.unansweredWrites > 0;
+  }
+
+  bytesToWrite(): Payload {
+    const bytes = this.bytes as Payload;
+    return this.mark?.(joined(bytes)) ?? bytes;
+  }
+
+  abortOn(signal: AbortSignal): void {
+    this.#unwatch = onAbort(signal, () => this.fail(abortError(signal)));
+  }
+
+  settled(outcome: Outcome): void {
+    this.sentOn = undefined;
+    if (outcome.kind === 'accepted' || (outcome.kind === 'released' && this.#mayReachNobody)) return this.#stored();
+    const subject = `the message for ${describeDestination(this.result.destination)}`;
+    // A level of the ladder is never full. It refuses only while it has no leader, as just after a restart.
+    if (outcome.kind === 'rejected' && this.mark && outcome.condition?.name !== 'amqp:resource-limit-exceeded')
+      return this.#sendAgainSoon();
+    if (outcome.kind === 'rejected' && outcome.condition?.name === 'amqp:not-found')
+      this.#queue.runtime.declarations.forget();
+    if (outcome.kind === 'rejected') return this.refuse(this.named(this.#rejection(subject, outcome.condition)));
+    if (outcome.kind === 'released') {
+      this.#queue.runtime.declarations.forget();
+      const problem = `The broker released ${subject}: it is unroutable, and no queue took it.`;
+      return this.refuse(this.named(new JmsError(problem, { code: 'SEND_RELEASED' })));
+    }
+    const error =
+      outcome.kind === 'modified'
+        ? new JmsError(`The broker could not take ${subject} for now.`, { code: 'SEND_REJECTED', retryable: true })
+        : new JmsError(`The broker settled ${subject} with no outcome.`, { code: 'SEND_OUTCOME_UNKNOWN' });
+    this.refuse(this.named(error));
+  }
+
+  /** Only for an error of this send alone. That of a link is shared by all its sends. */
+  named(error: JmsError): JmsError {
+    return about(error, this.result);
+  }
+
+  /** Fails with an error which says that the message is not stored, unless the broker may have it after all. */
+  refuse(cause: JmsError): void {
+    if (cause === this.answeredBy) this.unansweredWrites--;
+    if (!this.mayBeStored) return this.fail(cause);
+    const message = `The message was written and not confirmed, so its outcome is unknown. ${cause.message}`;
+    this.fail(this.named(new ConnectionError(message, { code: 'SEND_OUTCOME_UNKNOWN', retryable: false, cause })));
+  }
+
+  fail(error: JmsError): void {
+    this.sentOn?.session.outgoing.forget(this.deliveryId);
+    this.#end(error);
+  }
+
+  #sendAgainSoon(): void {
+    this.gated = true;
+    setTimeout(() => this.#queue.ungate(this), LEADERLESS_PAUSE_MS).unref();
+  }
+
+  #stored(): void {
+    // The broker has had all of this write, but an unanswered one may still be in a socket.
+    if (this.bytes instanceof CopiedPayload && this.unansweredWrites === 0)
+      this.#queue.runtime.bodyCopies.recycle(this.bytes);
+    this.#queue.stored(this.result.destination);
+    this.#end(undefined);
+  }
+
+  #rejection(subject: string, condition: Condition | undefined): JmsError {
+    const happened = `The broker rejected ${subject}`;
+    if (condition === undefined) {
+      const guess = this.#mayReachNobody
+        ? "a subscriber's queue may be full, or have just ended"
+        : 'the queue may be full';
+      return new JmsError(`${happened}; ${guess}.`, { code: 'SEND_REJECTED' });
+    }
+    const byQueue = this.#queue.runtime.failover.dialect.explainRejection?.(condition.info);
+    if (byQueue === undefined) return errorFor(happened, condition, 'SEND_REJECTED');
+    const ErrorType = condition.name === 'amqp:resource-limit-exceeded' ? ResourceAllocationError : JmsError;
+    return new ErrorType(explain(happened, condition), {
+      ...byQueue,
+      code: 'SEND_REJECTED',
+      condition: condition.name,
+    });
+  }
+
+  #end(error: JmsError | undefined): void {
+    const { bytes } = this;
+    if (bytes === undefined) return;
+    this.bytes = undefined;
+    this.sentOn = undefined;
+    this.#unwatch?.();
+    this.onEnded?.();
+    if (error === undefined) this.#resolve(this.result);
+    else this.#reject(error);
+    this.transaction?.sendEnded(this, error);
+    this.#queue.ended(bytes.length, error !== undefined);
+  }
+}

@@ -1,0 +1,104 @@
+import { randomUUID } from 'node:crypto';
+import { abortable, throwIfAborted } from '../async/abort';
+import { conventionsNamed, rabbitMqConventions } from '../brokers/conventions';
+import type { Route } from '../brokers/dialect';
+import { decodeStoredSend, encodeStoredSend } from '../codec/stored-send';
+import { channels, type PrepareDiagnostic } from '../connection/diagnostics';
+import { contentOf } from '../message/content';
+import type { Destination } from '../message/destination';
+import { MessageFormatError } from '../message/errors';
+import type { Message } from '../message/message';
+import { checkOptions } from '../options/check';
+import { checkDestination } from '../options/destinations';
+import { DEFAULT_MAX_MESSAGE_BYTES } from '../options/factory-options';
+import { type ComposeContext, checkSchema, checkSendable, compose, isForwarded, resultFor } from './compose';
+import { withHeadersFromProperties } from './header-properties';
+import { KeptHeaders } from './kept-headers';
+import { type MessageOptions, messageRules, type SendResult, sendAdvice } from './send-options';
+
+/** A send that has been checked and not yet made. Its times count from the call of `prepareSend`. */
+export interface PreparedSend extends SendResult {
+  /** The message's group, in which a store must keep the order. */
+  readonly groupId: string | undefined;
+  /** What to store, and to give to `session.sendPrepared`. Every later release reads it. */
+  readonly bytes: Buffer;
+}
+
+/** What a send has of its own, however often it is made. */
+export interface SendOrigin {
+  readonly freshId: string;
+  readonly calledAt: number;
+}
+
+interface Call extends SendOrigin {
+  readonly destination: Destination;
+  readonly options: MessageOptions;
+}
+
+function routeTo({ name }: Destination): Route {
+  return { address: name, kind: undefined, capabilities: undefined, mayReachNobody: false, annotations: undefined };
+}
+
+/** The broker is not known yet, so the message is tried on one that has every feature. */
+const anyBroker: ComposeContext = {
+  failover: {
+    dialect: {
+      routeTo,
+      require() {},
+      fitForResending() {},
+      delayLadder: undefined,
+      duplicateIdProperty: undefined,
+      conventions: rabbitMqConventions,
+    },
+  },
+  settings: { maxMessageBytes: DEFAULT_MAX_MESSAGE_BYTES, duplicateDetection: false },
+};
+
+/**
+ * Checks a send as `session.send` would, with no connection, and gives it as bytes that can be stored. It is what an
+ * outbox is built on. What only one broker refuses, such as a missing queue, is found by `session.sendPrepared`.
+ */
+export async function prepareSend<Input>(
+  destination: Destination<unknown, Input>,
+  body: NoInfer<Input> | Message<NoInfer<Input>>,
+  options: MessageOptions = {},
+): Promise<PreparedSend> {
+  checkOptions('send()', options, messageRules, sendAdvice);
+  checkDestination(destination);
+  checkSendable(destination);
+  const { signal, copyBody: _, ...stored } = withHeadersFromProperties(options);
+  throwIfAborted(signal);
+  const checked = checkSchema(destination, body);
+  if (channels.prepare.hasSubscribers) {
+    const diagnostic: PrepareDiagnostic = { destination, properties: { ...options.properties } };
+    channels.prepare.publish(diagnostic);
+    stored.properties = diagnostic.properties;
+  }
+
+  const freshId = `ID:${randomUUID()}`;
+  const fresh = resultFor(destination, options.messageId ?? freshId, options, {}, Date.now());
+  const kept = options.keepHeaders ? new KeptHeaders(body, options, fresh, anyBroker.failover.dialect) : undefined;
+  compose(anyBroker, routeTo(destination), body, stored, {}, fresh, kept);
+  if (options.replyTo) stored.replyTo = withoutSchema(options.replyTo);
+  const call: Call = { freshId, calledAt: fresh.timestamp, destination: withoutSchema(destination), options: stored };
+  const bytes = encodeStoredSend(call, body, destination.format);
+  // Reading has limits of its own, and what is past them must fail now.
+  decodeStoredSend(bytes, conventionsNamed);
+  const groupId = stored.groupId ?? (kept && isForwarded(body) ? body[contentOf].groupId : undefined);
+
+  const finding = checked && (await abortable(checked, signal));
+  if (finding instanceof MessageFormatError) throw finding;
+  return { ...(kept?.result ?? fresh), groupId, bytes };
+}
+
+/** The call that `prepareSend` stored. One with an option of a later release is refused, not sent without it. */
+export function readPrepared(bytes: Uint8Array): { readonly call: Call; readonly body: unknown } {
+  const stored = decodeStoredSend(bytes, conventionsNamed);
+  const call = stored.call as Call;
+  checkOptions('a prepared send', call.options, messageRules);
+  return { call, body: stored.body };
+}
+
+function withoutSchema({ schema: _, ...destination }: Destination): Destination {
+  return destination;
+}

@@ -1,0 +1,64 @@
+/** What every way of sending a received message again has in common. */
+
+import {
+  brokerDeathOf,
+  deadSubscriptionQueueOf,
+  isAboutJourney,
+  isReaddressed,
+  rabbitMqDeathOf,
+} from '../brokers/broker-marks';
+import type { Dialect } from '../brokers/dialect';
+import { Field, HeaderField, MessageParts } from '../codec/message-parts';
+import { timestamp, uint } from '../message/typed';
+import { EARLIER_ATTEMPTS, writeDeadLetter } from './dead-letters';
+
+export type ResendingDialect = Pick<Dialect, 'duplicateIdProperty' | 'fitForResending'>;
+
+const MAX_UINT = 2 ** 32 - 1;
+
+/** The parts of a received message, without what belongs to its last delivery or to the way that it came. */
+export function partsToResend(bytes: Buffer, dialect: ResendingDialect): MessageParts {
+  const parts = new MessageParts(bytes);
+  const { header, annotations } = parts;
+  const death = brokerDeathOf(parts);
+  if (death !== undefined) writeDeadLetter(parts, death, { queue: deadSubscriptionQueueOf(parts) });
+  if (isReaddressed(parts)) parts.fields.write(Field.To, death?.source.name);
+  // RabbitMQ cancels the expiry of what it dead-letters, but cannot take the time out.
+  if (rabbitMqDeathOf(parts) !== undefined) setExpiration(parts, 0);
+  dialect.fitForResending(parts);
+  for (const key of annotations.keys()) if (key === EARLIER_ATTEMPTS || isAboutJourney(key)) annotations.delete(key);
+  header.delete(HeaderField.FirstAcquirer);
+  header.delete(HeaderField.DeliveryCount);
+  return parts;
+}
+
+/** 0 for never. A lifetime with no end time counts from `now`. */
+export function expirationOf({ header, fields }: MessageParts, now: number): number {
+  const timeToLiveMs = header.readNumber(HeaderField.TimeToLive);
+  const expiration = fields.readNumber(Field.AbsoluteExpiryTime) || (timeToLiveMs ? now + timeToLiveMs : 0);
+  // Some senders say "never" with the largest time there is.
+  return Number.isSafeInteger(expiration) && expiration > 0 ? expiration : 0;
+}
+
+/** For a message that is sent long after it was composed. */
+export function withLifetimeLeft(composed: Buffer, expiration: number): Buffer {
+  const parts = new MessageParts(composed, true);
+  setExpiration(parts, expiration);
+  return parts.encode();
+}
+
+/** The header's lifetime begins anew on each broker, so it becomes what is left. */
+export function setExpiration({ header, fields }: MessageParts, expiration: number): void {
+  const left = Math.max(1, expiration - Date.now());
+  header.write(HeaderField.TimeToLive, expiration > 0 && left < MAX_UINT ? uint(left) : undefined);
+  fields.write(Field.AbsoluteExpiryTime, expiration > 0 ? timestamp(expiration) : undefined);
+}
+
+/** Gives a copy the lifetime that is left since `arrivedAt`. The sender's end time is kept, but is by another clock. */
+export function keepLifetime(parts: MessageParts, arrivedAt: number): void {
+  const timeToLiveMs = parts.header.readNumber(HeaderField.TimeToLive);
+  if (!timeToLiveMs) return;
+  const sendersEnd = parts.fields.get(Field.AbsoluteExpiryTime);
+  setExpiration(parts, arrivedAt + timeToLiveMs);
+  if (sendersEnd) parts.fields.set(Field.AbsoluteExpiryTime, sendersEnd);
+}

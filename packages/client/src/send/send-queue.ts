@@ -1,0 +1,325 @@
+import { Fifo, Timeout } from '@rhea-jms/flow';
+import { addInquiry, type Link, type LinkEnd } from '../amqp/link';
+import type { SendingLink } from '../amqp/sending-link';
+import type { Deadline } from '../async/deadline';
+import { type Deferred, deferred } from '../async/deferred';
+import type { Dialect } from '../brokers/dialect';
+import type { LinkSpec } from '../brokers/link-spec';
+import type { Payload } from '../codec/payload';
+import type { Runtime } from '../connection/runtime';
+import type { Epoch } from '../failover/dialer';
+import type { Failover } from '../failover/failover';
+import { LinkKeeper } from '../failover/link-keeper';
+import type { SessionKeeper } from '../failover/session-keeper';
+import { type Destination, describeDestination } from '../message/destination';
+import {
+  InvalidDestinationError,
+  type JmsError,
+  MessageFormatError,
+  SecurityError,
+  TimeoutError,
+} from '../message/errors';
+import type { PendingSend } from './pending-send';
+import { mayBeAboutMessage, resendAlone } from './resend-alone';
+
+const MAX_REMEMBERED_DESTINATIONS = 1000;
+
+const isRelay = ({ spec: { node } }: Link) => typeof node === 'object' && node?.address === undefined;
+
+/** Makes ready what a link leads to, before each attach. */
+export type LinkTarget = (dialect: Dialect) => Promise<Pick<LinkSpec, 'label' | 'node'>>;
+
+export async function senderSpec(failover: Failover, { dialect }: Epoch, target: LinkTarget): Promise<LinkSpec> {
+  const id = failover.nextId();
+  const desiredCapabilities = dialect.desiredOfSenders;
+  return { name: `rhea-jms:sender:${id}`, localAddress: id, desiredCapabilities, ...(await target(dialect)) };
+}
+
+/** The unconfirmed sends of one link, in order. They wait for credit, time out, and are sent again after a loss. */
+export class SendQueue {
+  readonly runtime: Runtime;
+  /** How many sends have not ended. */
+  size = 0;
+  /** Called when the last send has ended. */
+  onIdle: (() => void) | undefined;
+  readonly #keeper: LinkKeeper<SendingLink>;
+  /** Ended sends leave from the front only, so that the front has the earliest deadline. */
+  readonly #all = new Fifo<PendingSend>();
+  readonly #unwritten = new Fifo<PendingSend>();
+  /** By delay, the turn of the latest send that stands aside. */
+  readonly #turns = new Map<number, Promise<void>>();
+  #timer: Timeout | undefined;
+  /** The time that earlier timers have counted. */
+  #countedMs = 0;
+  #emptied: Deferred<void> | undefined;
+  #writing = false;
+  /** How many checks or trials must end before anything more is written. */
+  #waits = 0;
+  /** The names of the destinations that have taken a message. */
+  readonly #takers = new Set<string>();
+  readonly #onFailed: (error: JmsError, told: boolean) => void;
+
+  /** `onFailed` says whether a send was told as well. */
+  constructor(
+    runtime: Runtime,
+    sessionKeeper: SessionKeeper,
+    target: LinkTarget,
+    onFailed: (error: JmsError, told: boolean) => void,
+  ) {
+    this.runtime = runtime;
+    this.#onFailed = onFailed;
+    this.#keeper = new LinkKeeper<SendingLink>(runtime.failover, sessionKeeper, {
+      attach: async (epoch, session) => session.attachSender(await senderSpec(runtime.failover, epoch, target)),
+      attached: (link) => {
+        link.onSendable = this.write;
+        this.write();
+      },
+      lost: (end) => this.#lost(end),
+      troubled: (error) => runtime.report(error),
+      failed: (error) => this.#fail(error),
+    });
+  }
+
+  open(signal: AbortSignal | undefined): Promise<void> {
+    return this.#keeper.open(signal);
+  }
+
+  /** Sends may be added at once; a refusal fails them. */
+  openInBackground(): void {
+    this.#keeper.restore();
+  }
+
+  /** Set if the link's attach has shown that the broker cannot delay its messages. */
+  get delayRefusal(): JmsError | undefined {
+    const { link } = this.#keeper;
+    return link && this.runtime.failover.dialect.delayRefusalIn?.(link.reply);
+  }
+
+  add(send: PendingSend): void {
+    const { pendingSends, settings } = this.runtime;
+    pendingSends.count++;
+    pendingSends.bytes += (send.bytes as Payload).length;
+    this.size++;
+    send.expiresAt = this.#now + settings.sendTimeoutMs;
+    this.#timer ??= new Timeout(settings.sendTimeoutMs, this.#expire).unref();
+    this.#all.push(send);
+    if (!send.standsAside) this.#unwritten.push(send);
+    this.write();
+  }
+
+  ungate(send: PendingSend): void {
+    if (send.standsAside) this.#unwritten.push(send);
+    send.gated = false;
+    this.write();
+  }
+
+  /** Sends that stand aside get ready in any order. This gives an `ungate` that waits for earlier ones with that delay. */
+  turnOf(send: PendingSend, delayMs: number): () => void {
+    const ready = deferred<void>();
+    send.onEnded = ready.resolve;
+    const turn = Promise.all([this.#turns.get(delayMs), ready.promise]).then(() => {
+      if (this.#turns.get(delayMs) === turn) this.#turns.delete(delayMs);
+      this.ungate(send);
+    });
+    this.#turns.set(delayMs, turn);
+    return ready.resolve;
+  }
+
+  stored({ name }: Destination): void {
+    if (this.#takers.size >= MAX_REMEMBERED_DESTINATIONS) this.#takers.clear();
+    this.#takers.add(name);
+  }
+
+  ended(bytes: number, failed: boolean): void {
+    const { pendingSends } = this.runtime;
+    pendingSends.count--;
+    pendingSends.bytes -= bytes;
+    while (this.#all.size > 0 && this.#all.at(0)?.bytes === undefined) this.#all.shift();
+    if (--this.size === 0) this.#emptied?.resolve();
+    // It may have been holding up the others. Not at once: they may be about to fail too.
+    if (failed && this.#unwritten.size > 0) queueMicrotask(this.write);
+    if (this.size === 0) this.onIdle?.();
+  }
+
+  /** Writes as many as may go out now. */
+  readonly write = (): void => {
+    if (this.#writing) return;
+    this.#writing = true;
+    for (let send = this.#unwritten.at(0); send !== undefined && this.#writeOne(send); send = this.#unwritten.at(0)) {
+      this.#unwritten.shift();
+    }
+    this.#writing = false;
+  };
+
+  /** Waits for the unfinished sends, unless there is no broker to confirm them. */
+  async flush(deadline: Deadline): Promise<void> {
+    if (this.size === 0 || this.runtime.failover.epoch === undefined) return;
+    this.#emptied ??= deferred();
+    await deadline.allow(this.#emptied.promise);
+  }
+
+  async close(deadline: Deadline, error: JmsError): Promise<void> {
+    await this.flush(deadline);
+    const detached = this.#keeper.close();
+    this.abandon(error);
+    await deadline.allow(detached);
+  }
+
+  /** Fails what is left, and leaves the link to the end of its session. */
+  abandon(error: JmsError): void {
+    this.#keeper.abandon();
+    this.#timer?.clear();
+    this.failAll(error);
+  }
+
+  failAll(error: JmsError): void {
+    this.#stopAwaitingOutcomes();
+    for (const send of this.#all.toArray()) if (send.bytes) send.refuse(error);
+  }
+
+  #fail(error: JmsError): void {
+    const told = this.size > 0;
+    this.abandon(error);
+    this.#onFailed(error, told);
+  }
+
+  /** Gives the sends that were out on the link, and that the broker may have stored. */
+  #stopAwaitingOutcomes(): PendingSend[] {
+    const written = this.#all.toArray().filter(({ sentOn }) => sentOn !== undefined);
+    const link = written[0]?.sentOn;
+    if (link === undefined) return [];
+    const error = link.end?.scope === 'link' && !isRelay(link) ? link.end.error : undefined;
+    // A deleted queue holds nothing. A refusal may be of any one message, with those before it stored.
+    const noneStored =
+      error instanceof InvalidDestinationError || (error instanceof SecurityError && written.length === 1);
+    for (const send of written) {
+      link.session.outgoing.forget(send.deliveryId);
+      send.sentOn = undefined;
+      send.unansweredWrites++;
+      send.answeredBy = noneStored ? error : undefined;
+    }
+    return noneStored ? [] : written;
+  }
+
+  /** Does for a relayed message what an attach does for any other. Says whether it may go out now. */
+  #checkDestination(send: PendingSend, link: SendingLink): boolean {
+    const { declarations, sendPermissions, failover } = this.runtime;
+    const { epoch } = failover;
+    if (epoch === undefined) return false;
+    const { destination } = send.result;
+    const permitted = () => sendPermissions.ensure(epoch, destination, () => `rhea-jms:sender:${failover.nextId()}`);
+    const checking = declarations.ensure(destination)?.then(permitted) ?? permitted();
+    send.checkedFor = link;
+    if (checking === undefined) return true;
+    const refuse = (error: JmsError) => {
+      if (!link.open) return;
+      const alike = ({ result }: PendingSend) => result.destination === destination;
+      for (const each of this.#unwritten.toArray().filter(alike)) each.refuse(error);
+    };
+    this.#waitFor(checking.catch(refuse));
+    return false;
+  }
+
+  #waitFor(work: Promise<unknown>): void {
+    this.#waits++;
+    void work.then(() => {
+      this.#waits--;
+      this.write();
+    });
+  }
+
+  /** Says whether the send is out of the way. */
+  #writeOne(send: PendingSend): boolean {
+    const { transaction } = send;
+    const { link } = this.#keeper;
+    if (send.bytes === undefined) return true;
+    if (send.gated || link === undefined || this.#waits > 0) return false;
+    if (send.checkedFor !== link && isRelay(link) && !this.#checkDestination(send, link)) return false;
+    const refusal = send.delayed ? this.delayRefusal : undefined;
+    if (refusal) {
+      send.refuse(refusal);
+      return true;
+    }
+    const bytes = send.bytesToWrite();
+    if (bytes.length > link.reply.maxMessageBytes) {
+      const problem = `The message has ${bytes.length} bytes, and the broker takes at most ${link.reply.maxMessageBytes}.`;
+      send.refuse(send.named(new MessageFormatError(problem, { code: 'MESSAGE_TOO_LARGE' })));
+      return true;
+    }
+    if (link.obstacle !== undefined) return false;
+    const state = transaction?.stateForSend(this.write);
+    if (transaction !== undefined && state === undefined) return send.bytes === undefined;
+    send.deliveryId = link.send(bytes, state, send);
+    return true;
+  }
+
+  #lost(end: LinkEnd): void {
+    const unfinished = this.#all.toArray();
+    const link = unfinished.find(({ sentOn }) => sentOn !== undefined)?.sentOn;
+    const transactions = unfinished.flatMap(({ sentOn, transaction }) => (sentOn && transaction) || []);
+    const suspects = this.#stopAwaitingOutcomes();
+    for (const transaction of transactions) transaction.abort(end.error);
+    this.#unwritten.replace(unfinished.filter((send) => !send.standsAside));
+    if (link && suspects.some(({ bytes }) => bytes) && mayBeAboutMessage(end)) {
+      const inquiry = this.#findRefused(link, suspects);
+      addInquiry(end, inquiry);
+      this.#waitFor(inquiry);
+    }
+    if (this.runtime.failover.epoch === undefined) this.#emptied?.resolve();
+    this.#keeper.restore();
+  }
+
+  /** Says whether one of the messages was why the broker ended the link. */
+  async #findRefused(link: Link, suspects: readonly PendingSend[]): Promise<boolean> {
+    const { failover, settings } = this.runtime;
+    if (failover.epoch === undefined) return false;
+    const takers = new Set(this.#takers);
+    const refused = await resendAlone(failover.epoch.amqp, link.spec, suspects, settings.sendTimeoutMs);
+    for (const [send, error] of refused) {
+      // If a destination that took messages now refuses several, it may have changed its mind after storing some.
+      const refusedAllAlong = refused.size === 1 || !takers.has(send.result.destination.name);
+      if (refusedAllAlong) send.answeredBy = error;
+      send.refuse(error);
+    }
+    const forbidden = isRelay(link) ? undefined : [...refused.values()].find((error) => error instanceof SecurityError);
+    if (forbidden) {
+      void this.#keeper.close();
+      this.abandon(forbidden);
+      this.#onFailed(forbidden, true);
+    }
+    return refused.size > 0;
+  }
+
+  /** The clock of `expiresAt`, which all but stands still while the event loop is blocked. */
+  get #now(): number {
+    return this.#countedMs + (this.#timer?.elapsedMs ?? 0);
+  }
+
+  readonly #expire = (): void => {
+    const now = this.#now;
+    let oldest = this.#all.at(0);
+    for (; oldest !== undefined && oldest.expiresAt <= now; oldest = this.#all.at(0))
+      oldest.fail(oldest.named(this.#timeoutError(oldest)));
+    this.#countedMs = now;
+    this.#timer = oldest && new Timeout(oldest.expiresAt - now, this.#expire).unref();
+  };
+
+  #timeoutError({ mayBeStored, gated, result }: PendingSend): JmsError {
+    const { failover, settings } = this.runtime;
+    const { link, trouble } = this.#keeper;
+    const cause = link ? undefined : (failover.lastError ?? trouble);
+    const obstacle = link?.obstacle;
+    let why = obstacle ? ` ${failover.dialect.explainStall(obstacle)}` : '';
+    if (link === undefined) why = ` There is no link to the broker.${cause ? ` ${cause.message}` : ''}`;
+    else if (gated || (this.#waits > 0 && !mayBeStored && !obstacle))
+      why = ' Its queue was not yet declared, or its schema had not answered.';
+    const subject = `The message for ${describeDestination(result.destination)}`;
+    const within = `within ${settings.sendTimeoutMs} ms`;
+    if (!mayBeStored) return new TimeoutError(`${subject} could not be sent ${within}.${why}`, { cause });
+    return new TimeoutError(`${subject} was not confirmed ${within}, so its outcome is unknown.${why}`, {
+      code: 'SEND_OUTCOME_UNKNOWN',
+      retryable: false,
+      cause,
+    });
+  }
+}

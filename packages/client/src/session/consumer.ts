@@ -1,0 +1,148 @@
+import { abortable } from '../async/abort';
+import { checkFunction } from '../connection/events';
+import { signalOf, type WaitOptions, waitRules } from '../connection/wait-options';
+import type { Destination } from '../message/destination';
+import type { Message } from '../message/message';
+import { checkOptions, either, flag, integer, millisecondsOrInfinity, oneOf, type Rules, text } from '../options/check';
+import { type DeliveryOptions, deliveryRules } from '../options/consumer-options';
+import type { Loop } from '../receive/receives';
+import type { ConsumerCore } from './consumer-core';
+import type { Session } from './session';
+
+/** How a consumer filters and fetches. What is not given comes from the factory. */
+export interface ConsumerOptions extends DeliveryOptions, WaitOptions {
+  /** A JMS selector. Build it with the `selector` tag if it holds users' text. */
+  readonly selector?: string | null | undefined;
+  /** On a topic: leaves out what this connection has published. */
+  readonly noLocal?: boolean | undefined;
+  /** The broker prefers consumers with a higher number, for as long as they have room. Default: 0. */
+  readonly consumerPriority?: number | undefined;
+}
+
+export const selectorRule = either(text, oneOf(null));
+export const consumerRules: Rules<ConsumerOptions> = {
+  ...deliveryRules,
+  ...waitRules,
+  selector: selectorRule,
+  noLocal: flag,
+  consumerPriority: integer(-(2 ** 31), 2 ** 31 - 1),
+};
+
+/** How long `receive` waits. */
+export interface ReceiveOptions extends WaitOptions {
+  /** 0 does not wait for a new message. Default: no limit. */
+  readonly timeoutMs?: number | undefined;
+}
+
+const receiveRules: Rules<ReceiveOptions> = { ...waitRules, timeoutMs: millisecondsOrInfinity };
+
+/** What a listener gets besides its message. */
+export interface ListenerContext {
+  /** For sends and replies. In a transacted pool it is the lane's own, and they commit with the message. */
+  readonly session: Session;
+  /** Aborts at `listenerTimeoutMs`, or when a close will wait no longer. */
+  readonly signal: AbortSignal;
+}
+
+/** Handles one message. It is running until its promise settles, and has failed if it throws or rejects. */
+export type MessageListener<Body = unknown> = (message: Message<Body>) => unknown;
+
+/** Reads from one destination, while its connection is started and it is not paused. */
+export class Consumer<Body = unknown> implements AsyncDisposable {
+  readonly #core: ConsumerCore;
+
+  /** @internal */
+  constructor(core: ConsumerCore) {
+    this.#core = core;
+  }
+
+  /** What it reads from. */
+  get destination(): Destination {
+    return this.#core.source.link.request.destination;
+  }
+
+  /** Has messages handed to `listener`, one at a time across the session. `null` removes it. */
+  setMessageListener(listener: ((message: Message<Body>, context: ListenerContext) => unknown) | null): void {
+    this.#core.checkOpen();
+    if (listener !== null) checkFunction('message listener', listener);
+    this.#core.setListener(listener ?? undefined);
+  }
+
+  /** The next message; null when time is up or the consumer closes. In auto mode it is acknowledged as it is returned. */
+  async receive(options?: ReceiveOptions): Promise<Message<Body> | null> {
+    const core = this.#core;
+    checkOptions('receive()', options, receiveRules);
+    core.checkCanReceive();
+    const askedAt = core.askedAt();
+    const next = core.next(options?.timeoutMs ?? Number.POSITIVE_INFINITY, options?.signal);
+    const incoming = next instanceof Promise ? await next : next;
+    return incoming && (core.received(incoming, askedAt) as Message<Body>);
+  }
+
+  /** A message that is here or that the broker has now, or else null. */
+  async receiveNoWait(options?: WaitOptions): Promise<Message<Body> | null> {
+    return this.receive({ timeoutMs: 0, signal: signalOf('receiveNoWait()', options) });
+  }
+
+  /**
+   * Every message, until the consumer closes. In auto mode one is acknowledged when the next is asked for, or by its
+   * `acknowledge()`; a loop that throws or breaks before that gives it back.
+   */
+  messages(options?: WaitOptions): AsyncIterableIterator<Message<Body>> {
+    const signal = signalOf('messages()', options);
+    this.#core.checkCanReceive();
+    const loop: Loop = { left: false };
+    const iterator = this.#messages(signal, loop);
+    // A generator would put these behind a pending `next`, which waits for as long as the queue is empty.
+    for (const name of ['return', 'throw'] as const) {
+      const end = iterator[name].bind(iterator);
+      iterator[name] = (value: never) => {
+        this.#core.receives.leave(loop);
+        return end(value);
+      };
+    }
+    return iterator;
+  }
+
+  /** Like `connection.stop()`, for this consumer alone. Only `resume` ends it. */
+  async pause(options?: WaitOptions): Promise<void> {
+    const signal = signalOf('pause()', options);
+    this.#core.checkOpen();
+    await abortable(this.#core.pause(), signal);
+  }
+
+  /** Ends a pause. Messages flow again if the connection is started. */
+  async resume(): Promise<void> {
+    this.#core.checkOpen();
+    this.#core.source.lift('paused');
+  }
+
+  /** Waits for its running listener and gives back unseen messages. Seen ones can still be acknowledged. */
+  close(): Promise<void> {
+    return this.#core.close();
+  }
+
+  /** Closes it. */
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+
+  async *#messages(signal: AbortSignal | undefined, loop: Loop): AsyncGenerator<Message<Body>> {
+    const core = this.#core;
+    while (!core.closed && !loop.left) {
+      core.checkCanReceive();
+      const askedAt = core.askedAt();
+      const incoming = await core.next(Number.POSITIVE_INFINITY, signal, loop);
+      if (incoming === null) return;
+      let finished = false;
+      try {
+        yield core.received(incoming, askedAt) as Message<Body>;
+        finished = true;
+      } finally {
+        core.finished(incoming, finished);
+      }
+    }
+    // The source may have failed while the loop was busy with a message.
+    if (core.error) throw core.error;
+  }
+}

@@ -1,0 +1,42 @@
+import type { Destination } from '../message/destination';
+import type { Message } from '../message/message';
+import { checkOptions } from '../options/check';
+import type { ProducerCore } from '../send/producer-core';
+import { type SendOptions, type SendResult, sendAdvice, sendRules } from '../send/send-options';
+
+const noOptions: SendOptions = {};
+
+/** Sends to one destination or, if it was made without one, to any. */
+export class Producer<Input = unknown> implements AsyncDisposable {
+  readonly #core: ProducerCore;
+
+  /** @internal */
+  constructor(core: ProducerCore) {
+    this.#core = core;
+  }
+
+  /** Absent if each send names its own. */
+  get destination(): Destination | undefined {
+    return this.#core.destination;
+  }
+
+  /** Resolves when the broker has confirmed the message. Sends that are not awaited go out in the order of the calls. */
+  send(body: Input | Message<Input>, options: SendOptions = noOptions): Promise<SendResult> {
+    try {
+      checkOptions('send()', options, sendRules, sendAdvice);
+      return this.#core.send(options.to, body, options);
+    } catch (error) {
+      return Promise.reject(error);
+    }
+  }
+
+  /** Waits for its unfinished sends. */
+  close(): Promise<void> {
+    return this.#core.close();
+  }
+
+  /** Closes it. */
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}

@@ -1,0 +1,52 @@
+import { type WaitOptions, waitRules } from '../connection/wait-options';
+import type { Message } from '../message/message';
+import { checkOptions, flag, millisecondsOrInfinity, type Rules } from '../options/check';
+import { type MessageOptions, messageRules } from '../send/send-options';
+import type { RequestorCore } from './requestor-core';
+
+const DEFAULT_TIMEOUT_MS = 30_000;
+
+/** The options of `createRequestor`. */
+export interface RequestorOptions extends WaitOptions {
+  /** False gives each request a reply queue of its own, for responders that set no correlation id. Default: true. */
+  readonly correlate?: boolean | undefined;
+}
+
+export const requestorRules: Rules<RequestorOptions> = { ...waitRules, correlate: flag };
+
+/** The options of one request. Its ids and its `replyTo` are the requestor's. */
+export interface RequestOptions extends Omit<MessageOptions, 'messageId' | 'correlationId' | 'replyTo'> {
+  /** How long to wait for the reply. Default: 30000. */
+  readonly timeoutMs?: number | undefined;
+}
+
+const { messageId, correlationId, replyTo, ...allowed } = messageRules;
+const requestRules: Rules<RequestOptions> = { ...allowed, timeoutMs: millisecondsOrInfinity };
+const setByRequestor = 'The requestor sets it, to match the reply.';
+const requestAdvice = { messageId: setByRequestor, correlationId: setByRequestor, replyTo: setByRequestor };
+
+/** Sends requests and waits for their replies, any number at once, whether or not the connection is started. */
+export class Requestor<Input = unknown, Reply = unknown> implements AsyncDisposable {
+  readonly #core: RequestorCore;
+
+  /** @internal */
+  constructor(core: RequestorCore) {
+    this.#core = core;
+  }
+
+  /** The reply. Rejects with `TimeoutError` if none comes, and with `ConnectionError` if its queue is lost. */
+  async request(body: Input | Message<Input>, options: RequestOptions = {}): Promise<Message<Reply>> {
+    checkOptions('request()', options, requestRules, requestAdvice);
+    return this.#core.request(body, options, options.timeoutMs ?? DEFAULT_TIMEOUT_MS) as Promise<Message<Reply>>;
+  }
+
+  /** Rejects the requests that are waiting, and deletes the reply queue. */
+  close(): Promise<void> {
+    return this.#core.close();
+  }
+
+  /** Closes it. */
+  [Symbol.asyncDispose](): Promise<void> {
+    return this.close();
+  }
+}

@@ -1,0 +1,159 @@
+import { Deadline } from '../async/deadline';
+import { type Closable, closedError, type Runtime } from '../connection/runtime';
+import { SessionKeeper } from '../failover/session-keeper';
+import { IllegalStateError, type JmsError } from '../message/errors';
+import type { AcknowledgeMode, Acknowledger } from '../receive/acknowledge/acknowledger';
+import { AutoAcknowledger, DupsOkAcknowledger, NoAcknowledger } from '../receive/acknowledge/automatic';
+import { ClientAcknowledger, IndividualAcknowledger } from '../receive/acknowledge/explicit';
+import { TransactedAcknowledger } from '../receive/acknowledge/transacted';
+import { Dispatcher } from '../receive/dispatcher';
+import type { Source } from '../receive/receiver';
+import type { Transaction } from '../transaction/transaction';
+
+/** A producer, consumer, browser or requestor, as the closing of its session sees it. */
+export interface SessionChild {
+  /** Its deliveries stop as soon as the close begins. */
+  readonly source?: Source;
+  /** The close has begun, but listeners may still be running. */
+  closeBegan?(): void;
+  /** Lets unfinished sends end. */
+  finish?(deadline: Deadline): Promise<unknown>;
+  /** The session is gone: by `error`, or by the application's wish. */
+  end(error: JmsError | undefined): void;
+}
+
+const acknowledgers = {
+  auto: AutoAcknowledger,
+  client: ClientAcknowledger,
+  individual: IndividualAcknowledger,
+  'dups-ok': DupsOkAcknowledger,
+  none: NoAcknowledger,
+};
+
+/** What a session's objects share, and the order in which they close. */
+export class SessionCore implements Closable {
+  readonly runtime: Runtime;
+  readonly sessionKeeper: SessionKeeper;
+  readonly acknowledger: Acknowledger;
+  readonly dispatcher: Dispatcher;
+  readonly children = new Set<SessionChild>();
+  /** How many consumers have a listener, and how many receives wait: a session does one or the other. */
+  readonly readers = { listeners: 0, receives: 0 };
+  /** Set once listeners have ended, when no call is allowed any more. */
+  closed = false;
+  #closing: Promise<void> | undefined;
+  #error: JmsError | undefined;
+
+  /** With a `lender`, its links are on that one's AMQP session. */
+  constructor(runtime: Runtime, mode: AcknowledgeMode, lender?: SessionKeeper) {
+    this.runtime = runtime;
+    this.sessionKeeper = new SessionKeeper(lender);
+    this.acknowledger =
+      mode === 'transacted'
+        ? new TransactedAcknowledger(runtime.failover, this.sessionKeeper)
+        : new acknowledgers[mode]();
+    this.dispatcher = new Dispatcher(runtime.timeSlice);
+    runtime.closables.add(this);
+  }
+
+  get transaction(): Transaction | undefined {
+    return this.acknowledger instanceof TransactedAcknowledger ? this.acknowledger.transaction : undefined;
+  }
+
+  async open(signal: AbortSignal | undefined): Promise<void> {
+    try {
+      if (this.acknowledger instanceof TransactedAcknowledger) await this.acknowledger.open(signal);
+      else await this.runtime.failover.run((epoch) => this.sessionKeeper.in(epoch), signal);
+      this.checkOpen();
+    } catch (error) {
+      this.end(undefined);
+      throw error;
+    }
+  }
+
+  checkOpen(): void {
+    if (this.closed) throw closedError('session', this.#error);
+  }
+
+  /** A listener may still send while its session closes, but nothing more will be delivered. */
+  checkCanConsume(): void {
+    this.runtime.checkNotClosing();
+    if (this.closed || this.#closing) throw closedError('session', this.#error);
+  }
+
+  /** Makes `child` known while it opens, so that a close in that time reaches it too. */
+  async adopt(child: SessionChild, open: () => Promise<unknown>): Promise<void> {
+    this.children.add(child);
+    try {
+      await open();
+      this.checkOpen();
+    } catch (error) {
+      child.end(undefined);
+      this.children.delete(child);
+      // What the application's own close did to the call is no fault of the broker.
+      throw this.closed && this.#closing && !this.#error ? closedError('session', undefined) : error;
+    }
+  }
+
+  async close(): Promise<void> {
+    if (this.runtime.listeners.caller?.session === this && !this.closed) {
+      throw new IllegalStateError('A listener cannot close its own session. Close it after the listener has returned.');
+    }
+    const { listeners, settings } = this.runtime;
+    const own = (run: { session: object }) => run.session === this;
+    // Also a second caller must say that it waits, or this session's listener could be waiting for it.
+    const listenersEnded = new Deadline(settings.closeTimeoutMs).allow(listeners.endedForClose(own));
+    if (this.closed && this.#closing === undefined) await listenersEnded;
+    else await this.closeAfter(listenersEnded, listeners.count(own) > 0);
+  }
+
+  closeAfter(listenersEnded: Promise<unknown>, listenersRunning: boolean): Promise<void> {
+    this.#closing ??= this.#close(listenersEnded, listenersRunning);
+    return this.#closing;
+  }
+
+  /** Ends everything at once, with nothing more said to the broker but the session's end. */
+  end(error: JmsError | undefined): void {
+    this.closed = true;
+    this.#error ??= error;
+    this.runtime.closables.delete(this);
+    void this.sessionKeeper.close();
+    for (const child of [...this.children]) child.end(error);
+    this.children.clear();
+    this.acknowledger.abandon();
+  }
+
+  async #close(listenersEnded: Promise<unknown>, listenersRunning: boolean): Promise<void> {
+    const sources = [...this.children].flatMap(({ source }) => source ?? []);
+    // Seen messages go back first where they can, since some brokers keep the order of return.
+    for (const source of sources) source.suspend();
+    if (!listenersRunning) this.#refuseCalls();
+    for (const source of sources) source.hold('closing');
+    for (const child of this.children) child.closeBegan?.();
+    await listenersEnded;
+
+    this.#refuseCalls();
+    const deadline = new Deadline(this.runtime.settings.closeTimeoutMs);
+    await Promise.all([...this.children].map((child) => child.finish?.(deadline)));
+    await Promise.all([
+      this.acknowledger.close(deadline),
+      ...sources.map((source) => deadline.allow(source.cameToRest())),
+    ]);
+    // A child leaves the set when its link goes.
+    const children = [...this.children];
+    // A broker can drop outcomes that it has yet to apply when the session ends. A detach makes it apply them.
+    await deadline.allow(Promise.all(sources.map((source) => source.link.detach())));
+    for (const child of children) child.end(undefined);
+    await deadline.allow(
+      this.runtime.abandonedAttaches.gone(({ sessionKeeper }) => sessionKeeper === this.sessionKeeper),
+    );
+    await deadline.allow(this.sessionKeeper.close());
+    this.end(undefined);
+  }
+
+  /** In one step, or an acknowledgement or commit could seem to cover messages that have gone back. */
+  #refuseCalls(): void {
+    this.closed = true;
+    this.acknowledger.abandon();
+  }
+}
