@@ -40,6 +40,9 @@ const CONFINED = { rhea: 'amqp', 'rhea-promise': 'amqp', '@opentelemetry/api': '
 /** No file of the receive pipeline may import itself by any route. */
 const ACYCLIC = /^packages\/(flow\/src|client\/src\/(pool|receive|transaction))\//;
 
+/** The public types of every layer name a received message, so any file may import that type. */
+const MESSAGE = 'packages/client/src/receive/message';
+
 const rankOf = (layer) => LAYERS.findIndex((row) => row.includes(layer));
 
 /** Lists the imports in packages/ that run the wrong way, or in a circle. Imports of types count too. */
@@ -70,7 +73,11 @@ export function checkImports(root) {
     return ts.preProcessFile(read(file)).importedFiles.flatMap(({ fileName: specifier }) => {
       if (specifier.startsWith('node:')) return [];
       const target = targetOf(file, specifier);
-      if (target === 'package.json') return [];
+      if (
+        target === 'package.json' ||
+        (target === MESSAGE && read(file).includes(`import type { Message } from '${specifier}'`))
+      )
+        return [];
       if (target) graph.get(file).push(target.replace(/(\.ts)?$/, '.ts'));
       const fault = target ? sourceFault(from, placeOf(target), specifier) : libraryFault(from, specifier, libraries);
       return fault ? `${file} imports ${specifier}: ${fault}` : [];

@@ -52,10 +52,8 @@ export class Admin {
   async peek(queue: Queue, options: PeekOptions = {}): Promise<Message[]> {
     checkOptions('peek()', options, peekRules);
     const messages: Message[] = [];
-    await this.#queues.look(
-      nameOf(queue),
-      { ...options, max: options.max ?? DEFAULT_PEEK_MAX },
-      ({ delivery, content }) => messages.push(this.#port.messageOf(delivery, content, queue)),
+    await this.#queues.look(nameOf(queue), { ...options, max: options.max ?? DEFAULT_PEEK_MAX }, ({ content }) =>
+      messages.push(this.#port.messageOf(content, queue)),
     );
     return messages;
   }

@@ -3,7 +3,7 @@ import { QUALIFIER } from '@rhea-jms/client/brokers/generic/dialect';
 import type { MessageParts } from '@rhea-jms/client/codec/message-parts';
 import type { MessageContent } from '@rhea-jms/client/message/content';
 import { describeDestination } from '@rhea-jms/client/message/destination';
-import { deadLetterOf, deadLetterProperties } from '@rhea-jms/client/send/dead-letters';
+import { deadLetterOf, deadLetterProperties, eraseDeadLetter } from '@rhea-jms/client/send/dead-letters';
 import { setExpiration } from '@rhea-jms/client/send/resending';
 import { type Destination, InvalidDestinationError, queue } from 'rhea-jms';
 import type { PassPlan } from './pass';
@@ -46,5 +46,5 @@ function sourceOf(content: MessageContent): Destination {
 /** The copy is no dead letter, and must not expire again at once. */
 function revive(parts: MessageParts): void {
   if (parts.properties.has(deadLetterProperties.reason)) setExpiration(parts, 0);
-  for (const name of Object.values(deadLetterProperties)) parts.properties.delete(name);
+  eraseDeadLetter(parts);
 }

@@ -50,7 +50,6 @@ export {
   TransactionRolledBackError,
   UnsupportedFeatureError,
 } from './message/errors';
-export type { Message } from './message/message';
 export {
   type AmqpValue,
   byte,
@@ -81,6 +80,7 @@ export type { ListenerPool, PoolCloseOptions } from './pool/listener-pool';
 export type { PoolEvents } from './pool/pool-core';
 export type { BatchOptions, BatchPoolOptions, ListenerPoolOptions, PoolSubscription } from './pool/pool-options';
 export type { AcknowledgeMode } from './receive/acknowledge/acknowledger';
+export type { Message, RetryOptions } from './receive/message';
 export { type SelectorValue, selector } from './selector';
 export { type PreparedSend, prepareSend } from './send/prepared-send';
 export type { MessageOptions, ProducerOptions, SendOptions, SendResult } from './send/send-options';

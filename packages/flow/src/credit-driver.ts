@@ -132,6 +132,11 @@ export class CreditDriver {
     this.#port.changed();
   }
 
+  /** For `returnBuffer`, which is called again when these have come. */
+  fetchBeforeReturn(credit: number): void {
+    this.machine.fetchBeforeReturn(credit);
+  }
+
   gaveBack(count: number): void {
     this.machine.gaveBack(count);
     this.#reconcile();

@@ -53,6 +53,7 @@ export class CreditMachine {
   #batch = 1;
   #tolerated = 0;
   #pollCredit = 0;
+  #creditBeforeReturn = 0;
   #warming: boolean;
   #detachDue = false;
   #bufferReviewed = false;
@@ -128,6 +129,12 @@ export class CreditMachine {
   /** Asks for what the broker has now, with at least this much credit. */
   poll(credit: number): void {
     if (this.holds.size === 0 && this.phase !== 'offline') this.#pollCredit = Math.max(this.#pollCredit, credit);
+  }
+
+  /** Under a hold: has up to this many more messages fetched, and the buffer then reviewed again. */
+  fetchBeforeReturn(credit: number): void {
+    this.#creditBeforeReturn = credit;
+    this.#bufferReviewed = false;
   }
 
   online(): void {
@@ -227,6 +234,12 @@ export class CreditMachine {
   }
 
   #windDown(): Command | undefined {
+    if (this.#creditBeforeReturn > 0) {
+      this.credit = this.#creditBeforeReturn;
+      this.#creditBeforeReturn = 0;
+      this.drain = 'pending';
+      return 'drain';
+    }
     if (this.credit > 0 && this.drain === 'none') return this.#takeCreditBack();
     const reachesOthers = !this.policy.returnsByDetach || (this.#wantsDetach() && this.unsettled === 0);
     const returns = this.holds.has('closing') || (this.inactive && this.policy.returnsUnseen && reachesOthers);

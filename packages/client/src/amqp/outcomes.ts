@@ -13,6 +13,9 @@ export const failed: DeliveryState = encodeValue(described(Type.modified, [true]
 /** Counts as an attempt, and is not offered to this link again. */
 export const undeliverable: DeliveryState = encodeValue(described(Type.modified, [true, true]));
 
+/** Counts as no attempt, and is not offered to this link again. */
+export const notHere: DeliveryState = encodeValue(described(Type.modified, [false, true]));
+
 /** Keeps a disposition within the smallest frame that AMQP allows. */
 const MAX_REASON_CHARS = 120;
 

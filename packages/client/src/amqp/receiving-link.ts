@@ -11,6 +11,9 @@ const MAX_CREDIT_OVERRUN = 1024;
 /** From here a grant is worth a socket write of its own: the broker refills while we work through the buffer. */
 const URGENT_CREDIT = 32;
 
+/** The most that a broker with a delivery limit can be set to take. */
+const MAX_KEPT_BYTES = 512 * 2 ** 20;
+
 /** One message as it came on one attachment. */
 export class Delivery {
   readonly link: ReceivingLink;
@@ -61,6 +64,8 @@ export interface DeliverySink {
   flowed(spent: number, answered: boolean): void;
   /** The broker has taken back the deliveries with these ids, of which some may be other links'. */
   takenBack?(first: number, last: number, settled: boolean): void;
+  /** Whether a message with this beginning is needed whole, though it is over the size limit. */
+  mustKeep?(head: Buffer): boolean;
 }
 
 export class ReceivingLink extends Link {
@@ -110,7 +115,10 @@ export class ReceivingLink extends Link {
       if (id < 0) throw protocolError('a delivery has no id');
       if (!more && !aborted && payload.length <= this.#maxMessageBytes)
         return this.#complete(id, settled, copyOf(payload, 0, payload.length), true);
-      this.#partial = new PartialDelivery(id, this.#maxMessageBytes);
+      const maxBytes = this.sink?.mustKeep?.(payload)
+        ? Math.max(MAX_KEPT_BYTES, this.#maxMessageBytes)
+        : this.#maxMessageBytes;
+      this.#partial = new PartialDelivery(id, maxBytes);
     }
     const partial = this.#partial;
     partial.settled ||= settled;

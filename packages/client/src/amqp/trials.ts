@@ -23,15 +23,20 @@ export class Trials {
     }
   }
 
-  /** Attaches such a link, and gives the broker's refusal if there is one. They take turns, since sessions are few. */
+  /** Short trials take turns, since sessions are few. */
+  inTurn<Result>(trial: (session: AmqpSession) => Promise<Result>): Promise<Result> {
+    const result = this.#turn.then(() => this.run(trial));
+    this.#turn = result.catch(() => {});
+    return result;
+  }
+
+  /** Attaches such a link, and gives the broker's refusal if there is one. */
   refusalOf(spec: LinkSpec, receiving: boolean): Promise<JmsError | undefined> {
     const attach = (session: AmqpSession) =>
       (receiving ? session.attachReceiver(spec) : session.attachSender(spec)).then(
         () => undefined,
         (error: JmsError) => (error.code === 'TIMEOUT' || session.end?.scope === 'connection' ? undefined : error),
       );
-    const refusal = this.#turn.then(() => this.run(attach)).catch(() => undefined);
-    this.#turn = refusal;
-    return refusal;
+    return this.inTurn(attach).catch(() => undefined);
   }
 }

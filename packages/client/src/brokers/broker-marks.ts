@@ -90,6 +90,20 @@ export function rabbitMqDeathOf(message: Annotated): DeadLetter | undefined {
   return undefined;
 }
 
+/** RabbitMQ cancels the expiry of what it dead-letters, but cannot take the time out of the message. */
+export function hasShedExpiry(message: Annotated): boolean {
+  return rabbitMqDeathOf(message) !== undefined;
+}
+
+/** Whether the message's latest record is that of a queue which holds every message for a time, as a way to delay it. */
+export function onlyWaited(message: Annotated): boolean {
+  const deaths = message.annotation(RABBITMQ_DEATHS);
+  const latest =
+    Array.isArray(deaths) && deaths.find((each) => each instanceof Map && !isLadderQueue(String(each.get('queue'))));
+  // RabbitMQ notes the lifetime of a message that had one of its own.
+  return latest instanceof Map && latest.get('reason') === 'expired' && !latest.has('ttl');
+}
+
 function artemisQueueOf(message: Annotated): unknown {
   return message.annotation('x-opt-ORIG-QUEUE') ?? message.property?.('_AMQ_ORIG_QUEUE');
 }

@@ -5,6 +5,7 @@ import type { AddressKind, MessageContent } from '../message/content';
 import type { Destination, StreamOffset } from '../message/destination';
 import type { JmsError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
+import type { DeliveryMarks, History } from './history';
 import type { AttachReply, LinkSpec, PeerInfo } from './link-spec';
 
 /** A request and reply link to the broker's own management node. */
@@ -54,6 +55,16 @@ export interface Resumption {
   readonly streamOffset: StreamOffset | undefined;
 }
 
+/** What a broker tells of a queue when it is asked. */
+export interface QueueFacts {
+  /** Absent where the queue does not show one. */
+  readonly deliveryLimit: number | undefined;
+  /** Whether the broker moves rejected messages elsewhere, and whether that depends on their routing key. */
+  readonly deadLetterRoute: 'fixed' | 'byKey' | undefined;
+  /** Makes a queue, if it is missing, that is as safe as this one and never drops a message. */
+  ensureDeadLetterQueue(name: string): Promise<void>;
+}
+
 /** How to attach for a `SourceRequest`, and what the source is like. */
 export interface SourcePlan {
   readonly link: LinkSpec;
@@ -63,8 +74,13 @@ export interface SourcePlan {
   readonly outlivesLink: boolean;
   /** It is a stream, which keeps its messages and never redelivers. Known once the attach is confirmed. */
   readonly isStream?: boolean;
-  /** The source was declared with a queue to which the broker moves what is rejected. */
-  readonly deadLetters?: boolean;
+  /** The name of the queue alone, where the destination's has more in it. */
+  readonly queueName?: string | undefined;
+  /** After how many deliveries the source drops a message, as far as is known without asking. */
+  readonly deliveryLimit?: number | undefined;
+  /** It may deliver returned messages in the order of their return, and not in their first order. */
+  readonly requeuesInOrderOfReturn?: boolean;
+  inspect?(): Promise<QueueFacts>;
   /** The link may detach during a hold. */
   readonly detachable: boolean;
   /** The source can vanish between this plan and the attach, so a new plan is worth trying. */
@@ -129,8 +145,10 @@ export interface Dialect {
   readonly blocksRelayWhenFull?: boolean;
   /** The property by which the broker recognises a message that it already has. */
   readonly duplicateIdProperty: string | undefined;
-  /** The header's delivery-count may stay 0 however often a message fails. */
-  readonly mayNotCountFailures: boolean;
+  /** A rejected message does not come again. */
+  readonly rejectionIsFinal: boolean;
+  /** A link can refuse a message, which then stays in its queue, uncounted, for other links. */
+  readonly skipsOnRequest?: boolean;
   /** Absent where the broker delays messages itself, or not at all. */
   readonly delayLadder: DelayLadder | undefined;
   /** What to ask for in the attach of a sending link. */
@@ -160,8 +178,11 @@ export interface Dialect {
   publishedTo?(content: MessageContent, usual: Destination): Destination | undefined;
   /** Whether the broker has cancelled the message's expiry, though it could not take the time out of the message. */
   hasShedExpiry(content: MessageContent): boolean;
-  /** Whether the message may have been out with a consumer, though its header counts no failure. */
-  wasReturned(content: MessageContent): boolean;
+  history(marks: DeliveryMarks, fromStream: boolean): History;
+  /** Whether the broker counts the deliveries of this message and does not write the count on it. */
+  hidesCountOf?(delivery: { readonly head: Buffer }): boolean;
+  /** Set where the broker makes a `groupId` of something that promises no order: says so, if that may be the case here. */
+  doubtAboutGroup?(marks: DeliveryMarks): string | undefined;
   /** Takes out of a received message what the broker would not accept from this connection, or would overwrite. */
   fitForResending(parts: MessageParts): void;
   /** Creates the destination, with its exchanges and bindings, as far as they ask to be declared. */

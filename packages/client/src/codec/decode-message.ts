@@ -35,6 +35,7 @@ export function decodeAsBytes(bytes: Buffer, longs: Longs, reading: Reading): Me
 export interface DeliveryPeek {
   /** The header's delivery-count; 0 if there is none. */
   readonly failedDeliveries: number;
+  readonly firstAcquirer: boolean | undefined;
   /** Where the bare message begins, which stays the same from one delivery to the next. */
   readonly bareOffset: number;
   /** A message annotation or, failing that, a delivery annotation. A long is a number where that is exact. */

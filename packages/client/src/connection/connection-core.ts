@@ -66,7 +66,7 @@ export class ConnectionCore {
     if (runtime.started) return;
     runtime.started = runtime.everStarted = true;
     runtime.publish('started');
-    for (const { source } of runtime.startables) source.lift('stopped');
+    for (const { receiver } of runtime.startables) receiver.lift('stopped');
   }
 
   async stop(): Promise<void> {
@@ -75,7 +75,7 @@ export class ConnectionCore {
     if (runtime.started) {
       runtime.started = false;
       runtime.publish('stopped');
-      for (const { source } of runtime.startables) source.hold('stopped');
+      for (const { receiver } of runtime.startables) receiver.hold('stopped');
     }
     await runtime.listeners.ended(every);
     const rests = await Promise.allSettled([...runtime.startables].map((startable) => startable.cameToRest()));

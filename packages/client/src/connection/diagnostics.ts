@@ -4,7 +4,7 @@ import type { PropertyInput } from '../message/body';
 import type { DeadLetterReason } from '../message/dead-letter';
 import type { Destination } from '../message/destination';
 import type { JmsError } from '../message/errors';
-import type { Message } from '../message/message';
+import type { Message } from '../receive/message';
 import type { ConnectionStats } from './stats';
 
 /** The broker of a connection or of a diagnostic event. */

@@ -1,35 +1,28 @@
-import { createHash } from 'node:crypto';
-import { peekDelivery } from '../codec/decode-message';
-
 const MAX_REMEMBERED = 10_000;
 
-/** Counts the failures of messages whose broker does not. The count that has been still for longest is forgotten first. */
+export interface FailureCount {
+  readonly attempts: number;
+  /** The broker's own count, where it keeps one and does not show it. */
+  readonly counted: number;
+}
+
+/** The attempts of messages that a pause or a lost link has given back. No broker counts those that were made in place. */
 export class FailureCounts {
-  readonly #counts = new Map<string, number>();
+  readonly #counts = new Map<string, FailureCount>();
 
   get empty(): boolean {
     return this.#counts.size === 0;
   }
 
-  /** A message id may be absent or repeated, so a message is known by its queue and by all that its sender wrote. */
-  static keyOf(address: string, bytes: Buffer): string {
-    return createHash('sha256')
-      .update(address)
-      .update(bytes.subarray(peekDelivery(bytes).bareOffset))
-      .digest('base64');
-  }
-
-  get(key: string): number {
-    return this.#counts.get(key) ?? 0;
-  }
-
-  set(key: string, failures: number): void {
-    this.#counts.delete(key);
-    this.#counts.set(key, failures);
+  /** The oldest is forgotten first. */
+  set(key: string, count: FailureCount): void {
+    this.#counts.set(key, count);
     if (this.#counts.size > MAX_REMEMBERED) this.#counts.delete(this.#counts.keys().next().value as string);
   }
 
-  delete(key: string): void {
+  take(key: string): FailureCount | undefined {
+    const count = this.#counts.get(key);
     this.#counts.delete(key);
+    return count;
   }
 }

@@ -63,9 +63,9 @@ function obstacleToSending({ epoch, lastError }: Failover): string | undefined {
 
 function troubleOf(stats: ConsumerStats | PoolStats): string | undefined {
   if (stats.holds.includes('paused')) return `${subjectOf(stats)} is paused.`;
-  if ('state' in stats && (stats.state === 'paused' || stats.state === 'probing'))
+  if (stats.breaker !== 'closed')
     return `${subjectOf(stats)} has paused itself after ${stats.sequentialFailures} failures.`;
-  return stats.linkError === undefined ? undefined : `${subjectOf(stats)} has no link. ${stats.linkError}`;
+  return stats.linkError === undefined ? stats.copyError : `${subjectOf(stats)} has no link. ${stats.linkError}`;
 }
 
 function subjectOf(stats: ConsumerStats | PoolStats): string {

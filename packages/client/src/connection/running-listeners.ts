@@ -14,6 +14,8 @@ export class ListenerRun {
   /** How many of those close a session or a connection. */
   closes = 0;
   running = true;
+  /** Its time has run out, so whatever its code still does must not count. */
+  abandoned = false;
   place: Place<ListenerRun> | undefined;
   /** The waits that are held up by this run, to be looked at again when it ends or begins to wait itself. */
   blocked: (() => void)[] | undefined;
@@ -55,6 +57,12 @@ export class RunningListeners {
   get caller(): ListenerRun | undefined {
     const run = currentRun.getStore();
     return run?.running && run.listeners === this ? run : undefined;
+  }
+
+  /** Whether the calling code belongs to a listener of this session that has been given up on. */
+  isAbandonedBy(session: object): boolean {
+    const run = currentRun.getStore();
+    return run?.abandoned === true && run.session === session;
   }
 
   begin(owner: object, session: object): ListenerRun {

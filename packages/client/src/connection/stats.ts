@@ -10,6 +10,12 @@ export interface ConsumerStats {
   readonly link: 'offline' | 'detached' | 'attaching' | 'attached' | 'detaching';
   /** Why the broker dropped or refused the link, until it is back. */
   readonly linkError: string | undefined;
+  /** Why a retry or a dead letter cannot be stored, for as long as its message stays here for that. */
+  readonly copyError: string | undefined;
+  /** Whether it has paused itself after failures, or is trying single messages to see if they have ended. */
+  readonly breaker: 'closed' | 'open' | 'probing';
+  /** Failures of its listener since the last success. */
+  readonly sequentialFailures: number;
   /** Its reasons not to deliver. Empty when it delivers. */
   readonly holds: readonly ('stopped' | 'paused' | 'failing' | 'rollback' | 'closing')[];
   /** Messages that the broker may still send. */
@@ -22,7 +28,7 @@ export interface ConsumerStats {
   readonly unacknowledged: number;
   /** Listeners that are running. */
   readonly running: number;
-  /** Failed messages that wait for their delay before they go back. */
+  /** Failed messages that wait here, for their next attempt or for a copy to be stored. */
   readonly backingOff: number;
   /** Messages that have arrived so far. */
   readonly received: number;
@@ -30,15 +36,15 @@ export interface ConsumerStats {
   readonly delivered: number;
   /** Messages acknowledged so far. */
   readonly acknowledged: number;
-  /** Messages given back so far as failed. */
+  /** Failures so far after which the message came again, from here or from the broker. */
   readonly failed: number;
   /** Messages given back so far with no failure counted. */
   readonly released: number;
-  /** Messages refused so far: rejected, expired or undecodable. */
+  /** Messages that the broker has been told to drop or dead-letter so far. */
   readonly rejected: number;
-  /** Messages sent back so far to wait out one of `redelivery.delaysMs` on the broker. */
+  /** Messages replaced so far by a copy in their own queue, as with `redelivery.delaysMs`. */
   readonly retried: number;
-  /** Messages moved so far to `deadLetter`. */
+  /** Messages copied so far to `deadLetter` or `<queue>.dead`. */
   readonly deadLettered: number;
 }
 
@@ -50,8 +56,6 @@ export interface PoolStats extends ConsumerStats {
   readonly state: 'running' | 'paused' | 'probing' | 'closed';
   /** How many listeners may run at once. */
   readonly maxSession: number;
-  /** Failures since the last success. */
-  readonly sequentialFailures: number;
 }
 
 /** A snapshot of a connection. */

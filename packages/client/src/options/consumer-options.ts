@@ -2,7 +2,6 @@ import type { Destination } from '../message/destination';
 import { ConfigurationError } from '../message/errors';
 import { attempts, resolveDelays } from './back-off';
 import {
-  anything,
   checkOptions,
   either,
   flag,
@@ -23,7 +22,7 @@ import type { ConsumerSettings, RedeliverySettings } from './settings';
 export interface RedeliveryOptions {
   /**
    * Attempts at one message, the first included, before it is given up. Default: one more than there are `delaysMs`,
-   * or else 5 with `deadLetter`, or else `Infinity`, so that the broker decides.
+   * or else 5 with `deadLetter`, or else 20. With `deadLetter: 'broker'`, the broker decides.
    */
   readonly maxAttempts?: number | undefined;
   /** The wait after the first failure. It doubles with each further one. Default: 100. */
@@ -56,8 +55,11 @@ export interface DeliveryOptions {
   readonly maxReturns?: number | undefined;
   /** What happens to a message whose listener fails. Default: it is tried again after 100 ms, doubling to 5 s. */
   readonly redelivery?: RedeliveryOptions | undefined;
-  /** The queue for messages that are given up, each with its reason and error. Default: the broker decides. */
-  readonly deadLetter?: Destination | undefined;
+  /**
+   * The queue for messages that are given up, each with its reason and error. With 'broker', a failed message goes back
+   * to the broker, whose own policy counts, delays and dead-letters it. Default: `<queue>.dead`, made on first need.
+   */
+  readonly deadLetter?: Destination | 'broker' | undefined;
   /** How long a listener may run before its `signal` aborts and it has failed. Default: no limit. */
   readonly listenerTimeoutMs?: number | undefined;
 }
@@ -68,7 +70,7 @@ export const defaultConsumerSettings: ConsumerSettings = {
   prefetchedOnStop: 'release',
   detachAfterMs: undefined,
   maxReturns: 2,
-  redelivery: { maxAttempts: Number.POSITIVE_INFINITY, initialDelayMs: 100, maxDelayMs: 5000 },
+  redelivery: { maxAttempts: undefined, initialDelayMs: 100, maxDelayMs: 5000 },
 };
 
 export const deliveryRules: Rules<DeliveryOptions> = {
@@ -79,7 +81,7 @@ export const deliveryRules: Rules<DeliveryOptions> = {
   detachAfterMs: millisecondsOrInfinity,
   maxReturns: integer(0),
   redelivery: record,
-  deadLetter: anything,
+  deadLetter: either({ ...record, expected: 'a queue' }, oneOf('broker')),
   listenerTimeoutMs: either(millisecondsFrom(1), infinity),
 };
 
@@ -107,7 +109,7 @@ export function resolveConsumerSettings(
 ): ConsumerSettings {
   if (given === undefined) return defaults;
   const { deadLetter = defaults.deadLetter, listenerTimeoutMs = defaults.listenerTimeoutMs } = given;
-  if (deadLetter !== undefined) checkDestination(deadLetter);
+  if (deadLetter !== undefined && deadLetter !== 'broker') checkDestination(deadLetter);
   return {
     prefetch: given.prefetch ?? defaults.prefetch,
     prefetchBytes: given.prefetchBytes ?? defaults.prefetchBytes,
@@ -150,9 +152,10 @@ export function settingsFor(
   }
   if (presettled) return withoutCopies(settings);
   const inherited = given.deadLetter === undefined ? settings.deadLetter : undefined;
-  const readsDeadLetters = inherited && inherited.kind === destination?.kind && inherited.name === destination.name;
+  const readsDeadLetters =
+    typeof inherited === 'object' && inherited.kind === destination?.kind && inherited.name === destination.name;
   if (!readsDeadLetters) return settings;
-  // Giving up a dead letter would drop it, so only a limit of the consumer's own does that.
+  // A dead letter is where it belongs, so only a limit of the consumer's own gives it up.
   return resolveConsumerSettings(withoutCopies(defaults), given);
 }
 

@@ -35,8 +35,8 @@ export interface Endpoint {
 }
 
 export interface RedeliverySettings {
-  /** Infinity when the client sets no limit. */
-  readonly maxAttempts: number;
+  /** Absent where it follows from `deadLetter`. */
+  readonly maxAttempts: number | undefined;
   readonly initialDelayMs: number;
   readonly maxDelayMs: number;
   readonly delaysMs?: readonly number[] | undefined;
@@ -45,7 +45,7 @@ export interface RedeliverySettings {
 export interface ConsumerSettings {
   readonly prefetch: number | 'auto';
   readonly prefetchBytes?: number | undefined;
-  readonly deadLetter?: Destination | undefined;
+  readonly deadLetter?: Destination | 'broker' | undefined;
   readonly listenerTimeoutMs?: number | undefined;
   readonly deferPrefetchUntilStarted: boolean;
   readonly prefetchedOnStop: 'release' | 'keep';

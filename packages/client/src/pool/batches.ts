@@ -1,36 +1,49 @@
-import type { Incoming } from '../receive/ledger';
-import type { Source } from '../receive/receiver';
-import { screen } from '../receive/screening';
+import type { Attempt } from '../receive/attempt';
+import type { Incoming } from '../receive/incoming';
+import type { Receiver } from '../receive/receiver';
+import type { Screening } from '../receive/screening';
 import type { BatchOptions } from './pool-options';
 
 const DEFAULT_SIZE = 100;
 const DEFAULT_WAIT_MS = 200;
 
+/** Whether it might fail a batch, and so must be a batch by itself. */
+function goesAlone({ left, attempt, groupingFailure }: Incoming): boolean {
+  return left !== undefined || attempt > 1 || groupingFailure !== undefined;
+}
+
 /** Says when a batch begins. Until then its messages stay in the buffer, so a stop gives them back like any others. */
 export class Batches {
   readonly size: number;
-  readonly #source: Source;
+  readonly #receiver: Receiver;
+  readonly #screening: Screening;
   readonly #waitMs: number;
-  readonly #wake: () => void;
   /** The wait of the message that is to begin the next batch. */
   #wait: { readonly first: Incoming; readonly timer: NodeJS.Timeout; over: boolean } | undefined;
   #schema: 'unasked' | 'checking' | 'answered' = 'unasked';
 
-  constructor(source: Source, options: BatchOptions | undefined, wake: () => void) {
+  constructor(receiver: Receiver, screening: Screening, options: BatchOptions | undefined) {
     this.size = options?.size ?? DEFAULT_SIZE;
     this.#waitMs = options?.waitMs ?? DEFAULT_WAIT_MS;
-    this.#source = source;
-    this.#wake = wake;
+    this.#receiver = receiver;
+    this.#screening = screening;
   }
 
-  /** Empty if no batch is due. */
-  take(): Incoming[] {
-    const { deliveries } = this.#source;
-    // No more will come while the source withholds credit, so there is nothing to wait for.
-    if (!deliveries.withholdsCredit && !(this.#due() && this.#checked())) return [];
-    if (this.#schema === 'answered') this.#schema = 'unasked';
-    return deliveries.takeBatch(this.size);
-  }
+  /** Up to `size` messages in their order, which may have several of a group. Empty if no batch is due. */
+  readonly take = (admits: (incoming: Incoming) => boolean): Attempt[] => {
+    const { buffer } = this.#receiver.ledger;
+    const batch: Attempt[] = [];
+    if (!this.#due() || !this.#checked()) return batch;
+    this.#schema = 'unasked';
+    const joins = (incoming: Incoming) => admits(incoming) && (batch.length === 0 || !goesAlone(incoming));
+    for (let next = this.#screening.take(joins); next; next = this.#screening.take(joins)) {
+      // The next of its group may join the batch.
+      buffer.hold(next.incoming.group, 'running', -1);
+      if (batch.push(next) === this.size || goesAlone(next.incoming)) break;
+    }
+    for (const { incoming } of batch) buffer.hold(incoming.group, 'running', 1);
+    return batch;
+  };
 
   stopWaiting(): void {
     clearTimeout(this.#wait?.timer);
@@ -38,12 +51,11 @@ export class Batches {
   }
 
   #due(): boolean {
-    const { deliveries } = this.#source;
-    const { next: first, ledger, blocked } = deliveries;
+    const { buffered, buffer } = this.#receiver.ledger;
+    const first = this.#screening.next;
     if (first !== this.#wait?.first) this.stopWaiting();
     if (first === undefined) return false;
-    if (deliveries.decoder.read(first).goesAlone || ledger.buffered - blocked >= this.size || this.#wait?.over)
-      return true;
+    if (goesAlone(first) || buffered - buffer.blocked >= this.size || this.#wait?.over) return true;
     const leftMs = this.#waitMs - Math.max(0, Date.now() - first.arrivedAt);
     if (leftMs <= 0) return true;
     this.#wait ??= { first, timer: setTimeout(this.#waitEnded, leftMs), over: false };
@@ -52,24 +64,20 @@ export class Batches {
 
   readonly #waitEnded = (): void => {
     if (this.#wait) this.#wait.over = true;
-    this.#wake();
+    this.#receiver.wake();
   };
 
   /** Has an asynchronous schema look at the whole batch first, or each answer would begin a batch of its own. */
   #checked(): boolean {
-    const { deliveries, runtime, link, settings } = this.#source;
+    const { ledger, link } = this.#receiver;
     if (this.#schema !== 'unasked') return this.#schema === 'answered';
-    if (link.request.destination.schema === undefined || deliveries.next?.goesAlone) return true;
-    const checks = deliveries
-      .unseen()
-      .filter(({ stage }) => stage === 'buffered')
-      .map((incoming) => screen(deliveries.decoder.read(incoming), runtime, link.plan, settings))
-      .filter((finding) => finding instanceof Promise);
+    if (link.request.destination.schema === undefined || goesAlone(this.#screening.next as Incoming)) return true;
+    const checks = ledger.select(({ inBuffer }) => inBuffer).flatMap((each) => this.#screening.check(each) ?? []);
     if (checks.length === 0) return true;
     this.#schema = 'checking';
     void Promise.all(checks).then(() => {
       this.#schema = 'answered';
-      this.#wake();
+      this.#receiver.wake();
     });
     return false;
   }

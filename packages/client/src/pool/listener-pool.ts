@@ -21,7 +21,7 @@ export interface PoolCloseOptions {
   readonly timeoutMs?: number | undefined;
 }
 
-/** One consumer that sources up to `maxSession` listeners at once, and can pause itself when they keep failing. */
+/** One consumer that runs up to `maxSession` listeners at once, and pauses itself when they keep failing. */
 export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> implements AsyncDisposable {
   readonly #core: PoolCore;
 
@@ -47,7 +47,7 @@ export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> impl
 
   /** @internal */
   constructor(core: PoolCore) {
-    super(['paused', 'resumed', 'failure', 'closed'], (error) => core.source.runtime.report(error));
+    super(['paused', 'resumed', 'failure', 'closed'], (error) => core.receiver.runtime.report(error));
     this.#core = core;
     core.emit = (name, event) => this.emit(name, event as never);
     void core.ended.promise.then((event) => this.emit('closed', event));
@@ -89,7 +89,7 @@ export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> impl
   /** Ends a pause of either kind, and forgets the failures so far. */
   async resume(): Promise<void> {
     this.#core.checkOpen();
-    this.#core.resume('manual');
+    this.#core.resume();
   }
 
   /** Its entry in `connection.stats()`. */
@@ -100,8 +100,8 @@ export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> impl
   /** Lets running listeners finish. Past the timeout it aborts their `signal`, and their messages come again. */
   async close(options?: PoolCloseOptions): Promise<void> {
     checkOptions('close()', options, { timeoutMs: milliseconds });
-    this.#core.source.runtime.lostReaders.delete(this.#core);
-    await this.#core.close(options?.timeoutMs ?? this.#core.source.runtime.settings.closeTimeoutMs);
+    this.#core.receiver.runtime.lostReaders.delete(this.#core);
+    await this.#core.close(options?.timeoutMs ?? this.#core.receiver.runtime.settings.closeTimeoutMs);
   }
 
   /** Closes it. */

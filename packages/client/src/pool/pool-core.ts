@@ -6,18 +6,16 @@ import type { PoolStats } from '../connection/stats';
 import { SessionKeeper } from '../failover/session-keeper';
 import type { Destination } from '../message/destination';
 import { type JmsError, TimeoutError } from '../message/errors';
-import type { Message } from '../message/message';
 import { settingsFor } from '../options/consumer-options';
 import { AutoAcknowledger } from '../receive/acknowledge/automatic';
-import { Breaker } from '../receive/breaker';
-import { Copier } from '../receive/copier';
-import type { Incoming } from '../receive/ledger';
-import { Probe } from '../receive/probe';
-import { Source } from '../receive/receiver';
+import type { Message } from '../receive/message';
+import { Receiver } from '../receive/receiver';
 import { type Call, Runner } from '../receive/runner';
+import { Scheduler } from '../receive/scheduler';
+import { Screening } from '../receive/screening';
 import { Batches } from './batches';
-import { Grouping } from './grouping';
-import { inTransaction, LaneSessions } from './lane-sessions';
+import { failingListener, Grouping } from './grouping';
+import { LaneSessions } from './lane-sessions';
 import type { PoolOptions } from './pool-options';
 
 const DEFAULT_MAX_SESSION = 15;
@@ -39,26 +37,25 @@ export interface PoolEvents<Body = unknown> {
 
 type Emit = <Name extends keyof PoolEvents>(name: Name, event: PoolEvents[Name]) => boolean;
 
-/** Decides when a pool takes messages: start and stop, pauses, the breaker and its probes, and closing. */
+/** Joins a receiver to a pool's lanes, and has the pool's pause and close. */
 export class PoolCore implements Startable, Closable {
-  readonly source: Source;
+  readonly receiver: Receiver;
   readonly name: string | undefined;
   readonly ended = deferred<PoolEvents['closed']>();
-  /** How many lanes it has. A message or a batch takes one while its listener runs. */
-  maxSession = 0;
   emit: Emit = () => false;
   readonly #runtime: Runtime;
   readonly #sessionKeeper = new SessionKeeper();
   readonly #sessions: LaneSessions;
-  readonly #breaker: Breaker;
+  readonly #screening: Screening;
+  readonly #scheduler: Scheduler;
   readonly #runner: Runner;
-  readonly #owner = { acknowledger: new AutoAcknowledger(), closed: false };
+  /** Absent where each lane's transaction acknowledges. */
+  readonly #acknowledger: AutoAcknowledger | undefined;
   readonly #listener: Call['listener'];
   readonly #batches: Batches | undefined;
   readonly #grouping: Grouping;
   /** Resolved by the first close whose listeners have ended or whose time is up. */
   readonly #listenersEnded = deferred<unknown>();
-  #probe: Probe | undefined;
   #opened = false;
   #paused = false;
   #closed = false;
@@ -67,40 +64,62 @@ export class PoolCore implements Startable, Closable {
   #pumpDue = false;
 
   constructor(runtime: Runtime, destination: Destination, options: PoolOptions) {
-    const { selector, noLocal, consumerPriority, subscription: named } = options;
+    const { selector, noLocal, consumerPriority, subscription: named, transacted = false } = options;
     const subscription = named && { name: named.name, durable: named.durable ?? false, shared: true };
     const settings = settingsFor({ ...runtime.settings.consumer, prefetch: 0 }, destination, options);
-    this.#runtime = runtime;
-    this.name = options.name;
     const choice = { destination, selector, noLocal, consumerPriority, subscription };
-    this.source = new Source(runtime, this.#sessionKeeper, choice, settings, {
+    const receiver = new Receiver(runtime, this.#sessionKeeper, choice, settings, {
       changed: this.#schedulePump,
       freed: this.#schedulePump,
-      ended: (error) => error && this.#sourceFailed(error),
-      copier: new Copier(options.transacted ?? false),
+      lost: (error) => this.#runner.abortSignals(error),
+      ended: (error) => error && this.#receiverFailed(error),
+      transacted,
+      maxSequentialMessageFailure: options.maxSequentialMessageFailure,
+      resumeAfterMs: options.resumeAfterMs,
     });
-    this.#sessions = new LaneSessions(runtime, options.transacted ?? false, this.#sessionKeeper);
-    this.#breaker = new Breaker(options.maxSequentialMessageFailure, options.resumeAfterMs, () => this.#beginProbe());
-    this.#runner = new Runner(this.source);
+    receiver.ledger.concurrent = true;
+    this.receiver = receiver;
+    this.name = options.name;
+    this.#runtime = runtime;
+    this.#sessions = new LaneSessions(runtime, transacted, this.#sessionKeeper);
+    this.#acknowledger = transacted ? undefined : new AutoAcknowledger();
+    this.#screening = new Screening(receiver);
+    this.#scheduler = new Scheduler(receiver, this.#screening, {
+      opened: (error) => this.#closed || this.emit('paused', { reason: 'failures', error }),
+      closed: () => this.emit('resumed', { reason: 'probe' }),
+    });
+    this.#runner = new Runner(receiver, this.#scheduler);
     this.#listener = (options.onBatch ?? options.onMessage) as Call['listener'];
-    this.#batches = options.onBatch && new Batches(this.source, options.batch, this.#schedulePump);
-    this.#grouping = new Grouping(this.source, options.groupBy);
+    this.#batches = options.onBatch && new Batches(receiver, this.#screening, options.batch);
+    this.#grouping = new Grouping(receiver, options.groupBy);
     runtime.startables.add(this);
     runtime.closables.add(this);
-    if (!runtime.started) this.source.hold('stopped');
+    if (!runtime.started) receiver.hold('stopped');
     this.resize(options.maxSession ?? DEFAULT_MAX_SESSION);
+    const mayHaveLimit = destination.kind === 'queue' ? destination.declare?.type !== 'classic' : subscription?.durable;
+    const crashesCount = mayHaveLimit && receiver.link.dialect.traits.hasDeliveryLimit;
+    this.#scheduler.cautious = Boolean(
+      crashesCount && this.#screening.capacity > 1 && settings.deferPrefetchUntilStarted,
+    );
+    this.#refill();
+  }
+
+  /** How many lanes it has. A message or a batch takes one while its listener runs. */
+  get maxSession(): number {
+    return this.#scheduler.lanes;
   }
 
   get state(): PoolStats['state'] {
+    const { state } = this.receiver.breaker;
     if (this.#closed) return 'closed';
-    if (this.#paused || this.#breaker.state === 'tripped') return 'paused';
-    return this.#breaker.state === 'probing' ? 'probing' : 'running';
+    if (this.#paused || state === 'open') return 'paused';
+    return state === 'probing' ? state : 'running';
   }
 
   async open(signal: AbortSignal | undefined): Promise<void> {
     try {
       await this.#sessions.open(signal);
-      await this.source.open(signal);
+      await this.receiver.open(signal);
       this.checkOpen();
     } catch (error) {
       this.end(undefined);
@@ -120,26 +139,21 @@ export class PoolCore implements Startable, Closable {
 
   resize(maxSession: number): void {
     const shrinks = maxSession < this.maxSession;
-    this.maxSession = maxSession;
-    this.source.deliveries.setLanes(maxSession, this.#batches?.size ?? 1);
-    if (shrinks) void this.source.shrinkTo(() => this.#window);
+    this.#scheduler.lanes = maxSession;
+    this.#screening.capacity = maxSession * (this.#batches?.size ?? 1);
+    this.receiver.ledger.serial = maxSession === 1;
+    if (shrinks) void this.receiver.shrinkTo(() => this.#window);
     this.#refill();
     this.#schedulePump();
   }
 
   cameToRest(): Promise<void> {
-    return this.source.cameToRest();
+    return this.receiver.cameToRest();
   }
 
   stats(): PoolStats {
-    const { name, state, maxSession, source } = this;
-    return {
-      ...source.stats(this.#runner.running),
-      name,
-      state,
-      maxSession,
-      sequentialFailures: this.#breaker.failures,
-    };
+    const { name, state, maxSession } = this;
+    return { ...this.receiver.stats(this.#runner.running), name, state, maxSession };
   }
 
   async pause(): Promise<void> {
@@ -147,23 +161,20 @@ export class PoolCore implements Startable, Closable {
     if (!this.#paused) {
       this.emit('paused', { reason: 'manual' });
       this.#paused = true;
-      this.#breaker.suspend();
-      this.#probe = undefined;
-      this.source.hold('paused');
+      this.#scheduler.suspend();
+      this.receiver.hold('paused');
     }
     await this.#runtime.listeners.ended(this.#runner.owns);
     await this.cameToRest();
   }
 
-  resume(reason: 'manual' | 'probe'): void {
+  resume(): void {
     if (this.state === 'running') return;
     this.#paused = false;
-    this.#probe = undefined;
-    this.#breaker.reset();
+    this.#scheduler.reset();
     this.#refill();
-    this.source.lift('failing');
-    this.source.lift('paused');
-    this.emit('resumed', { reason });
+    this.receiver.lift('paused');
+    this.emit('resumed', { reason: 'manual' });
   }
 
   async close(timeoutMs: number): Promise<void> {
@@ -185,10 +196,10 @@ export class PoolCore implements Startable, Closable {
   end(error: JmsError | undefined): void {
     if (!this.#closed) this.#error = error;
     this.#closed = true;
-    this.#breaker.suspend();
-    this.#abandonListeners(error ?? closedError('pool', undefined));
+    this.#scheduler.suspend();
+    this.#runner.abandon(error ?? closedError('pool', undefined));
     this.#batches?.stopWaiting();
-    this.source.link.abandon();
+    this.receiver.link.abandon();
     void this.#sessionKeeper.close();
     void this.#sessions.close();
     this.#runtime.startables.delete(this);
@@ -198,17 +209,17 @@ export class PoolCore implements Startable, Closable {
 
   async #close(): Promise<void> {
     this.#closed = true;
-    this.#breaker.suspend();
-    this.source.hold('closing');
+    this.#scheduler.suspend();
+    this.receiver.hold('closing');
     await this.#listenersEnded.promise;
-    this.#abandonListeners(new TimeoutError('The pool has closed, and its time for running listeners is up.'));
+    this.#runner.abandon(new TimeoutError('The pool has closed, and its time for running listeners is up.'));
     const deadline = new Deadline(this.#runtime.settings.closeTimeoutMs);
-    await Promise.all([this.source.close(deadline), this.#sessions.close()]);
+    await Promise.all([this.receiver.close(deadline), this.#sessions.close()]);
     await deadline.allow(this.#sessionKeeper.close());
     this.end(undefined);
   }
 
-  #sourceFailed(error: JmsError): void {
+  #receiverFailed(error: JmsError): void {
     if (this.#closed) return;
     this.#error = error;
     this.#runtime.lostReaders.add(this, error);
@@ -216,21 +227,12 @@ export class PoolCore implements Startable, Closable {
     this.#runtime.report(error);
   }
 
-  #abandonListeners(reason: JmsError): void {
-    if (this.#runner.running > 0) this.#sessions.abortListeners(reason);
-    this.#runner.abandon(reason);
-  }
-
   get #window(): number {
-    return this.maxSession * (this.#batches?.size ?? 1) + this.source.prefetch.size;
+    return this.#screening.capacity + this.receiver.prefetch.size;
   }
 
-  /** Tells the source how many messages the pool may hold now. */
   #refill(): void {
-    const { source } = this;
-    const stage = this.#probe?.stage;
-    if (stage === undefined) source.want(this.#window, Math.floor(source.prefetch.size / 2));
-    else source.want(stage === 'choosing' ? Math.min(source.deliveries.ledger.busy, this.#window) + 1 : 0, 1);
+    this.#scheduler.want(this.#window, Math.floor(this.receiver.prefetch.size / 2));
   }
 
   readonly #schedulePump = (): void => {
@@ -251,73 +253,23 @@ export class PoolCore implements Startable, Closable {
 
   /** Begins one listener, if there is a lane and a message for it. */
   #step(): boolean {
-    const { deliveries } = this.source;
-    const probe = this.#probe;
-    const busyLanes = this.#runner.running + deliveries.ledger.backingOff;
-    if (busyLanes >= this.maxSession || (probe && probe.stage !== 'choosing')) return false;
-    const taken = this.#take(probe);
+    const taken = this.#scheduler.take(this.#batches?.take);
     const [first] = taken;
     if (first === undefined) return false;
-    if (probe) probe.stage = 'running';
-    const session = this.#sessions.take();
-    const { transacted, context } = session;
+    const lane = this.#sessions.take();
     this.#runner.run({
       taken,
       batched: this.#batches !== undefined,
-      session: session.core,
-      owner: this.#owner,
-      listener: Grouping.failingListener(first) ?? this.#listener,
-      context,
-      around: transacted && ((listen) => inTransaction(transacted, taken, listen)),
-      failed: (messages, error) => this.#failed(taken, messages, error),
-      ended: (failed) => {
-        this.#sessions.giveBack(session, first.timedOut);
-        this.#ended(failed, probe);
-      },
+      listener: failingListener(first.incoming) ?? this.#listener,
+      session: lane.core,
+      publicSession: lane.session,
+      acknowledger: this.#acknowledger ?? lane.core.acknowledger,
+      failed: this.#failed,
+      ended: () => this.#sessions.giveBack(lane),
     });
     return true;
   }
 
-  #take(probe: Probe | undefined): readonly Incoming[] {
-    if (this.#batches && !probe) return this.#batches.take();
-    const incoming = this.source.deliveries.take(probe?.chosen);
-    return incoming ? [incoming] : [];
-  }
-
-  async #beginProbe(): Promise<void> {
-    const probe = new Probe(this.source, this.#breaker.failedProbes, this.maxSession === 1);
-    this.#probe = probe;
-    this.#refill();
-    this.source.lift('failing');
-    await probe.fetch(() => this.#probe === probe);
-    this.#schedulePump();
-  }
-
-  /** Says whether the failure counts against the message. */
-  #failed(taken: readonly Incoming[], messages: readonly Message[], error: unknown): boolean {
-    const incoming = taken[0] as Incoming;
-    const event = { error, message: messages[0] as Message, ...(this.#batches && { batch: messages }) };
-    if (!this.emit('failure', event)) this.#runner.report(taken, error);
-    // Once the pool has taken the fault to be an outage, no message is blamed for it.
-    const counts = this.#breaker.state === 'closed';
-    // What a lost connection has caused says nothing of the listener's health.
-    const stale = incoming.outcome === 'stale' || incoming.origin.isStale(incoming);
-    if (stale || this.#closed || !this.#breaker.failed()) return counts;
-    if (this.#paused) this.#breaker.suspend();
-    this.emit('paused', { reason: 'failures', error });
-    return true;
-  }
-
-  #ended(failed: boolean, probe: Probe | undefined): void {
-    if (!failed) this.#breaker.succeeded();
-    if (this.#closed) return;
-    if (probe && probe === this.#probe) {
-      if (!failed) this.resume('probe');
-      else if (!probe.goOn()) {
-        this.#probe = undefined;
-        this.#breaker.probeFailed();
-      }
-    }
-    if (failed && this.#breaker.state === 'tripped') this.source.hold('failing');
-  }
+  readonly #failed = (messages: readonly Message[], error: unknown): boolean =>
+    this.emit('failure', { error, message: messages[0] as Message, ...(this.#batches && { batch: messages }) });
 }

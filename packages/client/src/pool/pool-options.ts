@@ -1,5 +1,4 @@
 import { ConfigurationError } from '../message/errors';
-import type { Message } from '../message/message';
 import {
   callable,
   checkOptions,
@@ -13,6 +12,7 @@ import {
   type Rules,
   record,
 } from '../options/check';
+import type { Message } from '../receive/message';
 import { type ConsumerOptions, consumerRules, type ListenerContext } from '../session/consumer';
 
 /** The named subscription through which pools share a topic. */
@@ -35,7 +35,7 @@ export interface ListenerPoolOptions<Body = unknown> extends ConsumerOptions {
   readonly maxSession?: number | undefined;
   /** How many messages to hold beyond those that lanes can start. Default: 0, whatever the factory's. */
   readonly prefetch?: number | 'auto' | undefined;
-  /** Pauses the pool after this many failures in a row. Default: never. */
+  /** Replaces the default breaker: the pool pauses after this many failures in a row, or with `Infinity` never. */
   readonly maxSequentialMessageFailure?: number | undefined;
   /** After such a pause, tries one message this much later, and less often if that fails. Default: waits for `resume`. */
   readonly resumeAfterMs?: number | undefined;
@@ -114,7 +114,7 @@ export function checkPoolOptions(options: PoolOptions | undefined): asserts opti
     throw new ConfigurationError('The option "subscription" needs a "name".');
   if (options.resumeAfterMs !== undefined && options.maxSequentialMessageFailure === undefined) {
     throw new ConfigurationError(
-      'The option "resumeAfterMs" needs "maxSequentialMessageFailure": without it the pool never pauses itself.',
+      'The option "resumeAfterMs" needs "maxSequentialMessageFailure": without it the pool chooses its own waits.',
     );
   }
 }

@@ -3,9 +3,9 @@ import { abortable } from '../async/abort';
 import { callOutsideListeners } from '../connection/running-listeners';
 import type { Runtime } from '../connection/runtime';
 import type { JmsError } from '../message/errors';
-import type { Message } from '../message/message';
 import { topic } from '../options/destinations';
-import { Tap } from '../receive/reader';
+import type { Message } from '../receive/message';
+import { Reader } from '../session/reader';
 import { Session } from '../session/session';
 import { SessionCore } from '../session/session-core';
 import { CONTROL_TOPIC, type ControlCommand, type PoolReport } from './control-protocol';
@@ -19,10 +19,10 @@ export class RemoteControl {
   readonly #core: SessionCore;
   readonly #session: Session;
   readonly #pools = new Set<PoolCore>();
-  readonly #opened: Promise<void>;
+  readonly #opened: Promise<unknown>;
 
   /** Resolves when commands reach the pool. */
-  static join(runtime: Runtime, pool: PoolCore, signal: AbortSignal | undefined): Promise<void> {
+  static join(runtime: Runtime, pool: PoolCore, signal: AbortSignal | undefined): Promise<unknown> {
     // It outlives a listener that happens to make the first pool.
     const control = controls.get(runtime) ?? callOutsideListeners(() => new RemoteControl(runtime));
     controls.set(runtime, control);
@@ -38,13 +38,17 @@ export class RemoteControl {
     this.#runtime = runtime;
     this.#core = new SessionCore(runtime, 'auto');
     this.#session = new Session(this.#core);
-    this.#opened = Tap.open(this.#core, topic(CONTROL_TOPIC), {
-      received: (message) => this.#obey(message),
-      failed: (error) => {
-        this.#close();
-        runtime.report(error);
+    this.#opened = new Reader(
+      this.#core,
+      { destination: topic(CONTROL_TOPIC) },
+      {
+        received: (message) => this.#obey(message),
+        failed: (error) => {
+          this.#close();
+          runtime.report(error);
+        },
       },
-    });
+    ).open(undefined);
   }
 
   #obey(message: Message): void {
@@ -56,7 +60,7 @@ export class RemoteControl {
     for (const pool of chosen) {
       // The answer does not wait for running listeners: it says how many there are.
       if (command === 'pause') pool.pause().catch(report);
-      else if (command === 'resume') pool.resume('manual');
+      else if (command === 'resume') pool.resume();
     }
     // Or a sender of commands could write to any queue with this connection's rights.
     if (message.replyTo?.temporary)

@@ -1,62 +1,127 @@
 import { doublingDelay } from '../failover/back-off';
+import type { RedeliverySettings } from '../options/settings';
+import type { Outage } from './policy';
 
-const LONGEST_PROBE_DELAY_FACTOR = 8;
+/** By default it opens when so many messages in a row fail for the first time, or so many are given up. */
+const FIRST_FAILURES = 10;
+const GIVE_UPS = 2;
+/** A pause is this many times the message's own back-off, so that five attempts outlast half a minute's outage. */
+const STRETCH = 24;
+/** In units of `maxDelayMs`. */
+const LONGEST_PAUSE = 6;
+const LONGEST_ROUND = 2;
+/** In units of `initialDelayMs`: how much each failed probe widens the gap before the next, and its bound. */
+const GAP_STEP = 0.02;
+const LONGEST_GAP = 10;
+/** In units of `resumeAfterMs`. */
+const LONGEST_RESUME = 8;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
-/** Counts failures in a row, and says when to pause and when to probe. */
-export class Breaker {
-  state: 'closed' | 'tripped' | 'probing' = 'closed';
-  failures = 0;
-  /** Since it tripped. */
-  failedProbes = 0;
-  readonly #threshold: number;
-  readonly #resumeAfterMs: number | undefined;
-  readonly #onProbeDue: () => void;
-  #timer: NodeJS.Timeout | undefined;
+export interface BreakerOptions {
+  readonly maxSequentialMessageFailure?: number | undefined;
+  readonly resumeAfterMs?: number | undefined;
+}
 
-  constructor(threshold: number | undefined, resumeAfterMs: number | undefined, onProbeDue: () => void) {
-    this.#threshold = threshold ?? Number.POSITIVE_INFINITY;
-    this.#resumeAfterMs = resumeAfterMs;
-    this.#onProbeDue = onProbeDue;
+/** A failure of a listener, as the breaker sees it. */
+export interface Sign {
+  readonly attempt: number;
+  /** Whether it is this message's first here. */
+  readonly first: boolean;
+  readonly givenUp: boolean;
+  /** Whether the message keeps its place, so that it is not sent to the tail of the queue. */
+  readonly keepsPlace: boolean;
+  /** Whether it was retried at a time of the application's own choosing, or was one of a batch. */
+  readonly expected: boolean;
+}
+
+/**
+ * Tells an outage from poison: the two look alike until something succeeds. It reads no clock, and says how long to wait.
+ *
+ * While it is open, rounds of probes try one message at a time, with a short gap between them and a long pause between
+ * rounds. So a healthy message behind bad ones is soon reached, while no message spends its attempts quickly. With the
+ * application's own threshold, a round is one probe and spends no attempt.
+ */
+export class Breaker {
+  state: 'closed' | 'open' | 'probing' = 'closed';
+  /** Since the last success. */
+  failures = 0;
+  /** In this round, or with the application's own threshold since it opened. */
+  failedProbes = 0;
+  readonly automatic: boolean;
+  readonly #options: BreakerOptions;
+  readonly #delays: RedeliverySettings;
+  #firstFailures = 0;
+  #giveUps = 0;
+  #highestAttempt = 1;
+
+  constructor(delays: RedeliverySettings, options: BreakerOptions = {}) {
+    this.automatic = options.maxSequentialMessageFailure === undefined;
+    this.#options = options;
+    this.#delays = delays;
+  }
+
+  get outage(): Outage {
+    if (this.state === 'closed') return 'none';
+    return !this.automatic ? 'excusing' : this.state === 'probing' ? 'probing' : 'none';
+  }
+
+  /** The wait before the first probe. Absent if only the application may end the pause. */
+  get firstPauseMs(): number | undefined {
+    return this.automatic ? this.#delays.initialDelayMs : this.#options.resumeAfterMs;
+  }
+
+  /** How long a round may hold a failed message that other replicas could try. */
+  get roundMs(): number {
+    return Math.min(LONGEST_ROUND * this.#delays.maxDelayMs, MAX_TIMER_MS);
+  }
+
+  /** The wait after a failed probe that does not end its round. */
+  get gapMs(): number {
+    const { initialDelayMs, maxDelayMs } = this.#delays;
+    return Math.min(initialDelayMs * Math.min(this.failedProbes * GAP_STEP, LONGEST_GAP), maxDelayMs);
   }
 
   succeeded(): void {
-    this.failures = 0;
+    this.failures = this.#firstFailures = this.#giveUps = 0;
   }
 
-  /** Says whether this failure trips it. */
-  failed(): boolean {
-    if (++this.failures < this.#threshold || this.state !== 'closed') return false;
-    this.#trip();
+  /** Says whether this failure opens it. */
+  failed({ first, givenUp, expected }: Sign): boolean {
+    this.failures++;
+    if (first && !expected) this.#firstFailures++;
+    if (givenUp && !expected) this.#giveUps++;
+    const threshold = this.#options.maxSequentialMessageFailure;
+    const outage = threshold
+      ? this.failures >= threshold
+      : this.#firstFailures >= FIRST_FAILURES || this.#giveUps >= GIVE_UPS;
+    if (!outage || this.state !== 'closed') return false;
+    this.state = 'open';
     return true;
   }
 
-  probeFailed(): void {
+  /** Says whether the round is over: the queue has come round, or a group has lost a message. */
+  probeFailed({ attempt, givenUp, keepsPlace }: Sign): boolean {
+    const cameRound = !keepsPlace && !givenUp && attempt > this.#highestAttempt;
     this.failedProbes++;
-    this.#trip();
+    this.#highestAttempt = givenUp ? 1 : Math.max(this.#highestAttempt, attempt);
+    return !this.automatic || cameRound || (keepsPlace && givenUp);
   }
 
-  /** Stays tripped, with no further probe. */
-  suspend(): void {
-    clearTimeout(this.#timer);
-    if (this.state === 'probing') this.state = 'tripped';
+  /** Gives the pause after a round whose last probe was this attempt of its message. */
+  endRound(attempt: number): number {
+    const { resumeAfterMs } = this.#options;
+    this.state = 'open';
+    if (this.automatic) this.failedProbes = 0;
+    const pauseMs = resumeAfterMs
+      ? resumeAfterMs * Math.min(2 ** this.failedProbes, LONGEST_RESUME)
+      : Math.min(STRETCH * doublingDelay(this.#delays, attempt), LONGEST_PAUSE * this.#delays.maxDelayMs);
+    return Math.min(pauseMs, MAX_TIMER_MS);
   }
 
-  reset(): void {
-    clearTimeout(this.#timer);
+  close(): void {
+    this.succeeded();
     this.state = 'closed';
-    this.failures = this.failedProbes = 0;
-  }
-
-  #trip(): void {
-    this.state = 'tripped';
-    const initialDelayMs = this.#resumeAfterMs;
-    if (initialDelayMs === undefined) return;
-    const maxDelayMs = Math.min(initialDelayMs * LONGEST_PROBE_DELAY_FACTOR, MAX_TIMER_MS);
-    const probe = () => {
-      this.state = 'probing';
-      this.#onProbeDue();
-    };
-    this.#timer = setTimeout(probe, doublingDelay({ initialDelayMs, maxDelayMs }, this.failedProbes + 1));
+    this.failedProbes = 0;
+    this.#highestAttempt = 1;
   }
 }

@@ -1,219 +1,85 @@
-import type { ReceivingLink } from '../amqp/receiving-link';
 import { Heap } from './heap';
-import type { Incoming } from './ledger';
 
-/** Placeholders are kept for twice the most messages that were ever held at once, and this many more. */
-const SPARE_PLACEHOLDERS = 10_000;
-/** Between one and two times this many of the latest positions are remembered. */
-const RECENT_POSITIONS = 5000;
-
-/**
- * What must stay in order. `arrival` is for a plain consumer, which hands messages over as they come. A pool keeps the
- * order within `groups`, or with one lane of `all` messages.
- */
-export type OrderScope = 'arrival' | 'groups' | 'all';
-
-/** Stands in for a message that has gone back to the broker, so that later ones do not pass it. */
-export interface Placeholder {
+export interface Buffered {
+  /** The lowest is handed over first. */
   readonly position: number;
-  readonly key: string;
   readonly group: string | undefined;
-  readonly link: ReceivingLink;
-  /** Until its message has come, or is taken to be gone. */
-  awaited: boolean;
-  /** How often a search has waited for it. Kept here, or frequent pauses would begin the waits again for ever. */
-  waits: number;
+  inBuffer: boolean;
 }
 
-const isBuffered = ({ stage }: Incoming) => stage === 'buffered';
-const isAwaited = ({ awaited }: Placeholder) => awaited;
+/** Why a group must wait: one of its messages is with a listener, or has failed and waits itself. */
+export type GroupHold = 'running' | 'waiting';
 
-class Group {
-  /** What is out of the buffer, and what the others wait for. That is one message, or several in a batch. */
-  readonly out = new Set<Incoming>();
-  /** The one of those that is set aside. */
-  setAside: Incoming | undefined;
-  buffered = 0;
-  readonly messages = new Heap(isBuffered);
-  readonly placeholders = new Heap(isAwaited);
+const isInBuffer = ({ inBuffer }: Buffered) => inBuffer;
+
+class Group<Entry extends Buffered> {
+  running = 0;
+  waiting = 0;
+  size = 0;
+  readonly entries = new Heap<Entry>(isInBuffer);
 }
 
-/**
- * The prefetch buffer, which says whose turn it is. Order does not survive a return by itself: later messages may be
- * on their way or kept here, and a quorum queue redelivers in the order of return. So a returned message leaves a
- * placeholder, and gets its old position when it comes again.
- */
-export class Order {
-  scope: OrderScope = 'arrival';
-  /** The most messages that were ever held at once when one went back. */
-  mostHeld = 0;
-  /** The buffered messages that wait for one of their group. */
+/** The prefetch buffer, which says whose turn it is: the oldest message whose group is free. */
+export class MessageBuffer<Entry extends Buffered> {
+  /** How many messages wait for one of their group. */
   blocked = 0;
-  /** Those of them that wait for one that is set aside. */
+  /** Those of them that wait for one that has failed. */
   stalled = 0;
+  /** How many failed messages must come again before any other. */
+  barriers = 0;
   /** Messages in no group, and the first message of each group that is free. */
-  readonly #ready = new Heap<Incoming>(
-    (incoming) => isBuffered(incoming) && this.firstInLineWith(incoming) === incoming,
-  );
-  readonly #groups = new Map<string, Group>();
-  readonly #placeholders = new Heap(isAwaited);
-  /** Messages without an id can be exactly alike, so a key can have several. */
-  readonly #byKey = new Map<string, Heap<Placeholder>>();
-  /** A message whose acknowledgement was lost comes again with no placeholder. `link` is absent if it was given back. */
-  #recent = new Map<string, { position: number; link?: ReceivingLink }>();
-  #older = new Map<string, { position: number; link?: ReceivingLink }>();
+  readonly #ready = new Heap<Entry>((entry) => entry.inBuffer && this.isFirstInLine(entry));
+  readonly #groups = new Map<string, Group<Entry>>();
 
-  /** Gives a message that has just arrived its old position, if it has one. */
-  recognize(incoming: Incoming): void {
-    const { key } = incoming;
-    const placeholder = this.#byKey.get(key)?.first();
-    const earlier = placeholder ?? this.#recent.get(key) ?? this.#older.get(key);
-    incoming.cameBack = earlier !== undefined;
-    // One that was last seen on this very link, and not given back, is a twin and not the same message.
-    if (earlier && (placeholder || !earlier.link?.open)) incoming.firstPosition = earlier.position;
-    if (placeholder) this.#remove(placeholder);
-    if (this.scope === 'arrival') return;
-    incoming.position = incoming.firstPosition;
-    this.#remember(key, incoming.position, incoming.delivery.link);
+  first(): Entry | undefined {
+    return this.barriers > 0 ? undefined : this.#ready.first();
   }
 
-  add(incoming: Incoming): void {
-    if (incoming.group === undefined) return this.#ready.add(incoming);
-    const group = this.#groupNamed(incoming.group);
-    group.messages.add(incoming);
-    this.#change(group, () => group.buffered++);
-    if (group.messages.first() === incoming) this.#advance(incoming.group);
+  isFirstInLine(entry: Entry): boolean {
+    const group = entry.group === undefined ? undefined : this.#groups.get(entry.group);
+    return group === undefined || (group.running + group.waiting === 0 && group.entries.first() === entry);
   }
 
-  /** The buffered message with the lowest position whose group is free. */
-  first(): Incoming | undefined {
-    return this.#ready.first();
+  add(entry: Entry): void {
+    entry.inBuffer = true;
+    if (entry.group === undefined) return this.#ready.add(entry);
+    this.#groupNamed(entry.group).entries.add(entry);
+    this.#change(entry.group, 'size', 1);
   }
 
-  /** Lets go of the messages that have left the buffer unseen, and so of their bytes. */
-  dropDeparted(): void {
+  remove(entry: Entry): void {
+    entry.inBuffer = false;
+    if (entry.group !== undefined) this.#change(entry.group, 'size', -1);
+  }
+
+  /** Places a hold on a group, or with -1 lifts one. */
+  hold(group: string | undefined, hold: GroupHold, by: 1 | -1): void {
+    if (group !== undefined) this.#change(group, hold, by);
+  }
+
+  /** Lets go of the messages that have been removed, and so of their bytes. */
+  sweep(): void {
     this.#ready.first();
   }
 
-  /** The message itself, or the first of its group. None while one of that group is out of the buffer. */
-  firstInLineWith(incoming: Incoming): Incoming | undefined {
-    const group = this.#groupOf(incoming);
-    return group === undefined ? incoming : group.out.size > 0 ? undefined : group.messages.first();
-  }
-
-  /** The buffered messages of its group, in no particular order. */
-  followers(incoming: Incoming): Incoming[] {
-    return this.#groupOf(incoming)?.messages.all() ?? [];
-  }
-
-  /** The returned message that ought to go before this one, if any. `groupOnly` lets it pass those of other groups. */
-  missingBefore(incoming: Incoming, groupOnly = this.scope === 'groups'): Placeholder | undefined {
-    const first = (groupOnly ? this.#groupOf(incoming)?.placeholders : this.#placeholders)?.first();
-    return first !== undefined && first.position < incoming.firstPosition ? first : undefined;
-  }
-
-  /** The message is leaving the buffer, and its group waits until it has `left`. */
-  taken(incoming: Incoming): void {
-    const group = this.#groupOf(incoming);
-    if (group === undefined) return;
-    this.#change(group, () => group.buffered--);
-    this.block(incoming);
-    if (!incoming.unreadable) return;
-    // A message that cannot be decoded would fail at every attempt, so its group does not wait for it.
-    this.left(incoming);
-    incoming.group = undefined;
-  }
-
-  /** Has its group wait for a message that is out of the buffer. */
-  block(incoming: Incoming): void {
-    if (incoming.group === undefined) return;
-    const group = this.#groupNamed(incoming.group);
-    this.#change(group, () => group.out.add(incoming));
-  }
-
-  setAside(incoming: Incoming): void {
-    const group = this.#groupOf(incoming);
-    if (group?.out.has(incoming)) this.#change(group, () => Object.assign(group, { setAside: incoming }));
-  }
-
-  /** The message is finished with, or has gone `unseen`. */
-  left(incoming: Incoming, unseen = false): void {
-    const group = this.#groupOf(incoming);
-    if (group === undefined) return;
-    this.#change(group, () => {
-      if (!group.out.delete(incoming) && unseen) group.buffered--;
-      if (group.setAside === incoming) group.setAside = undefined;
-    });
-    this.#advance(incoming.group as string);
-  }
-
-  /** The message will come again from the broker. `held` is how many the source has now. */
-  expect(incoming: Incoming, held: number): void {
-    const { key, group, firstPosition: position } = incoming;
-    this.mostHeld = Math.max(this.mostHeld, held);
-    if (this.scope === 'groups' && group === undefined) return this.#remember(key, position);
-    const placeholder = { position, key, group, link: incoming.delivery.link, awaited: true, waits: 0 };
-    if (!this.#byKey.has(key)) this.#byKey.set(key, new Heap(isAwaited));
-    this.#byKey.get(key)?.add(placeholder);
-    if (group !== undefined) this.#groupNamed(group).placeholders.add(placeholder);
-    this.#placeholders.add(placeholder);
-    const oldest = this.#placeholders.first() as Placeholder;
-    if (this.#placeholders.size > 2 * this.mostHeld + SPARE_PLACEHOLDERS) this.#giveUp(oldest);
-  }
-
-  get expectsAny(): boolean {
-    return this.#byKey.size > 0;
-  }
-
-  /** Stops waiting for all returned messages. They have been dead-lettered, have expired, or are with others. */
-  expectNone(): void {
-    for (let first = this.#placeholders.first(); first; first = this.#placeholders.first()) this.#giveUp(first);
-  }
-
-  #change(group: Group, change: () => unknown): void {
+  #change(name: string, count: GroupHold | 'size', by: 1 | -1): void {
+    const group = this.#groupNamed(name);
     this.#count(group, -1);
-    change();
+    group[count] += by;
     this.#count(group, 1);
+    if (group.running + group.waiting > 0) return;
+    const next = group.entries.first();
+    if (next === undefined) this.#groups.delete(name);
+    else this.#ready.add(next);
   }
 
-  #count({ out, setAside, buffered }: Group, by: 1 | -1): void {
-    if (out.size > 0) this.blocked += by * buffered;
-    if (setAside) this.stalled += by * buffered;
+  #count({ running, waiting, size }: Group<Entry>, by: 1 | -1): void {
+    if (running + waiting > 0) this.blocked += by * size;
+    if (waiting > 0) this.stalled += by * size;
   }
 
-  #giveUp(placeholder: Placeholder): void {
-    this.#remove(placeholder);
-    if (this.scope !== 'arrival') this.#remember(placeholder.key, placeholder.position);
-  }
-
-  #remove(placeholder: Placeholder): void {
-    const { key, group } = placeholder;
-    placeholder.awaited = false;
-    if (this.#byKey.get(key)?.first() === undefined) this.#byKey.delete(key);
-    if (group !== undefined) this.#advance(group);
-  }
-
-  #remember(key: string, position: number, link?: ReceivingLink): void {
-    if (this.#recent.set(key, link ? { position, link } : { position }).size < RECENT_POSITIONS) return;
-    this.#older = this.#recent;
-    this.#recent = new Map();
-  }
-
-  #groupOf({ group }: Incoming): Group | undefined {
-    return group === undefined ? undefined : this.#groups.get(group);
-  }
-
-  #groupNamed(name: string): Group {
+  #groupNamed(name: string): Group<Entry> {
     if (!this.#groups.has(name)) this.#groups.set(name, new Group());
-    return this.#groups.get(name) as Group;
-  }
-
-  /** Offers the group's next message if the group is free, and forgets a group that has nothing left. */
-  #advance(name: string): void {
-    const group = this.#groups.get(name);
-    if (group === undefined || group.out.size > 0) return;
-    const next = group.messages.first();
-    if (next !== undefined) this.#ready.add(next);
-    else if (group.placeholders.first() === undefined) this.#groups.delete(name);
+    return this.#groups.get(name) as Group<Entry>;
   }
 }

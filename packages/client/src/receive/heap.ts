@@ -11,11 +11,6 @@ export class Heap<Entry extends { readonly position: number }> {
     this.#isLive = isLive;
   }
 
-  /** Removed entries count until they are dropped. */
-  get size(): number {
-    return this.#entries.length + this.#ascending.size;
-  }
-
   first(): Entry | undefined {
     for (;;) {
       const queued = this.#ascending.size > 0 ? this.#ascending.at(0) : undefined;
@@ -25,11 +20,6 @@ export class Heap<Entry extends { readonly position: number }> {
       if (first === queued) this.#ascending.shift();
       else this.#dropFirst();
     }
-  }
-
-  /** In no particular order. */
-  all(): Entry[] {
-    return [...this.#ascending.toArray(), ...this.#entries].filter(this.#isLive);
   }
 
   add(entry: Entry): void {

@@ -1,5 +1,5 @@
 import type { ConsumerSettings } from '../options/settings';
-import type { Incoming } from './ledger';
+import type { Incoming } from './incoming';
 
 const MAX_WINDOW = 1000;
 const WARM_UP_WINDOW = 100;
@@ -66,7 +66,7 @@ export class Prefetch {
     const workMs = Math.min(2 * WORK_MS, Math.max(0, now - Math.max(this.#finishedAt, incoming.arrivedAt)));
     this.#finishedAt = now;
     this.#workMs = this.#workMs === undefined ? workMs : this.#workMs + (workMs - this.#workMs) / 8;
-    if (incoming.spentOnBroker > 0) this.narrow();
+    if (incoming.history.counted > 0) this.narrow();
     else this.#window = Math.min(this.#window + GROWTH, this.#usable(this.#workMs));
   }
 

@@ -1,45 +1,56 @@
-import type { Incoming } from './ledger';
-import type { Source } from './receiver';
+import type { Attempt } from './attempt';
+import type { Incoming } from './incoming';
+import { isBuffered } from './ledger';
+import type { Receiver } from './receiver';
 
 /** Probes take turns over this many messages at the head of the queue, so that a poison one cannot fail them all. */
 const MAX_CANDIDATES = 10;
 /** How far they look for those, since a message cannot pass another of its group. */
 const MAX_DEPTH = 100;
 
-/** One try of a pool that has paused itself: which message to give the listener. */
+/**
+ * One try while the breaker is open. By default it takes the next message. With the application's own threshold a
+ * failed probe goes back to the head of the queue uncounted, so probes take turns over the first few.
+ */
 export class Probe {
   stage: 'fetching' | 'choosing' | 'running' = 'fetching';
   /** The message to try, where that need not be the first of the queue. */
   chosen: Incoming | undefined;
-  readonly #source: Source;
+  taken: readonly Attempt[] | undefined;
+  readonly #receiver: Receiver;
   readonly #failedProbes: number;
   #mayOvertake: boolean;
 
   /** A `serial` pool lets a message pass the head only just after the head has failed once more. */
-  constructor(source: Source, failedProbes: number, serial: boolean) {
-    this.#source = source;
-    this.#failedProbes = failedProbes;
+  constructor(receiver: Receiver, serial: boolean) {
+    this.#receiver = receiver;
+    this.#failedProbes = receiver.breaker.automatic ? 0 : receiver.breaker.failedProbes;
     this.#mayOvertake = !serial;
   }
 
   /** Fetches what it may choose from, for as long as it is `current`. */
   async fetch(current: () => boolean): Promise<void> {
-    const source = this.#source;
-    const { ledger } = source.deliveries;
+    const receiver = this.#receiver;
+    const { ledger, breaker, link } = receiver;
     const wanted = Math.min(this.#failedProbes + 1, MAX_CANDIDATES);
     // One poison message needs only a second candidate, so only that is worth a deep search.
     const missing = () =>
       this.#candidates().length < Math.min(wanted, 2) && ledger.buffered >= wanted
         ? Math.min(MAX_CANDIDATES, MAX_DEPTH - ledger.buffered)
         : wanted - ledger.buffered;
-    for (let count = missing(); count > 0 && source.link.reachable && current(); count = missing()) {
+    for (let count = missing(); count > 0 && !breaker.automatic && link.reachable && current(); count = missing()) {
       const { received } = ledger.totals;
-      await source.poll(count).catch(() => {});
+      await receiver.poll(count).catch(() => {});
       if (ledger.totals.received - received < count) break;
     }
-    const candidates = this.#mayOvertake ? this.#candidates() : [];
+    const candidates = this.#mayOvertake && !breaker.automatic ? this.#candidates() : [];
     this.chosen = candidates[this.#failedProbes % candidates.length];
     this.stage = 'choosing';
+  }
+
+  begin(taken: readonly Attempt[]): void {
+    this.taken = taken;
+    this.stage = 'running';
   }
 
   /** After a failure, with the failed message at the front again. Says whether there is another to try at once. */
@@ -54,7 +65,7 @@ export class Probe {
 
   /** One message of each group, and those that have none. */
   #candidates(): Incoming[] {
-    const unseen = this.#source.deliveries.unseen().slice(0, MAX_DEPTH);
+    const unseen = this.#receiver.ledger.select(isBuffered).slice(0, MAX_DEPTH);
     const groups = unseen.map(({ group }) => group);
     return unseen.filter((_, at) => groups[at] === undefined || groups.indexOf(groups[at]) === at);
   }

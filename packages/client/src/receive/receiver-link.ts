@@ -2,55 +2,68 @@ import type { Delivery, DeliverySink, ReceivingLink } from '../amqp/receiving-li
 import type { AmqpSession } from '../amqp/session';
 import { Deadline } from '../async/deadline';
 import { deferred } from '../async/deferred';
-import type { SourcePlan, SourceRequest } from '../brokers/dialect';
+import type { Dialect, QueueFacts, SourcePlan, SourceRequest } from '../brokers/dialect';
+import { destinationNamed } from '../brokers/naming';
 import { peekDelivery } from '../codec/decode-message';
 import { closedError, type Runtime } from '../connection/runtime';
 import type { Epoch } from '../failover/dialer';
 import { LinkKeeper } from '../failover/link-keeper';
 import type { SessionKeeper } from '../failover/session-keeper';
-import type { StreamOffset } from '../message/destination';
+import type { MessageContent } from '../message/content';
+import type { Destination, StreamOffset } from '../message/destination';
 import { InvalidSelectorError, type JmsError } from '../message/errors';
+import type { ConsumerSettings } from '../options/settings';
+import { isCopy } from '../send/dead-letters';
 import { claimSource, releaseSource, type SourceChoice } from './source-request';
 
 /** A broker can hold up a plan's `leave` for as long as an alarm lasts. */
 const LEAVE_MS = 2000;
+/** An alarm can hold up the question too, and only consumers can end one. */
+const LOOK_UP_MS = 1000;
 const VANISHED_SOURCE_ATTEMPTS = 3;
 
-export interface SourceLinkOwner extends DeliverySink {
+export interface LinkEvents extends DeliverySink {
   attached(link: ReceivingLink): void;
   /** The link has gone, and comes back after `keeper.restore()`. */
-  lost(): void;
+  lost(error: JmsError): void;
   /** It will never be attached again. `error` is set if that was the broker's doing. */
   ended(error: JmsError | undefined): void;
 }
 
-export function annotationOf({ head }: Delivery, key: string): unknown {
-  return peekDelivery(head).annotation(key);
-}
-
 /** The attachments of one source: the first, those after a reconnect or a detach, and the end of the last. */
-export class SourceLink {
+export class ReceiverLink {
   readonly request: SourceRequest;
   readonly keeper: LinkKeeper<ReceivingLink>;
   /** `lingering` is closed, but still attached for the sake of messages that are yet to be acknowledged. */
   state: 'opening' | 'open' | 'lingering' | 'ended' = 'opening';
   /** That of the latest attachment. */
   plan!: SourcePlan;
-  readonly #runtime: Runtime;
+  readonly runtime: Runtime;
+  readonly settings: ConsumerSettings;
   readonly #sessionKeeper: SessionKeeper;
-  readonly #owner: SourceLinkOwner;
+  readonly #owner: LinkEvents;
   readonly #ended = deferred();
   #attaching: Promise<ReceivingLink> | undefined;
   #detaching: Promise<void> | undefined;
+  /** What the broker has said of the queue, and the question while it is open. */
+  #queue: QueueFacts | undefined;
+  #lookUp: Promise<unknown> | 'done' | undefined;
   #streamOffset: StreamOffset | undefined;
   /** A refusal that came as the loss of a connection. It is thrown on the next one, where it counts as final. */
   #lateRefusal: JmsError | undefined;
 
-  constructor(runtime: Runtime, sessionKeeper: SessionKeeper, choice: SourceChoice, owner: SourceLinkOwner) {
-    this.#runtime = runtime;
+  constructor(
+    runtime: Runtime,
+    sessionKeeper: SessionKeeper,
+    choice: SourceChoice,
+    settings: ConsumerSettings,
+    owner: LinkEvents,
+  ) {
+    this.runtime = runtime;
     this.#sessionKeeper = sessionKeeper;
     this.#owner = owner;
-    this.request = claimSource(runtime, choice);
+    this.settings = settings;
+    this.request = claimSource(runtime, { ...choice, retries: settings.redelivery.delaysMs !== undefined });
     this.keeper = new LinkKeeper(runtime.failover, sessionKeeper, {
       attach: (epoch, session) => {
         this.#attaching = this.#attach(epoch, session);
@@ -61,7 +74,7 @@ export class SourceLink {
         if (this.state === 'lingering') this.abandon();
         // A new link would begin again at the head of the queue.
         else if (this.request.browse) this.abandon(error);
-        else owner.lost();
+        else owner.lost(error);
       },
       troubled: (error) => runtime.report(error),
       failed: (error) => this.abandon(error),
@@ -70,13 +83,46 @@ export class SourceLink {
 
   /** Whether a question to the broker can expect an answer soon. */
   get reachable(): boolean {
-    return this.state === 'open' && this.#runtime.failover.epoch !== undefined && this.keeper.trouble === undefined;
+    return this.state === 'open' && this.runtime.failover.epoch !== undefined && this.keeper.trouble === undefined;
+  }
+
+  get dialect(): Dialect {
+    return this.runtime.failover.dialect;
+  }
+
+  get attached(): boolean {
+    return this.keeper.link?.open ?? false;
+  }
+
+  /** How many deliveries the queue allows a message: what it has shown, or else its broker's default. */
+  get deliveryLimit(): number {
+    return this.#queue?.deliveryLimit ?? this.plan.deliveryLimit ?? Number.POSITIVE_INFINITY;
+  }
+
+  /** Asks for the queue's real limit, once. Gives what to wait for, if anything. A healthy queue is never asked. */
+  lookUpQueue(): Promise<unknown> | undefined {
+    if (this.plan.inspect === undefined || this.#lookUp === 'done') return undefined;
+    this.#lookUp ??= new Deadline(LOOK_UP_MS).allow(this.#inspect()).then(() => {
+      this.#lookUp = 'done';
+    });
+    return this.#lookUp;
+  }
+
+  /** Where a message goes that is given up with no `deadLetter`. Nothing if it needs no copy. */
+  async defaultDeadLetterFor(content: MessageContent): Promise<Destination | undefined> {
+    const { plan, request } = this;
+    if (!plan.outlivesLink || plan.isStream) return undefined;
+    const { deadLetterRoute, ensureDeadLetterQueue } = (await this.#inspect()) ?? {};
+    if (deadLetterRoute === 'fixed' || (deadLetterRoute === 'byKey' && !isCopy(content))) return undefined;
+    const name = `${request.subscription?.name ?? plan.queueName ?? request.destination.name}.dead`;
+    await ensureDeadLetterQueue?.(name);
+    return destinationNamed(name, 'queue');
   }
 
   /** Makes the next attachment to a stream begin at this delivery, or with `after` just behind it. */
   resumeStream(delivery: Delivery, after: boolean): void {
-    const annotation = this.#runtime.failover.dialect.traits.streamOffsetAnnotation;
-    const offset = annotation && annotationOf(delivery, annotation);
+    const annotation = this.runtime.failover.dialect.traits.streamOffsetAnnotation;
+    const offset = annotation && peekDelivery(delivery.head).annotation(annotation);
     if (typeof offset === 'number' || typeof offset === 'bigint') this.#streamOffset = BigInt(offset) + BigInt(after);
   }
 
@@ -92,16 +138,21 @@ export class SourceLink {
     this.state = 'ended';
     this.keeper.abandon();
     const abandoned = { sessionKeeper: this.#sessionKeeper, subscription: this.request.subscription?.name };
-    if (this.#attaching) this.#runtime.abandonedAttaches.add(this.#attaching, abandoned);
-    releaseSource(this.#runtime, this.request);
+    if (this.#attaching) this.runtime.abandonedAttaches.add(this.#attaching, abandoned);
+    releaseSource(this.runtime, this.request);
     this.#ended.resolve();
     this.#owner.ended(error);
+  }
+
+  async #inspect(): Promise<QueueFacts | undefined> {
+    this.#queue = await this.plan.inspect?.();
+    return this.#queue;
   }
 
   async #detach(): Promise<void> {
     const { subscription } = this.request;
     if (subscription && this.state !== 'ended')
-      this.#runtime.subscriptions.beginLeaving(subscription, this.#ended.promise);
+      this.runtime.subscriptions.beginLeaving(subscription, this.#ended.promise);
     if (this.keeper.link && this.plan.leave) await new Deadline(LEAVE_MS).allow(this.plan.leave());
     await this.keeper.close();
     this.abandon();
@@ -111,7 +162,7 @@ export class SourceLink {
   async #attach({ dialect }: Epoch, session: AmqpSession): Promise<ReceivingLink> {
     const { subscription, selector } = this.request;
     const opening = this.state === 'opening';
-    if (subscription && opening) await this.#runtime.subscriptions.vacated(subscription.name);
+    if (subscription && opening) await this.runtime.subscriptions.vacated(subscription.name);
     if (this.state === 'ended') throw closedError('consumer', undefined);
     const resumption = opening ? undefined : { streamOffset: this.#streamOffset };
     if (this.#lateRefusal) throw this.#lateRefusal;

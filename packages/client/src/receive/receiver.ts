@@ -1,57 +1,70 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CreditDriver, type CreditPort } from '@rhea-jms/flow';
 import createDebug from 'debug';
-import type { ReceivingLink } from '../amqp/receiving-link';
+import type { Delivery, ReceivingLink } from '../amqp/receiving-link';
 import type { Deadline } from '../async/deadline';
 import { type Deferred, deferred } from '../async/deferred';
+import { peekDelivery, peekGroupId } from '../codec/decode-message';
 import type { Runtime } from '../connection/runtime';
 import type { ConsumerStats } from '../connection/stats';
 import type { SessionKeeper } from '../failover/session-keeper';
 import { describeDestination } from '../message/destination';
-import { type JmsError, TimeoutError } from '../message/errors';
+import { ConnectionError, type JmsError, StaleDeliveryError, TimeoutError } from '../message/errors';
 import type { ConsumerSettings } from '../options/settings';
-import { Deliveries, type DeliveriesOwner, type LedgerEvent } from './deliveries';
-import type { Incoming } from './ledger';
+import { prepareCopies } from '../send/copies';
+import { Breaker, type BreakerOptions } from './breaker';
+import { Incoming } from './incoming';
+import { isBuffered, Ledger } from './ledger';
+import { copyAtCount } from './policy';
 import { Prefetch, WORK_MS } from './prefetch';
-import { SourceLink } from './receiver-link';
-import type { Copy } from './retry';
+import { ReceiverLink } from './receiver-link';
+import { Retrier } from './retrier';
+import { EarlierReturns, Overtaking } from './return-order';
+import { Returns } from './returns';
+import { Settler } from './settler';
 import type { SourceChoice } from './source-request';
 
 const log = createDebug('rhea-jms:credit');
 const REPOLL_PAUSES_MS = [1, 5, 25];
 
-/** The consumer, pool, browser or requestor that takes a source's messages. */
-export interface SourceReader {
-  /** There may be something to take. This is called while frames are read, so it must only schedule work. */
+/** The consumer, pool or reader that takes a receiver's messages. Its methods run while frames are read. */
+export interface ReceiverOwner extends BreakerOptions {
+  /** There may be something to take. */
   changed(): void;
-  /** A message is done with. Credit for the next one follows the reader's next `want`. */
+  /** A message is done with. Credit for the next one follows the next `want`. */
   freed(): void;
+  /** The link is lost, and the broker will deliver again the messages that listeners have now. */
+  lost?(error: JmsError): void;
   /** The link has gone for good. `error` is set if that was the broker's doing. */
   ended(error: JmsError | undefined): void;
-  /** Needed where the settings have `deadLetter` or `delaysMs`. */
-  readonly copier?: CopySender;
-}
-
-/** Sends a source's retries and dead letters. */
-export interface CopySender {
-  /** Throws now what would refuse the copies later. */
-  prepare(source: Source, signal: AbortSignal | undefined): Promise<void>;
-  replace(source: Source, incoming: Incoming, copy: Copy): Promise<void>;
+  readonly transacted?: boolean | undefined;
 }
 
 /** The messages of one destination, across links and reconnects. It alone has the credit driver. */
-export class Source implements DeliveriesOwner {
+export class Receiver {
   readonly runtime: Runtime;
   readonly settings: ConsumerSettings;
-  readonly link: SourceLink;
-  readonly deliveries: Deliveries;
+  readonly link: ReceiverLink;
   readonly prefetch: Prefetch;
-  readonly #reader: SourceReader;
+  readonly ledger: Ledger;
+  readonly settler: Settler;
+  readonly returns: Returns;
+  readonly retrier: Retrier;
+  readonly breaker: Breaker;
+  /** Each loss raises the broker's count of the messages that were here, and is no fault of theirs. */
+  lostLinks = 0;
+  /** A pool may replace it. */
+  groupOf = ({ delivery }: Incoming): string | undefined =>
+    (delivery.bytes && peekGroupId(delivery.bytes)) || undefined;
+  readonly #owner: ReceiverOwner;
   readonly #driver: CreditDriver;
-  #opened = false;
+  readonly #earlierReturns = new EarlierReturns();
+  readonly #overtaking = new Overtaking();
+  /** During a refetch: the message that came out of turn, and those after it. */
+  #outOfTurn: Incoming[] | undefined;
+  #newestOfStream: Delivery | undefined;
+  #opened: boolean;
   #reviewTimer: NodeJS.Timeout | undefined;
-  #limit = 0;
-  #batch = 1;
   #suspensions = 0;
   #resumed: Deferred<void> | undefined;
 
@@ -60,59 +73,50 @@ export class Source implements DeliveriesOwner {
     sessionKeeper: SessionKeeper,
     choice: SourceChoice,
     settings: ConsumerSettings,
-    reader: SourceReader,
+    owner: ReceiverOwner,
   ) {
     this.runtime = runtime;
     this.settings = settings;
-    this.#reader = reader;
-    const retries = settings.redelivery.delaysMs !== undefined;
-    this.link = new SourceLink(
-      runtime,
-      sessionKeeper,
-      { ...choice, retries },
-      {
-        delivered: (delivery) => this.deliveries.arrived(delivery),
-        flowed: (spent, answered) => this.#driver.flowed(spent, answered),
-        takenBack: (first, last, settled) => this.deliveries.takenBack(first, last, settled),
-        attached: (link) => this.#attached(link),
-        lost: () => this.#lost(),
-        ended: (error) => this.#ended(error),
-      },
-    );
+    this.#owner = owner;
+    const link: ReceiverLink = new ReceiverLink(runtime, sessionKeeper, choice, settings, {
+      delivered: (delivery) => this.#arrived(delivery),
+      flowed: (spent, answered) => this.#driver.flowed(spent, answered),
+      takenBack: (first, last, settled) => this.#takenBack(first, last, settled),
+      mustKeep: (head) => link.dialect.history(peekDelivery(head), false).counted >= copyAtCount(link.deliveryLimit),
+      attached: (attachment) => this.#attached(attachment),
+      lost: (error) => this.#lost(error),
+      ended: (error) => this.#ended(error),
+    });
     const warm = !settings.deferPrefetchUntilStarted && !runtime.everStarted;
+    this.link = link;
     this.prefetch = new Prefetch(settings, warm);
-    this.deliveries = new Deliveries(this);
+    this.ledger = new Ledger(this.prefetch, (event) => this.#ledgerChanged(event));
+    this.breaker = new Breaker(settings.redelivery, owner);
+    this.settler = new Settler(link, this.ledger, owner.transacted ?? false);
+    this.returns = new Returns(link, this.ledger, this.settler);
+    this.retrier = new Retrier(link, this.ledger, this.settler, this.returns, this.breaker);
     // A consumer that may yet be refused for its copies must take no message.
-    this.#opened = !retries && settings.deadLetter === undefined;
+    this.#opened = !link.request.retries && typeof settings.deadLetter !== 'object';
     const answerTimeoutMs = runtime.settings.drainTimeoutMs;
-    this.#driver = new CreditDriver(this.#creditPort(), this.deliveries.ledger, { answerTimeoutMs, warm });
+    this.#driver = new CreditDriver(this.#creditPort(), this.ledger, { answerTimeoutMs, warm });
   }
 
-  get credit(): number {
-    return this.#driver.machine.credit;
-  }
-
+  /** Whether delivery is stopped, for any reason. */
   get held(): boolean {
     return this.#driver.held;
   }
 
-  get inactive(): boolean {
-    return this.#driver.machine.inactive;
-  }
-
-  get closing(): boolean {
-    return this.#driver.machine.holds.has('closing');
-  }
-
+  /** Whether buffered messages may be handed over. */
   get mayTake(): boolean {
     return this.#driver.machine.delivering;
   }
 
+  /** Whether the link is attached and nothing holds it. */
   get delivering(): boolean {
-    return !this.held && this.#driver.machine.phase === 'attached';
+    return this.#opened && !this.held && this.#driver.machine.phase === 'attached';
   }
 
-  /** The end of a return of messages, if that is all that holds the source. */
+  /** The end of a return of messages, if that is all that holds the receiver. */
   get returning(): Promise<void> | undefined {
     if (this.#suspensions === 0 || this.#driver.machine.holds.size > 1) return undefined;
     this.#resumed ??= deferred();
@@ -120,13 +124,16 @@ export class Source implements DeliveriesOwner {
   }
 
   async open(signal: AbortSignal | undefined): Promise<void> {
+    const { deadLetter, redelivery } = this.settings;
     try {
       this.#driver.online();
       await this.link.keeper.open(signal);
       if (this.#opened) return;
-      await this.#reader.copier?.prepare(this, signal);
+      const copies = { delaysMs: redelivery.delaysMs, deadLetter: deadLetter === 'broker' ? undefined : deadLetter };
+      await prepareCopies(this, this.link, copies, signal);
+      await this.settler.copySession.open(signal);
       this.#opened = true;
-      this.demandChanged();
+      this.wake();
     } catch (error) {
       if (this.link.state === 'open') void this.link.detach();
       this.link.abandon();
@@ -136,40 +143,39 @@ export class Source implements DeliveriesOwner {
 
   /** Keeps credit, buffered and busy messages together within `limit`, and adds credit `batch` or more at a time. */
   want(limit: number, batch: number): void {
-    this.#limit = limit;
-    this.#batch = batch;
-    const { withholdsCredit, stalled } = this.deliveries;
     const { prefetch } = this;
-    if (withholdsCredit || !this.#opened) {
-      this.#driver.demand(0, batch);
-      if (this.#opened && limit > 0) this.deliveries.sample();
-      return;
-    }
+    if (!this.#opened || limit === 0) return this.#driver.demand(0, batch);
+    const { stalled } = this.ledger.buffer;
     const allowed = stalled > 0 ? limit + Math.min(stalled, prefetch.maxSetAside) : limit;
     // A drain would fetch what it is meant to refuse, so a window that narrows only lets its credit run out.
-    const lapses = prefetch.automatic && this.credit > 1;
+    const lapses = prefetch.automatic && this.#driver.machine.credit > 1;
     this.#driver.demand(allowed, batch, lapses ? Math.max(allowed, prefetch.fitting) : allowed);
   }
 
-  demandChanged(): void {
-    this.want(this.#limit, this.#batch);
-    this.#reader.changed();
-  }
-
   hold(hold: 'stopped' | 'paused' | 'failing' | 'closing'): void {
-    // Drain first, so that what goes back does not come straight here again, and goes back ahead of unseen messages.
+    // Drain first, so that what goes back does not come straight here again, and goes back in its order.
     const resume = this.suspend();
-    this.deliveries.retry.endBackOffs();
+    this.retrier.idle ||= hold !== 'failing';
+    this.retrier.endWaits((_, asked) => hold !== 'failing' || !asked);
     this.#driver.hold(hold);
-    if (this.inactive) this.prefetch.narrow();
-    this.#reader.freed();
+    if (this.#driver.machine.inactive) this.prefetch.narrow();
+    this.#owner.freed();
     resume();
   }
 
   lift(hold: 'stopped' | 'paused' | 'failing'): void {
+    const { holds } = this.#driver.machine;
+    this.retrier.idle = (['stopped', 'paused', 'closing'] as const).some((other) => other !== hold && holds.has(other));
     this.#driver.lift(hold);
   }
 
+  /** Has the owner look again at what it can take and what it wants. */
+  wake(): void {
+    this.#owner.changed();
+    this.#owner.freed();
+  }
+
+  /** Stops delivery and takes the credit away, until the function that it gives is called. */
   suspend(): () => void {
     if (this.#suspensions++ === 0) this.#driver.hold('returning');
     return () => {
@@ -180,48 +186,55 @@ export class Source implements DeliveriesOwner {
     };
   }
 
-  /** Gives back what is held beyond `limit`, where other consumers could have it. */
-  shrinkTo(limit: () => number): Promise<void> {
-    const { deliveries } = this;
-    const surplus = () => deliveries.unseen().slice(Math.max(0, limit() - deliveries.ledger.busy));
-    return deliveries.holdForReturn(() => (this.#driver.machine.policy.returnsUnseen ? surplus() : []))([]);
+  /** Gives back what is held beyond `limit`, where other consumers could have it. Delivery goes on after `pauseMs`. */
+  async shrinkTo(limit: () => number, pauseMs = 0): Promise<void> {
+    const resume = this.suspend();
+    // An unanswered drain costs the order, and no message.
+    await this.#driver.quiet().catch(() => {});
+    const surplus = this.ledger.select(isBuffered).slice(Math.max(0, limit() - this.ledger.busy));
+    if (this.#driver.machine.policy.returnsUnseen) this.giveBack(surplus);
+    if (pauseMs > 0) await sleep(pauseMs, undefined, { ref: false });
+    resume();
   }
 
-  quiet(): Promise<void> {
-    return this.#driver.quiet();
+  /** Gives back those of these buffered messages that may go. Only with no credit, or they come straight back. */
+  giveBack(messages: readonly Incoming[], atRest = false): void {
+    const { link, ledger, returns } = this;
+    const { holds, inactive } = this.#driver.machine;
+    const why = holds.has('closing') ? 'close' : holds.has('failing') && this.breaker.automatic ? 'breaker' : 'stop';
+    const lookUp = atRest && messages.some(({ history }) => history.counted > 0) && link.lookUpQueue();
+    if (lookUp) return void this.settler.track(lookUp.then(() => this.#driver.requeued()));
+    const plan = returns.plan(messages, why);
+    const returned = [...plan].flatMap(([incoming, way]) => (way === 'copy' ? [] : incoming));
+    const mindsOrder = atRest && link.plan.requeuesInOrderOfReturn && returned.some((each) => ledger.isOrdered(each));
+    const missing = mindsOrder ? this.#earlierReturns.toFetch() : 0;
+    if (missing > 0) return this.#driver.fetchBeforeReturn(missing);
+    returns.carryOut(plan);
+    if (returned.length > 0) this.#earlierReturns.returned();
+    if (link.dialect.traits.overtakesReturns && this.held && why !== 'close')
+      this.#overtaking.returned(returned, inactive ? 'stop' : this.#outOfTurn ? 'refetch' : 'other');
+    this.#driver.gaveBack(returned.length);
   }
 
-  /** Resolves when no copy is on its way either. */
+  /** Resolves when no drain, detach or copy is under way. */
   async cameToRest(): Promise<void> {
-    const { copies } = this.deliveries.retry;
-    if (copies.size > 0) await Promise.all(copies.values());
-    return this.quiet();
+    const { pending } = this.settler;
+    do {
+      if (pending.size > 0) await Promise.all(pending);
+      await this.#driver.quiet();
+    } while (pending.size > 0);
   }
 
-  replace(incoming: Incoming, copy: Copy): Promise<void> {
-    return (this.#reader.copier as CopySender).replace(this, incoming, copy);
-  }
-
+  /** Resolves when the broker has sent what it had, up to `credit` messages. */
   poll(credit: number): Promise<void> {
     return this.#driver.poll(credit);
   }
 
+  /** An empty answer to a poll may belong to an earlier drain. Gives nothing if it is to be believed. */
   pauseBeforeRepoll(repolls: number): Promise<void> | undefined {
     const pauseMs = REPOLL_PAUSES_MS[repolls];
     this.#driver.strayAnswerPossible &&= pauseMs !== undefined;
     return this.#driver.strayAnswerPossible ? sleep(pauseMs) : undefined;
-  }
-
-  ledgerChanged(event: LedgerEvent, count = 0): void {
-    if (event === 'arrived') this.#arrived();
-    else if (event === 'done') this.#reader.freed();
-    else if (event === 'checked') this.#reader.changed();
-    else if (event === 'requeued') this.#driver.requeued();
-    else if (event === 'gaveBack') this.#driver.gaveBack(count);
-    else if (this.held) {
-      this.#driver.recount();
-      if (this.link.state === 'lingering' && this.deliveries.ledger.unsettled === 0) void this.link.detach();
-    }
   }
 
   /** Drains, gives back and detaches. With messages still to be acknowledged, the link lingers until they are. */
@@ -230,61 +243,120 @@ export class Source implements DeliveriesOwner {
     this.hold('closing');
     await deadline.allow(this.cameToRest());
     if (link.state === 'ended') return;
-    if (this.deliveries.ledger.unsettled > 0 && !link.request.presettled) link.state = 'lingering';
+    if (this.ledger.unsettled > 0 && !link.request.presettled) link.state = 'lingering';
     else if (!(await deadline.allow(link.detach()))) link.abandon();
   }
 
   stats(running: number): ConsumerStats {
-    const { holds, phase, credit } = this.#driver.machine;
+    const { holds, phase, credit, inactive } = this.#driver.machine;
     const { request, keeper } = this.link;
-    const { buffered, backingOff, setAside, unsettled, totals } = this.deliveries.ledger;
-    const { accepted: acknowledged, ...otherTotals } = totals;
+    const { buffered, waiting, parked, unsettled, totals } = this.ledger;
+    const [refusal] = this.retrier.refusals.values();
     return {
       destination: request.destination,
       subscription: request.subscription?.name,
       link: phase,
       linkError: keeper.trouble?.message,
+      copyError: refusal?.message,
       holds: [...holds].map((hold) => (hold === 'returning' ? 'rollback' : hold)),
+      breaker: this.breaker.state,
+      sequentialFailures: this.breaker.failures,
       credit,
       buffered,
-      kept: this.inactive && credit === 0 ? buffered : 0,
+      kept: inactive && credit === 0 ? buffered : 0,
       unacknowledged: request.presettled ? 0 : unsettled,
       running,
-      backingOff: backingOff + setAside,
-      acknowledged,
-      ...otherTotals,
+      backingOff: waiting + parked,
+      ...totals,
     };
   }
 
-  #arrived(): void {
-    const { prefetch, deliveries } = this;
+  #arrived(delivery: Delivery): void {
+    const { prefetch, ledger, link } = this;
+    const incoming = new Incoming(link, delivery, ++ledger.totals.received);
+    if (delivery.bytes && link.plan.isStream) this.#newestOfStream = delivery;
+    const outOfTurn = this.#overtaking.arrived(incoming);
+    this.#earlierReturns.arrived(incoming);
+    incoming.group = this.groupOf(incoming);
+    prefetch.arrived(incoming);
+    ledger.enter(incoming);
     // Larger messages may no longer fit in the credit that is out.
-    if (this.credit > prefetch.fitting) this.#reader.freed();
+    if (this.#driver.machine.credit > prefetch.fitting) this.#owner.freed();
     this.#driver.transferred();
-    if (prefetch.automatic && deliveries.ledger.buffered > 1)
+    if (this.#outOfTurn) this.#outOfTurn.push(incoming);
+    else if (outOfTurn && incoming.stage === 'buffered') void this.#refetch(incoming);
+    if (prefetch.automatic && ledger.buffered > 1)
       this.#reviewTimer ??= setTimeout(this.#reviewBuffer, WORK_MS).unref();
+  }
+
+  /** A drain shows whether older messages are behind the one that came out of turn. */
+  async #refetch(first: Incoming): Promise<void> {
+    const { machine } = this.#driver;
+    const { credit } = machine;
+    const arrivals = [first];
+    this.#outOfTurn = arrivals;
+    const resume = this.suspend();
+    await this.#driver.quiet().catch(() => {});
+    const drained = !machine.inactive && machine.credit === 0;
+    const pauseMs = drained ? this.#overtaking.pauseBeforeRefetch(arrivals, arrivals.length > credit) : undefined;
+    if (pauseMs !== undefined) this.giveBack(arrivals.filter(isBuffered));
+    this.#outOfTurn = undefined;
+    if (pauseMs !== undefined) await sleep(pauseMs, undefined, { ref: false });
+    resume();
   }
 
   /** Gives back what was fetched for an application that has since slowed down. */
   readonly #reviewBuffer = (): void => {
-    const { deliveries } = this;
+    const { ledger } = this;
     const { returnsUnseen, returnsByDetach } = this.#driver.machine.policy;
     this.#reviewTimer = undefined;
-    if (deliveries.ledger.buffered < 2 || !returnsUnseen || returnsByDetach) return;
+    if (ledger.buffered < 2 || !returnsUnseen || returnsByDetach) return;
     this.#reviewTimer = setTimeout(this.#reviewBuffer, WORK_MS).unref();
-    if (!this.delivering) return;
-    const usable = this.prefetch.review(deliveries.unseen()[0] as Incoming);
-    this.#reader.freed();
-    if (deliveries.ledger.buffered <= 2 * usable - 1) return;
-    const { busy } = deliveries.ledger;
-    void this.shrinkTo(() => Math.max(busy + usable - 1, 1));
+    // Messages that wait behind a failed one stay with it.
+    const idle = ledger.buffer.barriers + ledger.buffer.stalled > 0 ? [] : ledger.select(isBuffered);
+    if (!this.delivering || idle[0] === undefined) return;
+    const usable = this.prefetch.review(idle[0]);
+    const { busy } = ledger;
+    this.#owner.freed();
+    if (idle.length >= 2 * usable) void this.shrinkTo(() => Math.max(busy + usable - 1, 1));
   };
 
-  #attached(link: ReceivingLink): void {
-    const { plan, request } = this.link;
-    const { traits } = this.deliveries.dialect;
+  #ledgerChanged(event: 'freed' | 'requeued' | 'settled'): void {
+    const { ledger, link } = this;
+    if (event === 'requeued') this.#driver.requeued();
+    if (event !== 'settled') this.wake();
+    if (!this.held) return;
+    // A close may have kept a group back for the sake of a message that was in use.
+    if (ledger.inUse === 0 && this.#driver.machine.holds.has('closing')) this.#driver.requeued();
+    else this.#driver.recount();
+    if (link.state !== 'lingering' || ledger.unsettled > 0) return;
+    const detach = () => link.detach();
+    if (ledger.buffered === 0) void detach();
+    else void this.cameToRest().then(detach, detach);
+  }
+
+  #takenBack(first: number, last: number, settled: boolean): void {
+    const { ledger } = this;
+    const taken = ledger.select(({ delivery: { id, link, unsettled, takenBack } }) => {
+      return link === ledger.link && unsettled && !takenBack && (id - first) >>> 0 <= (last - first) >>> 0;
+    });
+    for (const incoming of taken) {
+      incoming.delivery.takeBack(settled);
+      const problem = `${incoming.label} was held for too long. The broker has taken it back, and will deliver it again.`;
+      if (incoming.stage === 'handedOver') this.runtime.report(new StaleDeliveryError(problem, incoming.identity));
+      else this.settler.settle(incoming, 'released');
+    }
+    if (taken.length === 0) return;
+    this.retrier.endWaits(({ isStale }) => isStale);
+    this.prefetch.narrow();
+    this.#owner.freed();
+  }
+
+  #attached(attachment: ReceivingLink): void {
+    const { plan, request, dialect } = this.link;
+    const { traits } = dialect;
     const comesBack = !request.presettled && !plan.isStream;
-    this.deliveries.ledger.linkChanged(link);
+    this.ledger.linkChanged(attachment);
     this.#driver.configure({
       ...traits,
       returnsUnseen: comesBack && plan.mayHaveCompetitors && this.settings.prefetchedOnStop === 'release',
@@ -292,29 +364,50 @@ export class Source implements DeliveriesOwner {
       detachAfterMs: this.settings.detachAfterMs ?? traits.detachAfterMs,
     });
     this.#driver.attached();
-    if (this.deliveries.withholdsCredit) this.demandChanged();
+    this.#owner.changed();
   }
 
-  #lost(): void {
-    this.deliveries.linkGone(true);
-    this.deliveries.retry.linkLost();
+  /** The broker has its messages again, unless the link was `lost` and the only copies are here. */
+  #linkGone(lost: boolean): void {
+    const { ledger, link, settler } = this;
+    const unfinished = ledger.select(({ settlement }) => settlement === undefined);
+    const oldest = unfinished.find(({ delivery }) => delivery.link === ledger.link && delivery.bytes)?.delivery;
+    if (this.#newestOfStream) link.resumeStream(oldest ?? this.#newestOfStream, oldest === undefined);
+    this.#newestOfStream = undefined;
+    ledger.linkChanged(undefined);
+    const onlyCopies = lost && !link.plan.isStream && (link.request.presettled || !link.plan.outlivesLink);
+    for (const incoming of unfinished) {
+      if (incoming.stage === 'handedOver') {
+        if (lost && incoming.isStale) settler.remember(incoming);
+      } else if (onlyCopies) incoming.delivery.unsettled = false;
+      else settler.forget(incoming);
+    }
+    this.retrier.endWaits(({ settlement }) => settlement !== undefined);
+    ledger.buffer.sweep();
+  }
+
+  #lost(cause: JmsError): void {
+    const problem = `The link of ${describeDestination(this.link.request.destination)} was lost, so the broker will deliver the message again.`;
+    this.lostLinks++;
     this.prefetch.narrow();
     this.#driver.lost();
-    this.#reader.freed();
-    this.deliveries.retry.endBackOffs();
+    this.#linkGone(true);
+    if (this.ledger.select(({ uses, isStale }) => uses > 0 && isStale).length > 0)
+      this.#owner.lost?.(new ConnectionError(problem, { cause }));
+    this.#owner.freed();
     this.#driver.online();
   }
 
   #ended(error: JmsError | undefined): void {
-    this.deliveries.linkGone(false);
+    this.retrier.idle = true;
     this.#driver.dispose();
+    this.#linkGone(false);
     clearTimeout(this.#reviewTimer);
-    this.deliveries.retry.endBackOffs();
-    this.#reader.ended(error);
+    this.#owner.ended(error);
   }
 
   #creditPort(): CreditPort {
-    const { link, runtime, deliveries } = this;
+    const { link, runtime } = this;
     const label = describeDestination(link.request.destination);
     const { drainTimeoutMs } = runtime.settings;
     return {
@@ -322,15 +415,15 @@ export class Source implements DeliveriesOwner {
         if (log.enabled) log('%s: credit %d%s', label, credit, drain ? ', drain' : '');
         link.keeper.link?.flow(credit, drain);
       },
-      returnBuffer: (closing) => deliveries.returnUnseen(deliveries.unseen(), closing),
+      returnBuffer: () => this.giveBack(this.ledger.select(isBuffered), true),
       attach: () => link.state === 'open' && link.keeper.restore(),
       detach: async () => {
         await link.keeper.detach();
         if (link.state !== 'open') return;
-        deliveries.linkGone(false);
+        this.#linkGone(false);
         this.#driver.detached();
       },
-      changed: () => this.#reader.changed(),
+      changed: () => this.#owner.changed(),
       timeoutError: (unanswered) =>
         new TimeoutError(`The broker did not answer the ${unanswered} of ${label} within ${drainTimeoutMs} ms.`),
     };

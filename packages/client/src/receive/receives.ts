@@ -1,17 +1,24 @@
 import { abortError, onAbort } from '../async/abort';
 import { Deadline } from '../async/deadline';
 import type { JmsError } from '../message/errors';
-import type { Incoming } from './ledger';
-import type { Source } from './receiver';
+import type { Attempt } from './attempt';
+import type { Message } from './message';
+import type { Receiver } from './receiver';
+import type { Screening } from './screening';
 
 /** A poll that brings only messages that are turned away is repeated, but not for as long as they keep coming. */
 const MAX_POLLS = 16;
 
 export interface ReceivesOwner {
   /** Runs as the message leaves the buffer, so that nothing can come between that and its bookkeeping. */
-  handOver(incoming: Incoming, inLoop: boolean): void;
+  handOver(attempt: Attempt, inLoop: boolean): Message;
   /** The number of waiting receives, or of those that want credit, has changed. */
   waitingChanged(by: number): void;
+}
+
+export interface Received {
+  readonly attempt: Attempt;
+  readonly message: Message;
 }
 
 /** One iterator of `messages()`. */
@@ -23,18 +30,20 @@ interface Waiter {
   readonly loop: Loop | undefined;
   /** Its time is up, and it only waits for the broker's last word. */
   givingUp: boolean;
-  finish(result: Incoming | null | JmsError): void;
+  finish(result: Attempt | null | JmsError): void;
 }
 
-/** The calls that wait for a source's next message, served in order. */
+/** The calls that wait for a receiver's next message, served in order. */
 export class Receives {
-  readonly #source: Source;
+  readonly #receiver: Receiver;
+  readonly #screening: Screening;
   readonly #owner: ReceivesOwner;
   readonly #waiters = new Set<Waiter>();
   #serveDue = false;
 
-  constructor(source: Source, owner: ReceivesOwner) {
-    this.#source = source;
+  constructor(receiver: Receiver, screening: Screening, owner: ReceivesOwner) {
+    this.#receiver = receiver;
+    this.#screening = screening;
     this.#owner = owner;
   }
 
@@ -48,19 +57,18 @@ export class Receives {
   }
 
   /** `timeoutMs` may be Infinity. Before giving null, it asks the broker for what it has. */
-  next(timeoutMs: number, signal: AbortSignal | undefined, loop?: Loop): Incoming | Promise<Incoming | null> {
+  next(timeoutMs: number, signal: AbortSignal | undefined, loop?: Loop): Received | Promise<Received | null> {
     if (signal?.aborted) throw abortError(signal);
     const ready =
-      this.#waiters.size === 0 && !this.#source.runtime.timeSlice.spent ? this.#source.deliveries.take() : undefined;
+      this.#waiters.size === 0 && !this.#receiver.runtime.timeSlice.spent ? this.#screening.take() : undefined;
     if (ready === undefined) return this.#wait(timeoutMs, signal, loop);
-    this.#owner.handOver(ready, loop !== undefined);
-    return ready;
+    return { attempt: ready, message: this.#owner.handOver(ready, loop !== undefined) };
   }
 
   changed(): void {
     if (this.#serveDue || this.#waiters.size === 0) return;
     this.#serveDue = true;
-    if (this.#source.runtime.timeSlice.spent) setImmediate(this.#serve);
+    if (this.#receiver.runtime.timeSlice.spent) setImmediate(this.#serve);
     else queueMicrotask(this.#serve);
   }
 
@@ -78,13 +86,13 @@ export class Receives {
   readonly #serve = (): void => {
     this.#serveDue = false;
     for (const waiter of this.#waiters) {
-      const incoming = this.#source.deliveries.take();
-      if (incoming === undefined) return;
-      waiter.finish(incoming);
+      const attempt = this.#screening.take();
+      if (attempt === undefined) return;
+      waiter.finish(attempt);
     }
   };
 
-  #wait(timeoutMs: number, signal: AbortSignal | undefined, loop?: Loop): Promise<Incoming | null> {
+  #wait(timeoutMs: number, signal: AbortSignal | undefined, loop?: Loop): Promise<Received | null> {
     return new Promise((resolve, reject) => {
       let timer: NodeJS.Timeout | undefined;
       const unwatch = signal && onAbort(signal, () => waiter.finish(abortError(signal)));
@@ -96,8 +104,7 @@ export class Receives {
           clearTimeout(timer);
           unwatch?.();
           if (result instanceof Error) reject(result);
-          else resolve(result);
-          if (result !== null && !(result instanceof Error)) this.#owner.handOver(result, loop !== undefined);
+          else resolve(result && { attempt: result, message: this.#owner.handOver(result, loop !== undefined) });
           this.#owner.waitingChanged(-1);
         },
       };
@@ -106,34 +113,35 @@ export class Receives {
       const giveUp = () => this.#giveUp(waiter).catch(waiter.finish);
       if (timeoutMs === 0) void giveUp();
       else if (timeoutMs !== Number.POSITIVE_INFINITY) timer = setTimeout(giveUp, timeoutMs);
-      if (this.#source.deliveries.next) this.changed();
+      if (this.#screening.next) this.changed();
     });
   }
 
   async #giveUp(waiter: Waiter): Promise<void> {
-    const source = this.#source;
-    const { deliveries, link, runtime } = source;
-    const { totals } = deliveries.ledger;
+    const receiver = this.#receiver;
+    const screening = this.#screening;
+    const { ledger, link, runtime } = receiver;
+    const { totals } = ledger;
     waiter.givingUp = true;
     for (let polls = 0, repolls = 0; ; polls++) {
       // Messages that are on their way back are still there to be had.
-      while (source.returning) await source.returning;
-      if (!this.#waiters.has(waiter) || source.held) break;
+      while (receiver.returning) await receiver.returning;
+      if (!this.#waiters.has(waiter) || receiver.held) break;
       const { received } = totals;
-      if (!deliveries.next) {
-        if (!link.reachable) break;
+      if (!screening.next) {
+        if (!link.reachable || ledger.buffer.barriers > 0) break;
         // The poll goes first, so that it drains the credit that this receive has and does not add to it.
-        const answered = source.poll(1);
+        const answered = receiver.poll(1);
         this.#owner.waitingChanged(0);
         await answered;
-        if (totals.received === received && !deliveries.next && !source.held) {
-          const pause = source.pauseBeforeRepoll(repolls++);
+        if (totals.received === received && !screening.next && !receiver.held) {
+          const pause = receiver.pauseBeforeRepoll(repolls++);
           if (pause === undefined) break;
           await pause;
         }
       } else if (runtime.timeSlice.spent) await new Promise(setImmediate);
       this.#serve();
-      const [check] = deliveries.checks;
+      const [check] = screening.checks;
       if (check && !(await new Deadline(runtime.settings.drainTimeoutMs).allow(check))) break;
       this.#serve();
       if (polls >= MAX_POLLS && !link.request.browse) break;

@@ -1,16 +1,31 @@
+import { setMaxListeners } from 'node:events';
 import { Chain, type Place } from '@rhea-jms/flow';
-import { channels, type ProcessDiagnostic, type ReceiveDiagnostic } from '../connection/diagnostics';
+import { channels, type ProcessDiagnostic } from '../connection/diagnostics';
 import { callAs, type ListenerRun } from '../connection/running-listeners';
 import { describeDestination } from '../message/destination';
 import { JmsError, type MessageIdentity, RejectError, TimeoutError } from '../message/errors';
-import { Message, type MessageOwner } from '../message/message';
-import type { Incoming } from './ledger';
-import type { Source } from './receiver';
+import type { Acknowledger } from './acknowledge/acknowledger';
+import type { Attempt } from './attempt';
+import type { Message } from './message';
+import { diagnosticOf } from './receipt';
+import type { Receiver } from './receiver';
+import type { Scheduler } from './scheduler';
 
-/** A listener's second argument. */
-interface Context {
-  readonly session: unknown;
-  readonly signal: AbortSignal;
+/** One message or a batch, and how to handle it. */
+export interface Call {
+  /** One, unless `batched`. */
+  readonly taken: readonly Attempt[];
+  /** Whether the listener takes an array. */
+  readonly batched?: boolean;
+  readonly listener: (input: never, context: never) => unknown;
+  /** The session that the listener belongs to, and what it is given for that. */
+  readonly session: object;
+  readonly publicSession: unknown;
+  readonly acknowledger: Acknowledger;
+  /** Says whether it has told the application of the failure. */
+  failed?(messages: readonly Message[], error: unknown): boolean;
+  /** Not called if the call was abandoned. */
+  ended?(): void;
 }
 
 interface Run {
@@ -22,32 +37,17 @@ interface Run {
   timer: NodeJS.Timeout | undefined;
 }
 
-/** One message or a batch, and how to handle it. */
-export interface Call {
-  /** One, unless `batched`. */
-  readonly taken: readonly Incoming[];
-  /** Whether the listener takes an array. */
-  readonly batched?: boolean;
-  readonly session: object;
-  /** Its acknowledger says what a success or a failure means for the message. */
-  readonly owner: MessageOwner;
-  readonly listener: (input: never, context: never) => unknown;
-  readonly context: Context;
-  /** Runs around the listener, and can fail the call too. */
-  readonly around?: ((listen: () => unknown) => unknown) | undefined;
-  /** Says whether the failure is to count against the message. Without this, it is reported and counts. */
-  failed?(messages: readonly Message[], error: unknown): boolean;
-  /** The message has been settled or has begun its retry. Not called if the call was abandoned. */
-  ended?(failed: boolean): void;
-}
-
 /** The only caller of listeners, for consumers and pools alike. */
 export class Runner {
-  readonly #source: Source;
+  readonly #receiver: Receiver;
+  readonly #scheduler: Scheduler;
   readonly #runs = new Chain<Run>();
+  /** Calls with no time limit share a signal until it aborts, since making one costs more than a whole message. */
+  #shared = sharedController();
 
-  constructor(source: Source) {
-    this.#source = source;
+  constructor(receiver: Receiver, scheduler: Scheduler) {
+    this.#receiver = receiver;
+    this.#scheduler = scheduler;
   }
 
   get running(): number {
@@ -58,16 +58,16 @@ export class Runner {
 
   /** Says whether the listener is still running. If so, `resume` is called when it has ended. */
   run(call: Call, resume?: () => void): boolean {
-    const { taken, session, owner, around } = call;
-    const { runtime, settings } = this.#source;
-    const messages = taken.map((incoming) => new Message(incoming, owner));
+    const { taken, session, acknowledger } = call;
+    const { runtime, settings } = this.#receiver;
+    const messages = taken.map((attempt) => acknowledger.handOver(attempt, 'listener'));
     const abort = settings.listenerTimeoutMs === undefined ? undefined : new AbortController();
     const run: Run = { call, listener: runtime.listeners.begin(this, session), messages, abort, timer: undefined };
     const place = this.#runs.add(run);
-    for (const incoming of taken) owner.acknowledger.handedOver(incoming);
     let result: unknown;
     try {
-      result = around ? around(() => this.#listen(run, call)) : this.#listen(run, call);
+      result = this.#listen(run);
+      if (acknowledger.afterListener) result = Promise.resolve(result).then(() => acknowledger.afterListener?.(taken));
       if (isThenable(result)) {
         Promise.resolve(result).then(
           () => this.#end(place, undefined, resume),
@@ -85,109 +85,108 @@ export class Runner {
 
   /** Gives up on the running listeners: their messages come again, and nothing that they do from here on counts. */
   abandon(reason: JmsError): void {
-    const { runtime, deliveries } = this.#source;
-    for (const { call, listener, abort, timer } of this.#runs.removeAll()) {
+    const { runtime, ledger } = this.#receiver;
+    const runs = this.#runs.toArray();
+    this.abortSignals(reason);
+    this.#runs.removeAll();
+    for (const { call, listener, timer } of runs) {
       clearTimeout(timer);
-      if (abort) queueMicrotask(() => abort.abort(reason));
+      listener.abandoned = true;
       runtime.listeners.end(listener);
-      deliveries.giveBack(
-        call.taken.filter((incoming) => !deliveries.retry.holds(incoming)),
-        'failed',
-      );
+      call.acknowledger.abandon();
     }
+    for (const { call } of runs) for (const { incoming } of call.taken) ledger.done(incoming);
   }
 
-  /** Tells the running listeners that nobody waits for them any longer. */
+  /** Tells the running listeners that their work is no longer wanted. */
   abortSignals(reason: JmsError): void {
-    for (const { abort } of this.#runs.toArray()) queueMicrotask(() => abort?.abort(reason));
+    if (this.#runs.size === 0) return;
+    const controllers = [this.#shared, ...this.#runs.toArray().map(({ abort }) => abort)];
+    this.#shared = sharedController();
+    for (const controller of controllers) if (controller) queueMicrotask(() => controller.abort(reason));
   }
 
-  report(taken: readonly Incoming[], cause: unknown): void {
-    const { destination } = this.#source.link.request;
-    const what = taken.length > 1 ? ` with a batch of ${taken.length}, whose messages are now tried one at a time` : '';
-    const problem = `The listener of ${describeDestination(destination)} failed${what}.`;
-    const identity = this.#identityOf(taken);
-    this.#source.runtime.report(new JmsError(problem, { ...identity, code: 'LISTENER_FAILED', cause }));
+  #listen(run: Run): unknown {
+    if (!channels.processStart.hasSubscribers && !channels.processEnd.hasSubscribers) return this.#callInTime(run);
+    const diagnostic = diagnosticOf((run.call.taken[0] as Attempt).incoming, run.messages[0]);
+    const batch = run.call.batched ? { batch: run.messages } : undefined;
+    return callObserved({ ...diagnostic, ...batch, call: () => this.#callInTime(run) });
   }
 
-  #identityOf(taken: readonly Incoming[]): MessageIdentity {
-    const { identity } = taken[0] as Incoming;
-    return taken.length > 1 ? { ...identity, messageId: undefined } : identity;
-  }
-
-  #listen(run: Run, call: Call): unknown {
-    if (!channels.processStart.hasSubscribers && !channels.processEnd.hasSubscribers)
-      return this.#callInTime(run, call);
-    const receipt = receiptOf(this.#source, run.messages[0] as Message);
-    const batch = call.batched ? { batch: run.messages } : undefined;
-    return callObserved({ ...receipt, ...batch, call: () => this.#callInTime(run, call) });
-  }
-
-  #callInTime(run: Run, { taken, batched, listener, context }: Call): unknown {
-    const { abort, messages } = run;
+  #callInTime(run: Run): unknown {
+    const { abort, messages, call } = run;
+    const { taken } = call;
     // The listener may sort or empty its array.
-    const input = (batched ? [...messages] : messages[0]) as never;
-    if (abort === undefined) return callAs(run.listener, listener, input, context as never);
-    const result = callAs(run.listener, listener, input, { session: context.session, signal: abort.signal } as never);
-    if (!isThenable(result)) return result;
-    const { listenerTimeoutMs } = this.#source.settings;
+    const input = call.batched ? [...messages] : messages[0];
+    const context = { session: call.publicSession, signal: (abort ?? this.#shared).signal };
+    const result = callAs(run.listener, call.listener, input as never, context as never);
+    if (abort === undefined || !isThenable(result)) return result;
+    const { listenerTimeoutMs } = this.#receiver.settings;
     return new Promise((resolve, reject) => {
+      let held: (() => void)[] = [];
+      const letFollowersGo = () => {
+        clearTimeout(run.timer);
+        for (const release of held.splice(0)) release();
+      };
       run.timer = setTimeout(() => {
-        const what = taken.length > 1 ? `A batch of ${taken.length} messages` : taken[0]?.label;
+        const what = taken.length > 1 ? `A batch of ${taken.length} messages` : taken[0]?.incoming.label;
         const problem = `${what} was not handled within listenerTimeoutMs (${listenerTimeoutMs} ms).`;
-        const error = new TimeoutError(problem, this.#identityOf(taken));
-        for (const incoming of taken) incoming.timedOut = true;
+        const error = new TimeoutError(problem, identityOf(taken));
+        for (const attempt of taken) attempt.holder = 'timedOut';
+        run.listener.abandoned = true;
+        // Its code may still be writing, so its group waits for it, for at most as long again.
+        held = taken.map(({ incoming }) => this.#receiver.ledger.holdFollowers(incoming));
+        run.timer = setTimeout(letFollowersGo, listenerTimeoutMs).unref();
         reject(error);
         abort.abort(error);
       }, listenerTimeoutMs);
-      Promise.resolve(result)
-        .then(resolve, reject)
-        .then(() => clearTimeout(run.timer));
+      Promise.resolve(result).then(resolve, reject).then(letFollowersGo);
     });
   }
 
-  #end(place: Place<Run>, failure: { error: unknown } | undefined, resume?: () => void): void {
+  #end(place: Place<Run>, threw: { error: unknown } | undefined, resume?: () => void): void {
     if (!this.#runs.remove(place)) return;
-    const run = place.item;
-    const { call } = run;
-    const { runtime, deliveries, prefetch } = this.#source;
-    const { taken } = call;
-    const { acknowledger } = call.owner;
-    const failed = failure !== undefined && this.#threw(call, run, failure.error);
-    for (const incoming of taken) {
-      if (!failure) acknowledger.succeeded(incoming);
-      if (!failure && incoming.choice === undefined) deliveries.retry.succeeded();
-      if (!failed || incoming.replacedBy) prefetch.finished(incoming);
-      else prefetch.narrow();
-      deliveries.done(incoming);
+    const { call, listener, messages } = place.item;
+    const { taken, acknowledger } = call;
+    const { runtime, ledger, prefetch } = this.#receiver;
+    // A listener that rejects its message has made a decision, and has not failed.
+    const rejected = threw?.error instanceof RejectError && taken.some(({ verdict }) => verdict === undefined);
+    const failed = rejected ? undefined : threw;
+    if (failed && !call.failed?.(messages, failed.error)) this.#report(taken, failed.error);
+    if (threw) acknowledger.failed(taken, { cause: rejected ? 'reject' : 'threw', error: threw.error });
+    for (const attempt of taken) {
+      const { incoming } = attempt;
+      if (!threw) acknowledger.succeeded(attempt);
+      if (attempt.holder === 'listener') attempt.holder = undefined;
+      if (failed && attempt.next?.kind !== 'waitOnBroker') prefetch.narrow();
+      else prefetch.finished(incoming);
       // A record that has waited long is freed only by a full garbage collection, and would keep its content until then.
-      if (incoming.outcome === 'accepted') incoming.content = undefined;
+      if (incoming.stage === 'settled') incoming.forgetContent();
     }
-    call.ended?.(failed);
-    runtime.listeners.end(run.listener);
+    for (const { incoming } of taken) ledger.done(incoming);
+    this.#scheduler.ended(taken, failed);
+    call.ended?.();
+    runtime.listeners.end(listener);
     resume?.();
   }
 
-  /** Says whether it is a failure. A listener that rejects its message has made a decision, and has not failed. */
-  #threw(call: Call, { messages }: Run, error: unknown): boolean {
-    const { deliveries } = this.#source;
-    const { taken } = call;
-    const { acknowledger } = call.owner;
-    const rejected = error instanceof RejectError ? taken.filter((incoming) => acknowledger.withdraw(incoming)) : [];
-    if (rejected.length > 0) {
-      if (taken.length > 1) deliveries.retry.batchFailed(rejected);
-      else void deliveries.retry.reject(taken[0] as Incoming, error);
-      return false;
-    }
-    if (!call.failed) this.report(taken, error);
-    const counts = call.failed?.(messages, error) ?? true;
-    // A listener that ran out of time cannot be left to settle its message, in any mode.
-    const open = taken.filter((each) => (each.timedOut ? acknowledger.withdraw(each) : acknowledger.failed(each)));
-    if (taken.length > 1) deliveries.retry.batchFailed(open);
-    else if (!counts) deliveries.requeue(open, false);
-    else if (open[0]) deliveries.retry.failed(open[0], error);
-    return true;
+  #report(taken: readonly Attempt[], cause: unknown): void {
+    const { link, runtime } = this.#receiver;
+    const what = taken.length > 1 ? ` with a batch of ${taken.length}, whose messages are now tried one at a time` : '';
+    const problem = `The listener of ${describeDestination(link.request.destination)} failed${what}.`;
+    runtime.report(new JmsError(problem, { ...identityOf(taken), code: 'LISTENER_FAILED', cause }));
   }
+}
+
+function sharedController(): AbortController {
+  const controller = new AbortController();
+  setMaxListeners(0, controller.signal);
+  return controller;
+}
+
+function identityOf(taken: readonly Attempt[]): MessageIdentity {
+  const { identity } = (taken[0] as Attempt).incoming;
+  return taken.length > 1 ? { ...identity, messageId: undefined } : identity;
 }
 
 function isThenable(value: unknown): value is PromiseLike<unknown> {
@@ -205,9 +204,4 @@ async function callObserved(diagnostic: ProcessDiagnostic): Promise<void> {
   } finally {
     channels.processEnd.publish(diagnostic);
   }
-}
-
-export function receiptOf({ runtime, link }: Source, message: Message): ReceiveDiagnostic {
-  const { destination, subscription } = link.request;
-  return { broker: runtime.broker, destination, subscription: subscription?.name, message };
 }

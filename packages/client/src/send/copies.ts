@@ -1,11 +1,11 @@
 /** Retries and dead letters: copies of a received message, which are confirmed before the original is accepted. */
-import { Deadline } from '../async/deadline';
+
+import { onlyWaited } from '../brokers/broker-marks';
 import type { Route, SourcePlan, SourceRequest } from '../brokers/dialect';
-import { decodeMessage } from '../codec/decode-message';
+import { decodeMessage, peekDelivery } from '../codec/decode-message';
 import { DELIVERY_TIME } from '../codec/jms-annotations';
 import { Field, HeaderField, type MessageParts } from '../codec/message-parts';
 import type { Runtime } from '../connection/runtime';
-import { SessionKeeper } from '../failover/session-keeper';
 import type { MessageContent } from '../message/content';
 import type { DeadLetterReason } from '../message/dead-letter';
 import { type Destination, describeDestination } from '../message/destination';
@@ -16,16 +16,13 @@ import {
   UnsupportedFeatureError,
 } from '../message/errors';
 import { long } from '../message/typed';
-import type { SessionCore } from '../session/session-core';
 import { checkDelay, DEFAULT_PRIORITY } from './compose';
-import { attemptCount, EARLIER_ATTEMPTS, errorText, writeDeadLetter } from './dead-letters';
+import { attemptCount, EARLIER_ATTEMPTS, eraseDeadLetter, errorText, writeDeadLetter } from './dead-letters';
 import { delayedTarget, destinationTarget } from './link-targets';
 import { isObserved, observed } from './observed';
-import { ProducerCore } from './producer-core';
+import { ProducerCore, type SendingSession } from './producer-core';
 import { expirationOf, keepLifetime, partsToResend, setExpiration } from './resending';
 import { type LinkTarget, senderSpec } from './send-queue';
-
-export { earlierAttempts } from './dead-letters';
 
 /** Where a consumer reads. Its members are read whenever they are needed, so they must follow reconnects. */
 export interface CopySource {
@@ -48,6 +45,12 @@ export interface Original {
   readonly arrivedAt?: number;
 }
 
+/** Why a message is given up. */
+export interface Death {
+  readonly reason: DeadLetterReason;
+  readonly error?: unknown;
+}
+
 export interface CopySettings {
   readonly delaysMs?: readonly number[] | undefined;
   readonly deadLetter?: Destination | undefined;
@@ -60,51 +63,50 @@ interface Way {
   readonly target: LinkTarget;
 }
 
-const producers = new WeakMap<SessionCore, ProducerCore>();
+const producers = new WeakMap<SendingSession, ProducerCore>();
 
 /** Sends the message back to its source alone, to be delivered after `delayMs`. Resolves when that is confirmed. */
-export async function sendRetry(session: SessionCore, original: Original, delayMs: number): Promise<void> {
+export async function sendRetry(session: SendingSession, original: Original, delayMs: number): Promise<void> {
   const { runtime } = session;
-  const { dialect } = runtime.failover;
   const way = wayBack(runtime, original.source);
-  if (delayMs > 0) checkDelay(dialect, delayMs, false);
-  const parts = partsToResend(original.bytes, dialect);
-  // Its copy would be readable, and reach the application as something that it never was.
-  if (parts.wrapped) throw new MessageFormatError('A message whose headers cannot be read cannot be retried.');
-  parts.annotations.write(EARLIER_ATTEMPTS, attemptCount(original.attempts));
-  keepLifetime(parts, original.arrivedAt ?? Date.now());
-  await sendCopy(session, original, parts, way, Math.ceil(delayMs));
+  if (delayMs > 0) checkDelay(runtime.failover.dialect, delayMs, false);
+  const edit = (parts: MessageParts) => {
+    // Its copy would be readable, and reach the application as something that it never was.
+    if (parts.wrapped) throw new MessageFormatError('A message whose headers cannot be read cannot be retried.');
+    if (onlyWaited(peekDelivery(original.bytes))) eraseDeadLetter(parts);
+    parts.annotations.write(EARLIER_ATTEMPTS, attemptCount(original.attempts));
+    keepLifetime(parts, original.arrivedAt ?? Date.now());
+  };
+  await copy(session, original.bytes, way, edit, Math.ceil(delayMs));
 }
 
 /** Sends the message to `destination` with the story of its failure. Resolves when that is confirmed. */
 export async function sendDeadLetter(
-  session: SessionCore,
+  session: SendingSession,
   original: Original,
   destination: Destination,
-  { reason, error }: { readonly reason: DeadLetterReason; readonly error?: unknown },
+  { reason, error }: Death,
 ): Promise<void> {
   const { runtime } = session;
-  const way = wayToDeadLetters(runtime, destination);
-  const parts = partsToResend(original.bytes, runtime.failover.dialect);
   const { destination: source, subscription } = original.source.request;
   const death = { reason, error: errorText(error), source, attempts: original.attempts, time: Date.now() };
-  writeDeadLetter(parts, death, { name: subscription?.name, queue: subscriptionQueueOf(runtime, original.source) });
-  setExpiration(parts, 0);
-  await sendCopy(session, original, parts, way, 0);
+  await copy(session, original.bytes, wayToDeadLetters(runtime, destination), (parts) => {
+    writeDeadLetter(parts, death, { name: subscription?.name, queue: subscriptionQueueOf(runtime, original.source) });
+    setExpiration(parts, 0);
+  });
 }
 
 /** Sends a received message to `destination` as `change` leaves it. Resolves when that is confirmed. */
 export async function sendAgain(
-  session: SessionCore,
+  session: SendingSession,
   bytes: Buffer,
   destination: Destination,
   change: (parts: MessageParts) => void,
 ): Promise<void> {
-  const { runtime } = session;
-  const parts = partsToResend(bytes, runtime.failover.dialect);
-  setExpiration(parts, expirationOf(parts, Date.now()));
-  change(parts);
-  await sendCopy(session, { bytes }, parts, wayToDeadLetters(runtime, destination), 0);
+  await copy(session, bytes, wayToDeadLetters(session.runtime, destination), (parts) => {
+    setExpiration(parts, expirationOf(parts, Date.now()));
+    change(parts);
+  });
 }
 
 /**
@@ -112,12 +114,12 @@ export async function sendAgain(
  * such as a missing queue or permission. During a memory alarm it does not wait, since only consumers can end one.
  */
 export async function prepareCopies(
-  { runtime }: Pick<SessionCore, 'runtime'>,
+  { runtime }: Pick<SendingSession, 'runtime'>,
   source: CopySource,
   { delaysMs = [], deadLetter }: CopySettings,
   signal?: AbortSignal,
 ): Promise<void> {
-  const { failover, settings } = runtime;
+  const { failover } = runtime;
   const longest = delaysMs.reduce((one, other) => Math.max(one, other), 0);
   if (longest > 0) checkDelay(failover.dialect, longest, false);
   const back = delaysMs.length > 0 ? wayBack(runtime, source) : undefined;
@@ -129,32 +131,27 @@ export async function prepareCopies(
   }
   if (!back && !dead) return;
 
-  // On RabbitMQ a refused link ends its session, which must not be the consumer's.
-  const sessionKeeper = new SessionKeeper();
-  try {
-    await failover.run(async (epoch) => {
-      const { dialect } = epoch;
-      const tryLink = async (target: LinkTarget) => {
-        const spec = await senderSpec(failover, epoch, target);
-        return (await sessionKeeper.in(epoch)).attachSender(spec);
-      };
-      const prepare = async () => {
-        if (dead) await tryLink(dead.target);
-        if (!back) return;
-        const { route, target } = back;
-        const ladder = longest > 0 ? dialect.delayLadder : undefined;
-        await ladder?.prepare({ route, delayMs: longest, priority: DEFAULT_PRIORITY });
-        if (ladder) await tryLink(delayedTarget(target, ladder, route));
-        if (ladder && !delaysMs.includes(0)) return;
-        const { reply } = await tryLink(target);
-        const refusal = longest > 0 && dialect.delayRefusalIn?.(reply);
-        if (refusal) throw refusal;
-      };
-      await dialect.unlessBlocked(prepare());
-    }, signal);
-  } finally {
-    await new Deadline(settings.closeTimeoutMs).allow(sessionKeeper.close());
-  }
+  await failover.run((epoch) => {
+    const { amqp, dialect } = epoch;
+    // A refused link can end its session, which must not be the consumer's.
+    const tryLink = async (target: LinkTarget) => {
+      const spec = await senderSpec(failover, epoch, target);
+      return amqp.trials.inTurn((session) => session.attachSender(spec));
+    };
+    const prepare = async () => {
+      if (dead) await tryLink(dead.target);
+      if (!back) return;
+      const { route, target } = back;
+      const ladder = longest > 0 ? dialect.delayLadder : undefined;
+      await ladder?.prepare({ route, delayMs: longest, priority: DEFAULT_PRIORITY });
+      if (ladder) await tryLink(delayedTarget(target, ladder, route));
+      if (ladder && !delaysMs.includes(0)) return;
+      const { reply } = await tryLink(target);
+      const refusal = longest > 0 && dialect.delayRefusalIn?.(reply);
+      if (refusal) throw refusal;
+    };
+    return dialect.unlessBlocked(prepare());
+  }, signal);
 }
 
 function wayBack(runtime: Runtime, source: CopySource): Way {
@@ -200,14 +197,17 @@ function wayToDeadLetters(runtime: Runtime, destination: Destination): Way {
   return { destination, route, target: destinationTarget(runtime, destination) };
 }
 
-function sendCopy(
-  session: SessionCore,
-  original: Pick<Original, 'bytes'>,
-  parts: MessageParts,
+/** Sends the received bytes with single items changed, so they keep wire types and bodies that cannot be decoded. */
+function copy(
+  session: SendingSession,
+  bytes: Buffer,
   { destination, route, target }: Way,
-  delayMs: number,
+  edit: (parts: MessageParts) => void,
+  delayMs = 0,
 ): Promise<unknown> {
   const { runtime } = session;
+  const parts = partsToResend(bytes, runtime.failover.dialect);
+  edit(parts);
   const producer = producerOf(session);
   const calledAt = Date.now();
   if (delayMs > 0) parts.annotations.write(DELIVERY_TIME, long(calledAt + delayMs));
@@ -215,7 +215,7 @@ function sendCopy(
   // A new one for each copy. It still lets the broker recognise this copy when it is sent again after a reconnect.
   if (duplicateIdProperty !== undefined && runtime.settings.duplicateDetection)
     parts.properties.write(duplicateIdProperty, producer.nextMessageId());
-  const content = isObserved() ? readable(original.bytes) : undefined;
+  const content = isObserved() ? readable(bytes) : undefined;
   const result = {
     messageId: content?.messageId ?? '',
     destination,
@@ -236,7 +236,7 @@ function sendCopy(
   });
 }
 
-function producerOf(session: SessionCore): ProducerCore {
+function producerOf(session: SendingSession): ProducerCore {
   session.checkOpen();
   const producer = producers.get(session) ?? new ProducerCore(session, undefined, {});
   producers.set(session, producer);

@@ -1,4 +1,4 @@
-import { type Annotated, brokerDeathOf, recordedDeath } from '../brokers/broker-marks';
+import { type Annotated, brokerDeathOf, REPLAY_MARK, recordedDeath } from '../brokers/broker-marks';
 import type { MessageParts } from '../codec/message-parts';
 import type { MessageContent } from '../message/content';
 import type { DeadLetter } from '../message/dead-letter';
@@ -28,6 +28,16 @@ export function deadLetterOf(content: Pick<MessageContent, 'annotation' | 'prope
   return brokerDeathOf(content) ?? recordedDeath((key) => content.properties[deadLetterProperties[key]]);
 }
 
+/** Whether a consumer or a broker has given the message up. One that expired may only have waited for its turn. */
+export function hasDied(content: Pick<MessageContent, 'annotation' | 'properties'>): boolean {
+  return (deadLetterOf(content)?.reason ?? 'expired') !== 'expired';
+}
+
+/** Whether this client has sent the message again, straight to its queue and so with no routing key of its own. */
+export function isCopy(message: Annotated): boolean {
+  return (message.annotation(EARLIER_ATTEMPTS) ?? message.annotation(REPLAY_MARK)) !== undefined;
+}
+
 /** The attempts that a message had before it was sent back for a retry. They end when a broker dead-letters it. */
 export function earlierAttempts(message: Annotated): number {
   const attempts = message.annotation(EARLIER_ATTEMPTS);
@@ -55,6 +65,10 @@ export function writeDeadLetter({ properties }: MessageParts, death: DeadLetter,
   properties.write(names.subscriptionQueue, subscription.queue);
   properties.write(names.attempts, death.attempts === undefined ? undefined : attemptCount(death.attempts));
   properties.write(names.time, death.time === undefined ? undefined : long(death.time));
+}
+
+export function eraseDeadLetter({ properties }: MessageParts): void {
+  for (const name of Object.values(deadLetterProperties)) properties.delete(name);
 }
 
 export function attemptCount(attempts: number) {

@@ -2,7 +2,8 @@ import { throwIfAborted } from '../async/abort';
 import { Deadline } from '../async/deadline';
 import type { Delay, DelayLadder, Dialect, Route } from '../brokers/dialect';
 import { joined, type Payload, SplitPayload } from '../codec/payload';
-import { closedError } from '../connection/runtime';
+import { closedError, type Runtime } from '../connection/runtime';
+import type { SessionKeeper } from '../failover/session-keeper';
 import type { Destination } from '../message/destination';
 import {
   ConfigurationError,
@@ -13,7 +14,7 @@ import {
   TimeoutError,
 } from '../message/errors';
 import { checkDestination } from '../options/destinations';
-import type { SessionChild, SessionCore } from '../session/session-core';
+import type { Transaction } from '../transaction/transaction';
 import { checkDelay, checkPriority, checkSchema, checkSendable, compose, priorityOf, resultFor } from './compose';
 import { withHeadersFromProperties } from './header-properties';
 import { KeptHeaders } from './kept-headers';
@@ -27,6 +28,17 @@ import { type LinkTarget, SendQueue } from './send-queue';
 import { SendQueues } from './send-queues';
 
 const RELAY = '';
+
+/** The application's session, or the one for copies. */
+export interface SendingSession {
+  readonly runtime: Runtime;
+  readonly sessionKeeper: SessionKeeper;
+  /** The one that a send joins now. */
+  readonly transaction: Transaction | undefined;
+  /** What ends with the session. */
+  readonly children: { add(producer: ProducerCore): unknown; delete(producer: ProducerCore): unknown };
+  checkOpen(): void;
+}
 
 /** An encoded message, and the way that it is to take. */
 export interface Dispatch {
@@ -45,11 +57,11 @@ export interface Dispatch {
 }
 
 /** Turns calls of `send` into pending sends on the right link. */
-export class ProducerCore implements SessionChild {
+export class ProducerCore {
   readonly destination: Destination | undefined;
   /** Is given each send during its call, for an owner that may give it up. That costs far less than a signal. */
   onPending: ((send: PendingSend) => void) | undefined;
-  readonly #session: SessionCore;
+  readonly #session: SendingSession;
   readonly #defaults: DeliverySettings;
   readonly #transactional: boolean;
   readonly #idPrefix: string;
@@ -62,7 +74,7 @@ export class ProducerCore implements SessionChild {
   #error: JmsError | undefined;
 
   constructor(
-    session: SessionCore,
+    session: SendingSession,
     destination: Destination | undefined,
     defaults: DeliverySettings,
     transactional = true,

@@ -3,9 +3,9 @@
 import {
   brokerDeathOf,
   deadSubscriptionQueueOf,
+  hasShedExpiry,
   isAboutJourney,
   isReaddressed,
-  rabbitMqDeathOf,
 } from '../brokers/broker-marks';
 import type { Dialect } from '../brokers/dialect';
 import { Field, HeaderField, MessageParts } from '../codec/message-parts';
@@ -23,8 +23,7 @@ export function partsToResend(bytes: Buffer, dialect: ResendingDialect): Message
   const death = brokerDeathOf(parts);
   if (death !== undefined) writeDeadLetter(parts, death, { queue: deadSubscriptionQueueOf(parts) });
   if (isReaddressed(parts)) parts.fields.write(Field.To, death?.source.name);
-  // RabbitMQ cancels the expiry of what it dead-letters, but cannot take the time out.
-  if (rabbitMqDeathOf(parts) !== undefined) setExpiration(parts, 0);
+  if (hasShedExpiry(parts)) setExpiration(parts, 0);
   dialect.fitForResending(parts);
   for (const key of annotations.keys()) if (key === EARLIER_ATTEMPTS || isAboutJourney(key)) annotations.delete(key);
   header.delete(HeaderField.FirstAcquirer);

@@ -1,16 +1,12 @@
-import { Deadline } from '../async/deadline';
 import { closedError } from '../connection/runtime';
 import { type WaitOptions, waitRules } from '../connection/wait-options';
 import type { Destination } from '../message/destination';
-import { ConnectionError, type JmsError } from '../message/errors';
-import { Message } from '../message/message';
+import { ConnectionError } from '../message/errors';
 import { integer, type Rules } from '../options/check';
-import { withoutCopies } from '../options/consumer-options';
-import { NoAcknowledger } from '../receive/acknowledge/automatic';
-import { Source } from '../receive/receiver';
-import { Receives } from '../receive/receives';
+import type { Message } from '../receive/message';
 import { selectorRule } from './consumer';
-import type { SessionChild, SessionCore } from './session-core';
+import { Reader } from './reader';
+import type { SessionCore } from './session-core';
 
 /** What a browser lists. */
 export interface BrowserOptions extends WaitOptions {
@@ -31,77 +27,16 @@ const DEFAULT_PREFETCH = 100;
 const QUIET_MS = 20;
 const EMPTY_DRAINS_AT_END = 2;
 
-const looker = { acknowledger: new NoAcknowledger(), closed: false };
-
-/** One pass over a queue. It has no holds, since copies strand nothing. */
-class Pass implements SessionChild {
-  readonly source: Source;
-  readonly #receives: Receives;
-  #closed = false;
-  #error: JmsError | undefined;
-
-  constructor(session: SessionCore, destination: Destination, { selector, prefetch }: BrowserOptions) {
-    const { runtime, sessionKeeper } = session;
-    const { consumer } = runtime.settings;
-    const inherited = consumer.prefetch === 'auto' ? DEFAULT_PREFETCH : consumer.prefetch;
-    const settings = { ...withoutCopies(consumer), prefetch: prefetch ?? inherited };
-    const reader = {
-      changed: () => this.#receives.changed(),
-      freed: () => this.#fetch(),
-      ended: (error: JmsError | undefined) => {
-        session.children.delete(this);
-        if (error) this.end(error);
-      },
-    };
-    this.source = new Source(
-      runtime,
-      sessionKeeper,
-      { destination, selector, browse: true, presettled: true },
-      settings,
-      reader,
-    );
-    this.#receives = new Receives(this.source, {
-      handOver: (incoming) => {
-        looker.acknowledger.handedOver(incoming);
-        this.source.deliveries.done(incoming);
-      },
-      waitingChanged() {},
-    });
+async function nextOf(pass: Reader): Promise<Message | null> {
+  for (let emptyDrains = 0; emptyDrains < EMPTY_DRAINS_AT_END && !pass.closed; emptyDrains++) {
+    const message = await pass.next(QUIET_MS);
+    if (message !== null) return message;
   }
-
-  async next(): Promise<Message | null> {
-    this.#fetch();
-    for (let emptyDrains = 0; emptyDrains < EMPTY_DRAINS_AT_END && !this.#closed; emptyDrains++) {
-      const incoming = await this.#receives.next(QUIET_MS, undefined);
-      if (incoming !== null) return new Message(incoming, looker);
-    }
-    // A list that was cut short must not look complete.
-    if (this.#error) throw this.#error;
-    if (!this.#closed && !this.source.link.reachable)
-      throw new ConnectionError('The link was lost before the end of the queue.');
-    return null;
-  }
-
-  closeBegan(): void {
-    this.#closed = true;
-    this.#receives.endAll(undefined);
-  }
-
-  close(): Promise<void> {
-    this.closeBegan();
-    return this.source.close(new Deadline(this.source.runtime.settings.closeTimeoutMs));
-  }
-
-  end(error: JmsError | undefined): void {
-    this.#error ??= error;
-    this.source.link.abandon();
-    this.closeBegan();
-  }
-
-  #fetch(): void {
-    const window = Math.max(1, this.source.prefetch.size);
-    this.source.want(window, Math.floor(window / 2));
-  }
+  // A list that was cut short must not look complete.
+  if (pass.error) throw pass.error;
+  if (!pass.closed && !pass.receiver.link.reachable)
+    throw new ConnectionError('The link was lost before the end of the queue.');
+  return null;
 }
 
 /** Lists a queue's messages and leaves them there. Each iteration begins at the head, started connection or not. */
@@ -109,7 +44,7 @@ export class Browser<Body = unknown> implements AsyncIterable<Message<Body>>, As
   readonly #session: SessionCore;
   readonly #destination: Destination;
   readonly #options: BrowserOptions;
-  readonly #passes = new Set<Pass>();
+  readonly #passes = new Set<Reader>();
   #closed = false;
 
   /** @internal */
@@ -128,7 +63,7 @@ export class Browser<Body = unknown> implements AsyncIterable<Message<Body>>, As
   async *[Symbol.asyncIterator](): AsyncIterableIterator<Message<Body>> {
     const pass = await this.#begin(undefined);
     try {
-      for (let message = await pass.next(); message !== null; message = await pass.next())
+      for (let message = await nextOf(pass); message !== null; message = await nextOf(pass))
         yield message as Message<Body>;
     } finally {
       await this.#finish(pass);
@@ -146,17 +81,19 @@ export class Browser<Body = unknown> implements AsyncIterable<Message<Body>>, As
     return this.close();
   }
 
-  async #begin(signal: AbortSignal | undefined): Promise<Pass> {
+  async #begin(signal: AbortSignal | undefined): Promise<Reader> {
     if (this.#closed) throw closedError('browser', undefined);
     this.#session.checkCanConsume();
-    const pass = new Pass(this.#session, this.#destination, this.#options);
-    await this.#session.adopt(pass, () => pass.source.open(signal));
+    const { prefetch: inherited } = this.#session.runtime.settings.consumer;
+    const { selector, prefetch = inherited === 'auto' ? DEFAULT_PREFETCH : inherited } = this.#options;
+    const choice = { destination: this.#destination, selector, browse: true };
+    const pass = await new Reader(this.#session, choice, {}, prefetch).open(signal);
     this.#passes.add(pass);
     if (this.#closed) pass.closeBegan();
     return pass;
   }
 
-  async #finish(pass: Pass): Promise<void> {
+  async #finish(pass: Reader): Promise<void> {
     if (this.#passes.delete(pass)) await pass.close();
   }
 }

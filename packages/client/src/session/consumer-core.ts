@@ -1,35 +1,37 @@
-import { setMaxListeners } from 'node:events';
 import { Deadline } from '../async/deadline';
 import { channels } from '../connection/diagnostics';
 import { closedError, type Startable } from '../connection/runtime';
 import type { ConsumerStats } from '../connection/stats';
 import { IllegalStateError, type JmsError, TimeoutError } from '../message/errors';
-import { Message } from '../message/message';
 import type { ConsumerSettings } from '../options/settings';
-import { Copier } from '../receive/copier';
-import type { Dispatchable } from '../receive/dispatcher';
-import type { Incoming } from '../receive/ledger';
-import { Source } from '../receive/receiver';
-import { type Loop, Receives } from '../receive/receives';
-import { type Call, Runner, receiptOf } from '../receive/runner';
+import type { Attempt } from '../receive/attempt';
+import { isBuffered } from '../receive/ledger';
+import type { Message } from '../receive/message';
+import { diagnosticOf } from '../receive/receipt';
+import { Receiver } from '../receive/receiver';
+import { type Loop, type Received, Receives } from '../receive/receives';
+import { type Call, Runner } from '../receive/runner';
+import { Scheduler } from '../receive/scheduler';
+import { Screening } from '../receive/screening';
 import type { SourceChoice } from '../receive/source-request';
+import type { Dispatchable } from './dispatcher';
 import type { SessionChild, SessionCore } from './session-core';
 
-/** Takes a source's messages to a listener or to receives, and tells the source how many are wanted. */
+/** Takes a receiver's messages to a listener or to receives, and tells the receiver how many are wanted. */
 export class ConsumerCore implements SessionChild, Startable, Dispatchable {
-  readonly source: Source;
+  readonly receiver: Receiver;
   readonly session: SessionCore;
   queued = false;
   closed = false;
   /** What closed it, if the application did not. */
   error: JmsError | undefined;
   readonly receives: Receives;
+  readonly #scheduler: Scheduler;
   readonly #runner: Runner;
-  readonly #abort = new AbortController();
-  readonly #context: Call['context'];
+  readonly #publicSession: unknown;
   #listener: Call['listener'] | undefined;
   /** What `receive` returned last. Only the next call shows how long the application took over it. */
-  #lastReceived: Incoming | undefined;
+  #lastReceived: Attempt | undefined;
   #handedOver = 0;
   #surplusCheckDue = false;
   #closing: Promise<void> | undefined;
@@ -37,25 +39,28 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
   /** `publicSession` is what listeners are given for `session`. */
   constructor(session: SessionCore, publicSession: unknown, choice: SourceChoice, settings: ConsumerSettings) {
     const { runtime } = session;
-    setMaxListeners(0, this.#abort.signal);
-    this.#context = Object.freeze({ session: publicSession, signal: this.#abort.signal });
+    this.#publicSession = publicSession;
     this.session = session;
-    this.source = new Source(runtime, session.sessionKeeper, choice, settings, {
+    this.receiver = new Receiver(runtime, session.sessionKeeper, choice, settings, {
       changed: () => this.#changed(),
       freed: () => this.#updateDemand(),
-      ended: (error) => this.#sourceEnded(error),
-      copier: new Copier(session.transaction !== undefined),
+      lost: (error) => this.#runner.abortSignals(error),
+      ended: (error) => this.#receiverEnded(error),
+      transacted: session.transaction !== undefined,
     });
-    this.#runner = new Runner(this.source);
-    this.receives = new Receives(this.source, {
-      handOver: (incoming, inLoop) => this.#handOver(incoming, inLoop),
+    this.receiver.ledger.serial = settings.prefetch === 0 || settings.prefetch === 1;
+    const screening = new Screening(this.receiver);
+    this.#scheduler = new Scheduler(this.receiver, screening);
+    this.#runner = new Runner(this.receiver, this.#scheduler);
+    this.receives = new Receives(this.receiver, screening, {
+      handOver: (attempt, inLoop) => this.#handOver(attempt, inLoop),
       waitingChanged: (by) => {
         session.readers.receives += by;
         this.#updateDemand();
       },
     });
     runtime.startables.add(this);
-    if (!runtime.started) this.source.hold('stopped');
+    if (!runtime.started) this.receiver.hold('stopped');
     this.#updateDemand();
   }
 
@@ -69,15 +74,15 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
 
   cameToRest(): Promise<void> {
     this.session.acknowledger.flush();
-    return this.source.cameToRest();
+    return this.receiver.cameToRest();
   }
 
   stats(): ConsumerStats {
-    return this.source.stats(this.#runner.running);
+    return this.receiver.stats(this.#runner.running);
   }
 
   setListener(listener: Call['listener'] | undefined): void {
-    const { readers, runtime } = this.session;
+    const { readers, runtime, acknowledger } = this.session;
     if (listener && readers.receives > 0) {
       throw new IllegalStateError(
         'A receive is waiting on this session, so it cannot have a listener. Use another session.',
@@ -86,8 +91,11 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     readers.listeners += (listener ? 1 : 0) - (this.#listener ? 1 : 0);
     this.#listener = listener;
     if (listener) runtime.listenerWaits();
-    this.#updateDemand();
-    this.#changed();
+    if (listener) acknowledger.movesOn();
+    // Only a listener can close the breaker.
+    else if (this.closed) this.#scheduler.suspend();
+    else this.#scheduler.reset();
+    this.receiver.wake();
   }
 
   checkCanReceive(): void {
@@ -100,9 +108,10 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
   }
 
   /** The next message for a `receive` or a loop. */
-  next(timeoutMs: number, signal: AbortSignal | undefined, loop?: Loop): Incoming | Promise<Incoming | null> {
-    if (this.#lastReceived) this.source.prefetch.finished(this.#lastReceived);
+  next(timeoutMs: number, signal: AbortSignal | undefined, loop?: Loop): Received | Promise<Received | null> {
+    if (this.#lastReceived) this.receiver.prefetch.finished(this.#lastReceived.incoming);
     this.#lastReceived = undefined;
+    this.session.acknowledger.movesOn();
     return this.receives.next(timeoutMs, signal, loop);
   }
 
@@ -111,35 +120,34 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     return channels.receive.hasSubscribers ? performance.now() : undefined;
   }
 
-  received(incoming: Incoming, askedAt: number | undefined): Message {
-    const message = new Message(incoming, this.session);
+  received({ attempt, message }: Received, askedAt: number | undefined): Message {
     if (!channels.receive.hasSubscribers) return message;
     const waitedMs = askedAt === undefined ? 0 : performance.now() - askedAt;
-    channels.receive.publish({ ...receiptOf(this.source, message), waitedMs });
+    channels.receive.publish({ ...diagnosticOf(attempt.incoming, message), waitedMs });
     return message;
   }
 
   /** A `receive` has returned the message, or a loop has moved on from it or has ended early. */
-  finished(incoming: Incoming, succeeded: boolean): void {
+  finished(attempt: Attempt, succeeded: boolean): void {
     const { acknowledger } = this.session;
     this.#handedOver--;
-    if (succeeded) acknowledger.succeeded(incoming);
-    else if (acknowledger.failed(incoming)) this.source.deliveries.retry.abandoned(incoming);
-    if (succeeded) this.#lastReceived = incoming;
-    this.source.deliveries.done(incoming);
+    if (succeeded) acknowledger.succeeded(attempt);
+    else acknowledger.loopEnded(attempt);
+    if (succeeded) this.#lastReceived = attempt;
+    this.receiver.ledger.done(attempt.incoming);
   }
 
   dispatch(resume: () => void): 'idle' | 'done' | 'running' {
     const listener = this.#listener;
-    const incoming = listener && this.source.deliveries.take();
-    if (listener === undefined || incoming === undefined) return 'idle';
+    const taken = listener && this.#scheduler.take();
+    if (listener === undefined || !taken?.length) return 'idle';
     const { session } = this;
-    const call = { taken: [incoming], session, owner: session, listener, context: this.#context };
+    const call = { taken, listener, session, publicSession: this.#publicSession, acknowledger: session.acknowledger };
     return this.#runner.run(call, resume) ? 'running' : 'done';
   }
 
   async pause(): Promise<void> {
-    this.source.hold('paused');
+    this.receiver.hold('paused');
     await this.session.runtime.listeners.ended(this.#runner.owns);
     await this.cameToRest();
   }
@@ -147,12 +155,12 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
   async close(): Promise<void> {
     const { listeners, settings, lostReaders } = this.session.runtime;
     lostReaders.delete(this);
-    this.source.hold('closing');
+    this.receiver.hold('closing');
     this.closeBegan();
     const inTime = await new Deadline(settings.closeTimeoutMs).allow(listeners.ended(this.#runner.owns));
     if (!inTime) this.#abortListener(undefined);
     this.session.acknowledger.flush();
-    this.#closing ??= this.source.close(new Deadline(settings.closeTimeoutMs));
+    this.#closing ??= this.receiver.close(new Deadline(settings.closeTimeoutMs));
     await this.#closing;
     this.session.runtime.startables.delete(this);
   }
@@ -165,7 +173,7 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
 
   end(error: JmsError | undefined): void {
     if (!this.closed) this.error = error;
-    this.source.link.abandon();
+    this.receiver.link.abandon();
     this.receives.endAll(error);
     this.closeBegan();
     this.#abortListener(error);
@@ -175,10 +183,9 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     if (this.#runner.running === 0) return;
     const reason = error ?? new TimeoutError('The consumer has closed, and its time for a running listener is up.');
     this.#runner.abortSignals(reason);
-    queueMicrotask(() => this.#abort.abort(reason));
   }
 
-  #sourceEnded(error: JmsError | undefined): void {
+  #receiverEnded(error: JmsError | undefined): void {
     this.session.children.delete(this);
     this.session.runtime.startables.delete(this);
     if (error === undefined) return;
@@ -188,36 +195,36 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     if (!callerKnows) this.session.runtime.report(error);
   }
 
-  #handOver(incoming: Incoming, inLoop: boolean): void {
-    this.session.acknowledger.handedOver(incoming);
-    incoming.inLoop = inLoop;
+  #handOver(attempt: Attempt, inLoop: boolean): Message {
+    const message = this.session.acknowledger.handOver(attempt, inLoop ? 'loop' : undefined);
     this.#handedOver++;
-    if (!inLoop) this.finished(incoming, true);
+    if (!inLoop) this.finished(attempt, true);
+    return message;
   }
 
   #updateDemand(): void {
-    const { size } = this.source.prefetch;
+    const { size } = this.receiver.prefetch;
     const wanted = this.#handedOver + (this.#listener !== undefined || this.receives.wantCredit ? 1 : 0);
-    this.source.want(Math.max(size, wanted), Math.floor(size / 2));
-    if (this.source.settings.prefetch === 0) this.#checkForSurplus();
+    this.#scheduler.want(Math.max(size, wanted), Math.floor(size / 2));
+    if (this.receiver.settings.prefetch === 0) this.#checkForSurplus();
   }
 
   #changed(): void {
     if (this.#listener !== undefined) this.session.dispatcher.wake(this);
     else if (this.receives.size > 0) this.receives.changed();
-    else if (this.source.settings.prefetch === 0) this.#checkForSurplus();
+    else if (this.receiver.settings.prefetch === 0) this.#checkForSurplus();
   }
 
   /** With prefetch 0, a message that came for a receive that has gone must not wait here for the next one. */
   #checkForSurplus(): void {
-    const { deliveries, link } = this.source;
-    if (this.#surplusCheckDue || deliveries.ledger.buffered === 0) return;
+    const { receiver } = this;
+    if (this.#surplusCheckDue || receiver.ledger.buffered === 0) return;
     this.#surplusCheckDue = true;
     setImmediate(() => {
       this.#surplusCheckDue = false;
-      const unwanted = this.#listener === undefined && this.receives.size === 0 && !this.source.held;
-      if (unwanted && link.plan.mayHaveCompetitors)
-        deliveries.returnUnseen(deliveries.unseen().filter(({ localFailures }) => localFailures === 0));
+      const unwanted = this.#listener === undefined && this.receives.size === 0 && !receiver.held;
+      if (unwanted && receiver.link.plan.mayHaveCompetitors)
+        receiver.giveBack(receiver.ledger.select((each) => isBuffered(each) && each.left === undefined));
     });
   }
 }

@@ -2,9 +2,9 @@ import { abortable } from '../async/abort';
 import { checkFunction } from '../connection/events';
 import { signalOf, type WaitOptions, waitRules } from '../connection/wait-options';
 import type { Destination } from '../message/destination';
-import type { Message } from '../message/message';
 import { checkOptions, either, flag, integer, millisecondsOrInfinity, oneOf, type Rules, text } from '../options/check';
 import { type DeliveryOptions, deliveryRules } from '../options/consumer-options';
+import type { Message } from '../receive/message';
 import type { Loop } from '../receive/receives';
 import type { ConsumerCore } from './consumer-core';
 import type { Session } from './session';
@@ -40,7 +40,7 @@ const receiveRules: Rules<ReceiveOptions> = { ...waitRules, timeoutMs: milliseco
 export interface ListenerContext {
   /** For sends and replies. In a transacted pool it is the lane's own, and they commit with the message. */
   readonly session: Session;
-  /** Aborts at `listenerTimeoutMs`, or when a close will wait no longer. */
+  /** Aborts at `listenerTimeoutMs`, when the connection is lost, or when a close will wait no longer. */
   readonly signal: AbortSignal;
 }
 
@@ -58,7 +58,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
 
   /** What it reads from. */
   get destination(): Destination {
-    return this.#core.source.link.request.destination;
+    return this.#core.receiver.link.request.destination;
   }
 
   /** Has messages handed to `listener`, one at a time across the session. `null` removes it. */
@@ -75,8 +75,8 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
     core.checkCanReceive();
     const askedAt = core.askedAt();
     const next = core.next(options?.timeoutMs ?? Number.POSITIVE_INFINITY, options?.signal);
-    const incoming = next instanceof Promise ? await next : next;
-    return incoming && (core.received(incoming, askedAt) as Message<Body>);
+    const received = next instanceof Promise ? await next : next;
+    return received && (core.received(received, askedAt) as Message<Body>);
   }
 
   /** A message that is here or that the broker has now, or else null. */
@@ -86,7 +86,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
 
   /**
    * Every message, until the consumer closes. In auto mode one is acknowledged when the next is asked for, or by its
-   * `acknowledge()`; a loop that throws or breaks before that gives it back.
+   * `acknowledge()`; a loop that throws or breaks before that has failed it.
    */
   messages(options?: WaitOptions): AsyncIterableIterator<Message<Body>> {
     const signal = signalOf('messages()', options);
@@ -114,7 +114,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
   /** Ends a pause. Messages flow again if the connection is started. */
   async resume(): Promise<void> {
     this.#core.checkOpen();
-    this.#core.source.lift('paused');
+    this.#core.receiver.lift('paused');
   }
 
   /** Waits for its running listener and gives back unseen messages. Seen ones can still be acknowledged. */
@@ -132,17 +132,17 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
     while (!core.closed && !loop.left) {
       core.checkCanReceive();
       const askedAt = core.askedAt();
-      const incoming = await core.next(Number.POSITIVE_INFINITY, signal, loop);
-      if (incoming === null) return;
+      const received = await core.next(Number.POSITIVE_INFINITY, signal, loop);
+      if (received === null) return;
       let finished = false;
       try {
-        yield core.received(incoming, askedAt) as Message<Body>;
+        yield core.received(received, askedAt) as Message<Body>;
         finished = true;
       } finally {
-        core.finished(incoming, finished);
+        core.finished(received.attempt, finished);
       }
     }
-    // The source may have failed while the loop was busy with a message.
+    // The link may have failed while the loop was busy with a message.
     if (core.error) throw core.error;
   }
 }

@@ -1,6 +1,6 @@
 import type { Destination } from '../message/destination';
-import type { Message } from '../message/message';
 import { checkOptions } from '../options/check';
+import type { Message } from '../receive/message';
 import type { ProducerCore } from '../send/producer-core';
 import { type SendOptions, type SendResult, sendAdvice, sendRules } from '../send/send-options';
 

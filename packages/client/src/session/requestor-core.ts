@@ -3,7 +3,7 @@ import { abortError, onAbort, throwIfAborted } from '../async/abort';
 import { closedError } from '../connection/runtime';
 import { type Destination, describeDestination } from '../message/destination';
 import { ConnectionError, type JmsError, TimeoutError } from '../message/errors';
-import { Message } from '../message/message';
+import { Message } from '../receive/message';
 import type { PendingSend } from '../send/pending-send';
 import { ProducerCore } from '../send/producer-core';
 import type { MessageOptions } from '../send/send-options';
@@ -52,7 +52,7 @@ export class RequestorCore implements SessionChild {
     };
     if (!correlate) return;
     this.#sharedQueue = new ReplyQueue(session, {
-      replied: (reply) => this.#match(reply),
+      received: (reply) => this.#match(reply),
       lost: () => this.#lost(),
       failed: (error) => this.#failed(error),
     });
@@ -145,7 +145,7 @@ export class RequestorCore implements SessionChild {
     const { signal } = request.preparing;
     if (this.#sharedQueue === undefined) {
       const { finish } = request;
-      request.ownQueue = new ReplyQueue(this.#session, { replied: finish, lost: () => this.#lost(), failed: finish });
+      request.ownQueue = new ReplyQueue(this.#session, { received: finish, lost: () => this.#lost(), failed: finish });
       this.#ownQueues.add(request.ownQueue);
     }
     // The reply queue gets its name only with the next broker.

@@ -1,6 +1,6 @@
 import { type WaitOptions, waitRules } from '../connection/wait-options';
-import type { Message } from '../message/message';
 import { checkOptions, flag, millisecondsOrInfinity, type Rules } from '../options/check';
+import type { Message } from '../receive/message';
 import { type MessageOptions, messageRules } from '../send/send-options';
 import type { RequestorCore } from './requestor-core';
 

@@ -5,15 +5,16 @@ import { IllegalStateError, type JmsError } from '../message/errors';
 import type { AcknowledgeMode, Acknowledger } from '../receive/acknowledge/acknowledger';
 import { AutoAcknowledger, DupsOkAcknowledger, NoAcknowledger } from '../receive/acknowledge/automatic';
 import { ClientAcknowledger, IndividualAcknowledger } from '../receive/acknowledge/explicit';
-import { TransactedAcknowledger } from '../receive/acknowledge/transacted';
-import { Dispatcher } from '../receive/dispatcher';
-import type { Source } from '../receive/receiver';
+import { LaneAcknowledger, TransactedAcknowledger } from '../receive/acknowledge/transacted';
+import type { Receiver } from '../receive/receiver';
 import type { Transaction } from '../transaction/transaction';
+import { Transactions } from '../transaction/transactions';
+import { Dispatcher } from './dispatcher';
 
 /** A producer, consumer, browser or requestor, as the closing of its session sees it. */
 export interface SessionChild {
   /** Its deliveries stop as soon as the close begins. */
-  readonly source?: Source;
+  readonly receiver?: Receiver;
   /** The close has begun, but listeners may still be running. */
   closeBegan?(): void;
   /** Lets unfinished sends end. */
@@ -35,6 +36,7 @@ export class SessionCore implements Closable {
   readonly runtime: Runtime;
   readonly sessionKeeper: SessionKeeper;
   readonly acknowledger: Acknowledger;
+  readonly #transactions: Transactions | undefined;
   readonly dispatcher: Dispatcher;
   readonly children = new Set<SessionChild>();
   /** How many consumers have a listener, and how many receives wait: a session does one or the other. */
@@ -44,25 +46,25 @@ export class SessionCore implements Closable {
   #closing: Promise<void> | undefined;
   #error: JmsError | undefined;
 
-  /** With a `lender`, its links are on that one's AMQP session. */
-  constructor(runtime: Runtime, mode: AcknowledgeMode, lender?: SessionKeeper) {
+  /** With a `lender`, its links are on that one's AMQP session. A `lane` is one of a transacted pool. */
+  constructor(runtime: Runtime, mode: AcknowledgeMode | 'lane', lender?: SessionKeeper) {
     this.runtime = runtime;
     this.sessionKeeper = new SessionKeeper(lender);
-    this.acknowledger =
-      mode === 'transacted'
-        ? new TransactedAcknowledger(runtime.failover, this.sessionKeeper)
-        : new acknowledgers[mode]();
+    if (mode === 'transacted' || mode === 'lane') {
+      this.#transactions = new Transactions(runtime.failover, this.sessionKeeper);
+      this.acknowledger = new (mode === 'lane' ? LaneAcknowledger : TransactedAcknowledger)(this.#transactions);
+    } else this.acknowledger = new acknowledgers[mode]();
     this.dispatcher = new Dispatcher(runtime.timeSlice);
     runtime.closables.add(this);
   }
 
   get transaction(): Transaction | undefined {
-    return this.acknowledger instanceof TransactedAcknowledger ? this.acknowledger.transaction : undefined;
+    return this.#transactions?.current;
   }
 
   async open(signal: AbortSignal | undefined): Promise<void> {
     try {
-      if (this.acknowledger instanceof TransactedAcknowledger) await this.acknowledger.open(signal);
+      if (this.#transactions) await this.#transactions.open(signal);
       else await this.runtime.failover.run((epoch) => this.sessionKeeper.in(epoch), signal);
       this.checkOpen();
     } catch (error) {
@@ -73,6 +75,9 @@ export class SessionCore implements Closable {
 
   checkOpen(): void {
     if (this.closed) throw closedError('session', this.#error);
+    // The transaction is by now that of another message.
+    if (this.#transactions && this.runtime.listeners.isAbandonedBy(this))
+      throw new IllegalStateError('The time of this listener has run out, and its transaction is rolled back.');
   }
 
   /** A listener may still send while its session closes, but nothing more will be delivered. */
@@ -124,11 +129,11 @@ export class SessionCore implements Closable {
   }
 
   async #close(listenersEnded: Promise<unknown>, listenersRunning: boolean): Promise<void> {
-    const sources = [...this.children].flatMap(({ source }) => source ?? []);
+    const receivers = [...this.children].flatMap(({ receiver }) => receiver ?? []);
     // Seen messages go back first where they can, since some brokers keep the order of return.
-    for (const source of sources) source.suspend();
+    for (const receiver of receivers) receiver.suspend();
     if (!listenersRunning) this.#refuseCalls();
-    for (const source of sources) source.hold('closing');
+    for (const receiver of receivers) receiver.hold('closing');
     for (const child of this.children) child.closeBegan?.();
     await listenersEnded;
 
@@ -136,13 +141,13 @@ export class SessionCore implements Closable {
     const deadline = new Deadline(this.runtime.settings.closeTimeoutMs);
     await Promise.all([...this.children].map((child) => child.finish?.(deadline)));
     await Promise.all([
-      this.acknowledger.close(deadline),
-      ...sources.map((source) => deadline.allow(source.cameToRest())),
+      this.#transactions?.close(deadline),
+      ...receivers.map((receiver) => deadline.allow(receiver.cameToRest())),
     ]);
     // A child leaves the set when its link goes.
     const children = [...this.children];
     // A broker can drop outcomes that it has yet to apply when the session ends. A detach makes it apply them.
-    await deadline.allow(Promise.all(sources.map((source) => source.link.detach())));
+    await deadline.allow(Promise.all(receivers.map((receiver) => receiver.link.detach())));
     for (const child of children) child.end(undefined);
     await deadline.allow(
       this.runtime.abandonedAttaches.gone(({ sessionKeeper }) => sessionKeeper === this.sessionKeeper),

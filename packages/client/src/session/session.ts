@@ -5,11 +5,11 @@ import { signalOf, type WaitOptions, waitRules } from '../connection/wait-option
 import { contentOf } from '../message/content';
 import type { Destination, Queue, Topic } from '../message/destination';
 import { InvalidDestinationError, type JmsError } from '../message/errors';
-import type { Message } from '../message/message';
 import { checkOptions, oneOf, type Rules } from '../options/check';
 import { settingsFor } from '../options/consumer-options';
 import { checkDestination } from '../options/destinations';
 import type { AcknowledgeMode } from '../receive/acknowledge/acknowledger';
+import type { Message } from '../receive/message';
 import { readPrepared } from '../send/prepared-send';
 import { ProducerCore } from '../send/producer-core';
 import {
@@ -259,7 +259,7 @@ export class Session implements AsyncDisposable {
       { destination, subscription, selector, noLocal, consumerPriority, presettled },
       settings,
     );
-    await core.adopt(consumer, () => consumer.source.open(signal));
+    await core.adopt(consumer, () => consumer.receiver.open(signal));
     this.consumerCreated();
     return new Consumer(consumer);
   }

@@ -35,6 +35,10 @@ export class Transaction {
     return this.#rollbackOnly;
   }
 
+  get hasSends(): boolean {
+    return this.used || this.#sends.size > 0 || this.#rollbackOnly !== undefined;
+  }
+
   abort(cause: JmsError): void {
     if (this.#rollbackOnly !== undefined) return;
     this.#rollbackOnly = rolledBack(cause);

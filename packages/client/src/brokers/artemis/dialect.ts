@@ -8,12 +8,18 @@ import type { DialectContext, Route, SourcePlan, SourceRequest } from '../dialec
 import { GenericDialect, QUALIFIER } from '../generic/dialect';
 import { selectorForTopic } from './selector';
 
+/** Its default `max-delivery-attempts`. Only a user who may manage the broker can see the real one. */
+const DELIVERY_LIMIT = 10;
+/** Its default `amqpMinLargeMessageSize`. */
+const LARGE_MESSAGE_BYTES = 100 * 1024;
+
 export class ArtemisDialect extends GenericDialect {
   override readonly conventions = artemisConventions;
   override readonly duplicateIdProperty = '_AMQ_DUPL_ID';
   readonly blocksRelayWhenFull = true;
   readonly mayIgnoreUnsubscribe = true;
   readonly mayMisreportDeletion = true;
+  readonly skipsOnRequest = true;
   readonly #clientId: string | undefined;
 
   constructor(context: DialectContext) {
@@ -41,10 +47,15 @@ export class ArtemisDialect extends GenericDialect {
       if (this.conventions.isBrokerProperty?.(name) && !kept.includes(name)) properties.delete(name);
   }
 
+  hidesCountOf({ head }: { readonly head: Buffer }): boolean {
+    return head.length >= LARGE_MESSAGE_BYTES;
+  }
+
   override async planSource(request: SourceRequest): Promise<SourcePlan> {
     const { subscription } = request;
     if (subscription) this.#checkSubscriptionName(subscription.name);
-    const plan = await super.planSource({ ...request, selector: this.#selectorFor(request) });
+    const selector = this.#selectorFor(request);
+    const plan = { ...(await super.planSource({ ...request, selector })), deliveryLimit: DELIVERY_LIMIT };
     if (subscription === undefined || subscription.durable) return plan;
     return { ...plan, refusalIn: (loss) => clashIn(loss, subscription.name) };
   }

@@ -8,6 +8,7 @@ import { UnsupportedFeatureError } from '../../message/errors';
 import { type Described, described, int } from '../../message/typed';
 import { plainConventions, strictConventions } from '../conventions';
 import type { Dialect, DialectContext, Feature, Route, SourcePlan, SourceRequest, Subscription } from '../dialect';
+import { type DeliveryMarks, firstDelivery, type History } from '../history';
 import type { AttachReply, LinkSpec } from '../link-spec';
 import { addressKindOf, brokerName, destinationNamed, subscriptionQueueName } from '../naming';
 
@@ -29,7 +30,7 @@ export class GenericDialect implements Dialect {
   readonly conventions: Conventions;
   readonly relaysAnonymously: boolean;
   readonly duplicateIdProperty: string | undefined = undefined;
-  readonly mayNotCountFailures: boolean = false;
+  readonly rejectionIsFinal: boolean;
   readonly delayLadder = undefined;
   readonly desiredOfSenders: readonly string[] | undefined;
   readonly #context: DialectContext;
@@ -39,6 +40,7 @@ export class GenericDialect implements Dialect {
     this.broker = name === undefined ? 'This broker' : brokerName(name, context.peer);
     this.traits = context.traits;
     this.conventions = this.#offers(TEST_BROKER_MANAGEMENT) ? plainConventions : strictConventions;
+    this.rejectionIsFinal = name !== undefined || this.#offers(TEST_BROKER_MANAGEMENT);
     this.relaysAnonymously = this.#offers('ANONYMOUS-RELAY');
     this.desiredOfSenders = this.#offers(DELAY) ? undefined : [DELAY];
   }
@@ -93,8 +95,8 @@ export class GenericDialect implements Dialect {
     return false;
   }
 
-  wasReturned(): boolean {
-    return false;
+  history({ failedDeliveries: failures }: DeliveryMarks): History {
+    return failures ? { returned: true, failures, counted: failures, requeued: false } : firstDelivery;
   }
 
   fitForResending(_parts: MessageParts): void {}
@@ -130,6 +132,7 @@ export class GenericDialect implements Dialect {
       mayHaveCompetitors: lastingQueue || (request.subscription?.shared ?? false),
       outlivesLink: lastingQueue || durable,
       detachable: lastingQueue || durable,
+      queueName: destination.name.split(QUALIFIER).at(-1),
       confirm: (reply) => this.#confirm(request, reply, mustAskForSharing),
       retryRoute: () => this.#retryRoute(request, subscription),
     };

@@ -1,21 +1,28 @@
 import { randomUUID } from 'node:crypto';
 import type { BrokerTraits } from '@rhea-jms/flow';
+import { MESSAGE_TYPE } from '../../codec/jms-annotations';
 import { Field, type MessageParts } from '../../codec/message-parts';
 import type { AddressKind, MessageContent } from '../../message/content';
-import { type Destination, describeDestination, type StreamOffset } from '../../message/destination';
+import {
+  type Destination,
+  describeDestination,
+  type QueueDeclaration,
+  type StreamOffset,
+} from '../../message/destination';
 import { InvalidDestinationError, UnsupportedFeatureError } from '../../message/errors';
 import { type AmqpValue, described, int, ulong } from '../../message/typed';
 import { FIRST_ADDRESS, ORIGIN, rabbitMqDeathOf } from '../broker-marks';
 import { rabbitMqConventions } from '../conventions';
 import type { Dialect, DialectContext, Feature, Resumption, Route, SourcePlan, SourceRequest } from '../dialect';
+import { type DeliveryMarks, firstDelivery, type History } from '../history';
 import type { LinkSpec } from '../link-spec';
 import { addressKindOf, brokerName, destinationNamed } from '../naming';
 import { RabbitMqDelayLadder } from './delay';
-import { FIRST_LEVEL_MARK } from './delay-format';
+import { historyOf } from './history';
 import { RabbitMqManagement } from './management';
 import { addressOf, destinationAt, publishedAddressOf, queuePath } from './names';
 import { checkExists, checkRabbitMq } from './support';
-import { RabbitMqTopology } from './topology';
+import { deliveryLimitOf, RabbitMqTopology } from './topology';
 
 /** Keeps the user-id of a message that is sent again. RabbitMQ has not checked it. */
 const FIRST_USER_ID = 'x-opt-rhea-jms-user-id';
@@ -41,7 +48,7 @@ export class RabbitMqDialect implements Dialect {
   readonly conventions = rabbitMqConventions;
   readonly relaysAnonymously = true;
   readonly duplicateIdProperty = undefined;
-  readonly mayNotCountFailures = true;
+  readonly rejectionIsFinal = true;
   readonly delayLadder: RabbitMqDelayLadder;
   readonly #context: DialectContext;
   readonly #management: RabbitMqManagement;
@@ -122,11 +129,12 @@ export class RabbitMqDialect implements Dialect {
     return rabbitMqDeathOf(content) !== undefined;
   }
 
-  /** The ladder takes first-acquirer from every message. A quorum queue still shows a return, and a classic one cannot. */
-  wasReturned(content: MessageContent): boolean {
-    if (content.firstAcquirer !== false) return false;
-    if (content.annotation(FIRST_LEVEL_MARK) === undefined) return true;
-    return Number(content.annotation('x-acquired-count') ?? content.annotation('x-delivery-count') ?? 0) > 0;
+  history(marks: DeliveryMarks, fromStream: boolean): History {
+    return fromStream ? firstDelivery : historyOf(marks, this.traits);
+  }
+
+  doubtAboutGroup(marks: DeliveryMarks): string | undefined {
+    return marks.annotation(MESSAGE_TYPE) === undefined ? 'RabbitMQ makes that of an AMQP 0-9-1 appId.' : undefined;
   }
 
   /** RabbitMQ ends the link over another user's id, and the session over an annotation that does not begin `x-`. */
@@ -168,6 +176,7 @@ export class RabbitMqDialect implements Dialect {
         detachable: false,
         mayVanish: subscription?.durable === false,
         leave,
+        ...this.#limitsOf(name, subscription?.durable ? undefined : { type: 'classic' }),
         retryRoute: () => this.routeTo(destinationNamed(name, subscription?.durable ? 'queue' : 'temporary-queue')),
         wanted: this.#filterFor(request),
       };
@@ -198,7 +207,7 @@ export class RabbitMqDialect implements Dialect {
         return !isStream && !destination.temporary;
       },
       outlivesLink: !destination.temporary,
-      deadLetters: destination.kind === 'queue' && destination.declare?.deadLetterQueue !== undefined,
+      ...this.#limitsOf(destination.name, destination.kind === 'queue' ? destination.declare : { type: 'classic' }),
       retryRoute: () => {
         if (isStream) throw this.#unsupported('retries on a stream');
         return this.routeTo(destination);
@@ -221,6 +230,15 @@ export class RabbitMqDialect implements Dialect {
     return obstacle === 'credit'
       ? 'RabbitMQ gives no credit, as when the queue is overloaded or has no leader.'
       : 'The network is not taking what is written.';
+  }
+
+  #limitsOf(name: string, declared: QueueDeclaration | undefined) {
+    const { type, arguments: given } = declared ?? {};
+    return {
+      deliveryLimit: deliveryLimitOf(type, given?.['x-delivery-limit']),
+      requeuesInOrderOfReturn: type !== 'classic',
+      inspect: () => this.#topology.inspect(name),
+    };
   }
 
   /** Safe only where dropping a message takes it from nobody else: a subscription's own queue, or a stream. */

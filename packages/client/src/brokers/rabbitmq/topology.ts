@@ -3,7 +3,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Binding, Destination, Queue, Stream, Topic } from '../../message/destination';
 import { IllegalStateError, InvalidClientIdError, InvalidDestinationError, SecurityError } from '../../message/errors';
 import type { AmqpValue } from '../../message/typed';
-import type { SourcePlan, SourceRequest, Subscription } from '../dialect';
+import type { QueueFacts, SourcePlan, SourceRequest, Subscription } from '../dialect';
 import { CONSUMER, RabbitMqBindings } from './bindings';
 import { checked, mapOf, type RabbitMqManagement } from './management';
 import { clientIdQueueName, exchangeOf, queuePath, routingKeyOf, subscriptionQueueName, TOPIC_EXCHANGE } from './names';
@@ -84,6 +84,16 @@ export class RabbitMqTopology {
     throw new InvalidDestinationError(
       `${JSON.stringify(name)} is a ${type} queue, not a stream. Name it with queue().`,
     );
+  }
+
+  async inspect(name: string): Promise<QueueFacts> {
+    const { type, arguments: given } = (await this.#get(name)) ?? infoOf(undefined);
+    const route = given.has('x-dead-letter-routing-key') ? 'fixed' : 'byKey';
+    return {
+      deliveryLimit: deliveryLimitOf(type, given.get(DELIVERY_LIMIT)),
+      deadLetterRoute: given.has('x-dead-letter-exchange') ? route : undefined,
+      ensureDeadLetterQueue: (dead) => this.#createDeadLetterQueue(dead, type ? { 'x-queue-type': type } : {}),
+    };
   }
 
   /** Gives the queue that collects the topic's messages for this request. */
@@ -220,6 +230,15 @@ export class RabbitMqTopology {
 
 const DELIVERY_LIMIT = 'x-delivery-limit';
 const NO_DELIVERY_LIMIT = { [DELIVERY_LIMIT]: -1 };
+
+/** A policy may set another, and cannot be seen. */
+const DEFAULT_DELIVERY_LIMIT = 20;
+
+/** A queue whose type is unknown is taken to be a quorum queue. */
+export function deliveryLimitOf(type: string | undefined, argument: unknown): number {
+  const limit = Number((argument as { value?: unknown } | undefined)?.value ?? argument ?? DEFAULT_DELIVERY_LIMIT);
+  return (type ?? 'quorum') === 'quorum' && limit >= 0 ? limit : Number.POSITIVE_INFINITY;
+}
 
 function isAboutDeliveryLimit(error: unknown): boolean {
   return error instanceof InvalidDestinationError && error.message.includes(DELIVERY_LIMIT);

@@ -1,68 +1,75 @@
 import { Chain } from '@rhea-jms/flow';
-import type { Deadline } from '../../async/deadline';
 import { IllegalStateError, StaleDeliveryError } from '../../message/errors';
-import type { Choice, Incoming, Origin } from '../ledger';
+import type { Attempt } from '../attempt';
+import { Message, type MessageOwner, type Verb } from '../message';
+import type { Failure } from '../policy';
 
 /** When a session's messages are acknowledged. */
 export type AcknowledgeMode = 'auto' | 'client' | 'individual' | 'dups-ok' | 'none' | 'transacted';
 
-const fates = { retry: 'given back', release: 'given back', reject: 'rejected' };
+const LOOP_ENDED: Failure = { cause: 'loop', error: 'A loop ended with it.' };
 
-/** One acknowledge mode. By default a message stays unacknowledged until something else is said. */
-export abstract class Acknowledger {
+/** One acknowledge mode, which gives each attempt its verdict. By default a message waits until something is said. */
+export abstract class Acknowledger implements MessageOwner<Attempt> {
   abstract readonly mode: AcknowledgeMode;
-  /** Whether the application acknowledges. */
-  readonly explicit: boolean = false;
-  /** In the order in which they were handed over. */
-  readonly #unacknowledged = new Chain<Incoming>();
+  /** Set when the session has closed, and its messages have gone back. */
+  protected closed = false;
+  /** Those with no verdict, in the order in which they were handed over. */
+  readonly #open = new Chain<Attempt>();
+  /** The messages of loops that ended early. A `break` looks like a throw, and may yet be followed by a commit. */
+  #leftByLoops: Attempt[] = [];
 
-  handedOver(incoming: Incoming): void {
-    this.withdraw(incoming);
-    const place = this.#unacknowledged.add(incoming);
-    if (incoming.withAcknowledgers === undefined) incoming.withAcknowledgers = [place];
-    else incoming.withAcknowledgers.push(place);
-    if (incoming.spentOnBroker === 0) return;
-    // It may have come back because it kills the process, which must not cost the messages before it their outcome.
-    this.flush();
-    incoming.delivery.link.session.writer.flush();
-  }
+  /** Runs when a listener has returned, and can still fail it. */
+  afterListener?(taken: readonly Attempt[]): Promise<void>;
 
-  /** Leaves the message's outcome to the caller. Says whether it still had none. */
-  withdraw(incoming: Incoming): boolean {
-    return incoming.withAcknowledgers?.some((place) => this.#unacknowledged.remove(place)) ?? false;
+  handOver(attempt: Attempt, holder?: 'listener' | 'loop'): Message {
+    attempt.holder = holder;
+    attempt.inAcknowledger = this.#open.add(attempt);
+    if (attempt.incoming.history.counted > 0) {
+      // It may have come back because it kills the process, which must not cost the messages before it their outcome.
+      this.flush();
+      attempt.incoming.delivery.link.session.writer.flush();
+    }
+    return new Message(attempt, this);
   }
 
   /** Its listener has returned, `receive` returns it, or its loop asks for the next. */
-  succeeded(_incoming: Incoming): void {}
+  succeeded(_attempt: Attempt): void {}
 
-  /** Its listener threw, or its loop ended early. Says whether the caller is to have it redelivered. */
-  failed(_incoming: Incoming): boolean {
-    return false;
+  /** Nobody knows which message of a batch is at fault, so none is blamed before it has been tried alone. */
+  failed(attempts: readonly Attempt[], failure: Failure): void {
+    for (const attempt of attempts)
+      if (this.withdraw(attempt)) attempt.fail(attempts.length > 1 ? { cause: 'excused' } : failure);
   }
 
-  /** `message.acknowledge()`. */
-  acknowledge(_incoming: Incoming): void {}
+  loopEnded(attempt: Attempt): void {
+    this.#leftByLoops.push(attempt);
+  }
 
-  /** `message.retry()`, `release()` and `reject()`. A promise is a dead letter on its way. */
-  choose(incoming: Incoming, choice: Choice, reason: unknown): Promise<void> | undefined {
-    if (!this.allows(incoming, choice)) {
+  /** The application wants another message, so what a loop has left must not be acknowledged along with that. */
+  movesOn(): void {
+    if (this.#leftByLoops.length === 0) return;
+    for (const attempt of this.#leftByLoops.splice(0))
+      if (attempt.verdict === undefined) this.failed([attempt], LOOP_ENDED);
+  }
+
+  /** `message.acknowledge()`, or with a failure one of the other three. A promise is a copy on its way. */
+  say(attempt: Attempt, verb: Verb, failure: Failure | undefined): Promise<void> | undefined {
+    if (attempt.holder === 'timedOut') throw tooLate(attempt, verb, 'its listener has run past listenerTimeoutMs');
+    if (failure === undefined) return void this.acknowledge(attempt);
+    if (!this.allows(attempt, verb)) {
       throw new IllegalStateError(
-        `message.${choice}() needs a session with acknowledge: 'individual', or a running listener in auto mode, and this session has '${this.mode}'.`,
-        incoming.identity,
+        `message.${verb}() needs a session with acknowledge: 'individual', or a running listener in auto mode, and this session has '${this.mode}'.`,
+        attempt.incoming.identity,
       );
     }
-    if (!this.claim(incoming, choice)) return undefined;
-    const { origin } = incoming;
-    incoming.choice = choice;
-    if (choice === 'reject') return origin.retry.reject(incoming, reason);
-    if (choice === 'release') origin.giveBack([incoming], 'released');
-    else origin.giveBack(origin.retry.returned([incoming], 'retry() was called'), 'failed');
-    return undefined;
+    if (!this.claim(attempt, verb)) return undefined;
+    attempt.declined = true;
+    return this.decline(attempt, failure);
   }
 
   recover(): void {
-    for (const [origin, messages] of byOrigin(this.takeAll()))
-      origin.requeue(origin.retry.returned(messages, 'recover() was called'), true);
+    for (const attempt of this.takeAll()) attempt.fail({ cause: 'recover', error: 'recover() was called.' });
   }
 
   commit(): Promise<void> {
@@ -76,47 +83,65 @@ export abstract class Acknowledger {
   /** Sends the acknowledgements that were being held back. */
   flush(): void {}
 
-  /** The session is closing: what the application saw and did not acknowledge goes back as failed. */
+  /** The reader is closing: what the application saw and did not acknowledge goes back with the buffer, ahead of it. */
   abandon(): void {
+    this.closed = true;
     this.flush();
-    for (const [origin, messages] of byOrigin(this.takeAll())) origin.giveBack(messages, 'failed');
+    for (const attempt of this.takeAll()) {
+      const { incoming, receiver } = attempt;
+      attempt.verdict = { cause: 'excused' };
+      if (incoming.settlement !== undefined) continue;
+      incoming.left = 'unacknowledged';
+      if (incoming.canReturn) receiver.ledger.requeue(incoming);
+      else receiver.settler.settle(incoming, 'failed');
+    }
   }
 
-  async close(_deadline: Deadline): Promise<void> {}
+  protected acknowledge(_attempt: Attempt): void {}
+
+  protected decline(attempt: Attempt, failure: Failure): Promise<void> | undefined {
+    return attempt.fail(failure);
+  }
 
   /** A dead letter stands apart from what the session acknowledges as one. */
-  protected allows(incoming: Incoming, choice: Choice): boolean {
-    return choice === 'reject' && incoming.origin.retry.hasDeadLetter;
+  protected allows(_attempt: Attempt, verb: Verb): boolean {
+    return verb === 'reject';
+  }
+
+  protected accept(attempt: Attempt): void {
+    attempt.verdict = 'acknowledged';
+    attempt.receiver.settler.acknowledge(attempt.incoming);
+  }
+
+  /** Leaves the verdict to the caller. Says whether there was none yet. */
+  protected withdraw(attempt: Attempt): boolean {
+    return this.#open.remove(attempt.inAcknowledger);
+  }
+
+  protected takeAll(): Attempt[] {
+    return this.#open.removeAll();
   }
 
   /** Takes the message for one call of the application. Says `false` if the same has been said of it before. */
-  protected claim(incoming: Incoming, call: Choice | 'acknowledge'): boolean {
-    this.checkFresh(incoming);
-    if (this.withdraw(incoming)) return true;
-    const { choice, outcome, replacedBy } = incoming;
-    const acknowledged = outcome === 'accepted' && replacedBy === undefined;
-    if (choice === call || (call === 'acknowledge' && acknowledged)) return false;
-    const rejected = outcome === 'rejected' || replacedBy === 'deadLettered';
-    const fate = choice ? fates[choice] : acknowledged ? 'acknowledged' : rejected ? 'rejected' : 'given back';
-    throw new IllegalStateError(`message.${call}() comes too late: the message has been ${fate}.`, incoming.identity);
+  protected claim(attempt: Attempt, verb: Verb): boolean {
+    this.checkFresh(attempt);
+    if (this.withdraw(attempt)) return true;
+    const { verdict, next, declined } = attempt;
+    if (verdict === 'acknowledged' ? verb === 'acknowledge' : declined && verdict?.cause === verb) return false;
+    const fate = verdict === 'acknowledged' ? verdict : next?.kind === 'giveUp' ? 'rejected' : 'given back';
+    throw tooLate(attempt, verb, `the message has been ${fate}`);
   }
 
-  protected takeAll(): Incoming[] {
-    return this.#unacknowledged.removeAll();
-  }
-
-  /** Throws if the broker has taken the message back. */
-  protected checkFresh(incoming: Incoming): void {
-    if (incoming.outcome === undefined && incoming.origin.isStale(incoming)) {
-      this.withdraw(incoming);
-      incoming.origin.settle(incoming, 'released');
-    }
-    if (incoming.outcome === 'stale') {
-      const why = incoming.delivery.takenBack
-        ? 'This message was held for too long'
-        : 'The link that brought this message was lost';
-      throw new StaleDeliveryError(`${why}, so the broker will deliver it again.`, incoming.identity);
-    }
+  /** Throws if the message has gone back, by the session's close or the broker's doing. */
+  protected checkFresh(attempt: Attempt): void {
+    const { incoming, receiver } = attempt;
+    if (this.closed) throw new IllegalStateError('The session is closed, and its messages have gone back.');
+    if (incoming.isStale && this.withdraw(attempt)) receiver.settler.settle(incoming, 'released');
+    if (incoming.settlement !== 'stale') return;
+    const why = incoming.delivery.takenBack
+      ? 'This message was held for too long'
+      : 'The link that brought this message was lost';
+    throw new StaleDeliveryError(`${why}, so the broker will deliver it again.`, incoming.identity);
   }
 
   #notTransacted(call: string): IllegalStateError {
@@ -126,12 +151,6 @@ export abstract class Acknowledger {
   }
 }
 
-export function byOrigin(messages: readonly Incoming[]): Map<Origin, Incoming[]> {
-  const groups = new Map<Origin, Incoming[]>();
-  for (const incoming of messages) {
-    const group = groups.get(incoming.origin);
-    if (group === undefined) groups.set(incoming.origin, [incoming]);
-    else group.push(incoming);
-  }
-  return groups;
+function tooLate({ incoming }: Attempt, verb: Verb, why: string): IllegalStateError {
+  return new IllegalStateError(`message.${verb}() comes too late: ${why}.`, incoming.identity);
 }

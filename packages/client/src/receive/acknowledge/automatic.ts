@@ -1,35 +1,28 @@
-import { IllegalStateError } from '../../message/errors';
-import type { Choice, Incoming } from '../ledger';
+import type { Attempt } from '../attempt';
+import { Message } from '../message';
 import { type AcknowledgeMode, Acknowledger } from './acknowledger';
 
 /** Acknowledges a message when the application has finished with it. */
 export class AutoAcknowledger extends Acknowledger {
   readonly mode: AcknowledgeMode = 'auto';
 
-  override succeeded(incoming: Incoming): void {
-    if (this.withdraw(incoming)) this.accept(incoming);
+  override succeeded(attempt: Attempt): void {
+    if (this.withdraw(attempt)) this.accept(attempt);
   }
 
-  override failed(incoming: Incoming): boolean {
-    return this.withdraw(incoming);
+  override loopEnded(attempt: Attempt): void {
+    super.loopEnded(attempt);
+    this.movesOn();
   }
 
   /** Only a loop has a use for it: one that is about to break. */
-  override acknowledge(incoming: Incoming): void {
-    if (!incoming.inLoop) return;
-    this.checkFresh(incoming);
-    if (incoming.outcome === 'failed' || incoming.outcome === 'requeued')
-      throw new IllegalStateError('message.acknowledge() comes too late: the message has been given back.');
-    this.succeeded(incoming);
+  protected override acknowledge(attempt: Attempt): void {
+    if (attempt.holder === 'loop' && this.claim(attempt, 'acknowledge')) this.accept(attempt);
   }
 
   /** What `receive` returns is acknowledged already. */
-  protected override allows(incoming: Incoming, choice: Choice): boolean {
-    return incoming.stage === 'inUse' || incoming.choice === choice;
-  }
-
-  protected accept(incoming: Incoming): void {
-    incoming.origin.settle(incoming, 'accepted');
+  protected override allows({ holder, declined }: Attempt): boolean {
+    return holder !== undefined || declined;
   }
 }
 
@@ -39,17 +32,18 @@ const BATCH_MS = 50;
 /** Like auto, but in batches, so that a crash may repeat more. */
 export class DupsOkAcknowledger extends AutoAcknowledger {
   override readonly mode = 'dups-ok';
-  #batch: Incoming[] = [];
+  #batch: Attempt[] = [];
   #timer: NodeJS.Timeout | undefined;
 
   override flush(): void {
     clearTimeout(this.#timer);
     this.#timer = undefined;
-    for (const incoming of this.#batch.splice(0)) super.accept(incoming);
+    for (const attempt of this.#batch.splice(0)) super.accept(attempt);
   }
 
-  protected override accept(incoming: Incoming): void {
-    if (this.#batch.push(incoming) >= BATCH_SIZE || incoming.origin.control.held) this.flush();
+  protected override accept(attempt: Attempt): void {
+    attempt.verdict = 'acknowledged';
+    if (this.#batch.push(attempt) >= BATCH_SIZE || attempt.receiver.held) this.flush();
     else this.#timer ??= setTimeout(() => this.flush(), BATCH_MS);
   }
 }
@@ -58,7 +52,12 @@ export class DupsOkAcknowledger extends AutoAcknowledger {
 export class NoAcknowledger extends Acknowledger {
   readonly mode = 'none';
 
-  override handedOver(incoming: Incoming): void {
-    incoming.origin.settle(incoming, 'accepted');
+  override handOver(attempt: Attempt): Message {
+    this.accept(attempt);
+    return new Message(attempt, this);
+  }
+
+  protected override allows(): boolean {
+    return false;
   }
 }

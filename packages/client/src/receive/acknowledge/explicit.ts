@@ -1,29 +1,22 @@
-import type { Incoming } from '../ledger';
+import type { Attempt } from '../attempt';
 import { Acknowledger } from './acknowledger';
 
-/** One `acknowledge()` covers all that the session has handed over. */
+/** One `acknowledge()` covers all that the session has handed over, and that has not failed. */
 export class ClientAcknowledger extends Acknowledger {
   readonly mode = 'client';
-  override readonly explicit = true;
 
-  override acknowledge(incoming: Incoming): void {
-    this.checkFresh(incoming);
-    for (const each of this.takeAll()) each.origin.settle(each, 'accepted');
+  protected override acknowledge(attempt: Attempt): void {
+    this.checkFresh(attempt);
+    for (const each of this.takeAll()) this.accept(each);
   }
 }
 
 /** The application gives each message its own outcome. */
 export class IndividualAcknowledger extends Acknowledger {
   readonly mode = 'individual';
-  override readonly explicit = true;
 
-  /** Nobody may be left to settle the message of a listener that threw. */
-  override failed(incoming: Incoming): boolean {
-    return !incoming.inLoop && this.withdraw(incoming);
-  }
-
-  override acknowledge(incoming: Incoming): void {
-    if (this.claim(incoming, 'acknowledge')) incoming.origin.settle(incoming, 'accepted');
+  protected override acknowledge(attempt: Attempt): void {
+    if (this.claim(attempt, 'acknowledge')) this.accept(attempt);
   }
 
   protected override allows(): boolean {

@@ -1,112 +1,97 @@
-import { acceptedIn } from '../../amqp/outcomes';
-import type { Deadline } from '../../async/deadline';
-import type { Failover } from '../../failover/failover';
-import type { SessionKeeper } from '../../failover/session-keeper';
-import { ConnectionError, IllegalStateError, type JmsError } from '../../message/errors';
-import { Transaction } from '../../transaction/transaction';
-import { type Declared, TransactionIds } from '../../transaction/transaction-ids';
-import type { Incoming } from '../ledger';
-import { Acknowledger, byOrigin } from './acknowledger';
+import { doublingDelay } from '../../failover/back-off';
+import { IllegalStateError, TransactionRolledBackError } from '../../message/errors';
+import type { Transactions } from '../../transaction/transactions';
+import type { Attempt } from '../attempt';
+import type { Failure } from '../policy';
+import { Acknowledger } from './acknowledger';
 
 /**
- * Acknowledgements are sent with the commit, not before, so that a rollback is an ordinary failed delivery and no
- * message is held by a transaction that the broker has lost track of.
+ * Acknowledgements are sent with the commit, not before. So a rollback leaves its messages here, like any failure, and
+ * no message is held by a transaction that the broker has lost track of.
  */
 export class TransactedAcknowledger extends Acknowledger {
   readonly mode = 'transacted';
-  /** The one that a send joins now. */
-  transaction: Transaction;
-  readonly #failover: Failover;
-  readonly #ids: TransactionIds;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly transactions: Transactions;
 
-  constructor(failover: Failover, sessionKeeper: SessionKeeper) {
+  constructor(transactions: Transactions) {
     super();
-    this.#failover = failover;
-    this.#ids = new TransactionIds(failover, sessionKeeper);
-    this.transaction = new Transaction(this.#ids, this.#turn);
+    this.transactions = transactions;
   }
 
-  open(signal: AbortSignal | undefined): Promise<void> {
-    return this.#ids.open(signal);
-  }
-
-  /** Makes the open transaction rollback-only, and leaves its messages to the caller. */
-  abort(reason: JmsError): void {
-    if (this.takeAll().length > 0) this.transaction.abort(reason);
+  /** What was sent for a message that has failed must not be committed with the next one. */
+  override failed(attempts: readonly Attempt[], failure: Failure): void {
+    super.failed(attempts, failure);
+    if (failure.cause !== 'reject' || this.transactions.current.hasSends) void this.#rollBack({ cause: 'excused' });
   }
 
   override recover(): void {
     throw new IllegalStateError('recover() is not for a transacted session. Use rollback().');
   }
 
-  override commit(): Promise<void> {
+  override async commit(): Promise<void> {
     const received = this.takeAll();
-    return this.#end((transaction) => this.#commit(transaction, received));
-  }
-
-  /** Commits the open transaction with the acknowledgement of this message, which is not given back if that fails. */
-  commitWith(incoming: Incoming): Promise<void> {
-    return this.#end((transaction) => this.#commit(transaction, [incoming], []));
+    for (const attempt of received) attempt.verdict = 'acknowledged';
+    const acknowledgements = {
+      isLost: () => received.some(({ incoming }) => incoming.delivery.stale),
+      accept(state: Buffer) {
+        for (const { incoming, receiver } of received)
+          if (incoming.delivery.unsettled) receiver.settler.acknowledge(incoming, state);
+      },
+    };
+    try {
+      await this.transactions.commit(received.length > 0 ? acknowledgements : undefined);
+    } catch (error) {
+      this.commitFailed(received, error);
+      throw error;
+    }
+    // What is left outlived its link and exists only here, so its fate has waited for the broker's answer.
+    for (const attempt of received) this.accept(attempt);
   }
 
   override rollback(): Promise<void> {
-    const giveBack = this.#prepareReturn(this.takeAll());
-    return this.#end((transaction) => this.#rollBack(transaction, giveBack));
+    return this.#rollBack({ cause: 'recover', error: 'It was rolled back.' });
   }
 
-  override async close(deadline: Deadline): Promise<void> {
-    this.#ids.stopDeclaring();
-    await deadline.allow(this.rollback().then(() => this.#ids.discardSpare()));
+  protected override decline(attempt: Attempt, failure: Failure): Promise<void> | undefined {
+    const stored = attempt.fail(failure);
+    if (attempt.holder === 'listener') this.failed([], failure);
+    return stored;
   }
 
-  /** What is sent or received from this call on belongs to the next transaction. */
-  #end(finish: (transaction: Transaction) => Promise<void>): Promise<void> {
-    const { transaction } = this;
-    const finished = this.#turn.then(() => finish(transaction));
-    this.#turn = finished.catch(() => {});
-    this.transaction = new Transaction(this.#ids, this.#turn);
-    return finished;
+  protected commitFailed(received: readonly Attempt[], error: unknown, cause: Failure['cause'] = 'recover'): void {
+    const withBroker = received.filter(({ incoming }) => incoming.settlement === 'accepted');
+    for (const attempt of received) attempt.fail({ cause: withBroker.includes(attempt) ? 'excused' : cause, error });
+    // The broker has those that were accepted, and will send them again. The buffer must not go on ahead of them.
+    for (const [receiver, { number }] of new Map(withBroker.map((attempt) => [attempt.receiver, attempt])))
+      void receiver.shrinkTo(() => 0, number > 1 ? doublingDelay(receiver.settings.redelivery, number) : 0);
   }
 
-  async #commit(transaction: Transaction, received: Incoming[], returned = received): Promise<void> {
-    const canCommit = () => {
-      if (received.some(({ delivery }) => delivery.stale))
-        transaction.abort(new ConnectionError('A link that brought messages for it was lost.'));
-      return transaction.rollbackOnly === undefined;
-    };
-    if (canCommit()) await transaction.sendsEnded();
-    if (received.length === 0 && transaction.declared === undefined && canCommit()) return;
-    while (canCommit() && !transaction.declared?.coordinator.open) await transaction.declare();
-    if (!canCommit()) {
-      const { rollbackOnly } = transaction;
-      await this.#rollBack(transaction, this.#prepareReturn(returned));
-      throw rollbackOnly;
-    }
-    const declared = transaction.declared as Declared;
-    const state = acceptedIn(declared.id);
-    for (const incoming of received)
-      if (incoming.delivery.unsettled) incoming.origin.settle(incoming, 'accepted', state);
-    // What is left outlived its link and exists only here, so its fate waits for the broker's answer.
-    const onlyHere = byOrigin(received.filter(({ outcome }) => outcome === undefined));
-    try {
-      await this.#ids.commit(declared);
-    } catch (error) {
-      for (const [origin, messages] of onlyHere) origin.giveBack(messages, 'failed');
-      throw error;
-    }
-    for (const [origin, messages] of onlyHere) for (const incoming of messages) origin.settle(incoming, 'accepted');
+  #rollBack(failure: Failure): Promise<void> {
+    for (const attempt of this.takeAll()) attempt.fail(failure);
+    return this.transactions.rollBack();
+  }
+}
+
+/** For one lane of a transacted pool, which commits when its listener has succeeded. */
+export class LaneAcknowledger extends TransactedAcknowledger {
+  override async afterListener(taken: readonly Attempt[]): Promise<void> {
+    const failed = taken.filter(({ verdict }) => typeof verdict === 'object');
+    if (failed.length < taken.length) return this.commit();
+    await this.transactions.rollBack();
+    if (failed.some(({ declined }) => !declined))
+      throw new TransactionRolledBackError('The listener rolled back its message.');
   }
 
-  async #rollBack(transaction: Transaction, giveBack: () => Promise<void>): Promise<void> {
-    if (this.#failover.epoch !== undefined) await transaction.sendsEnded();
-    transaction.abort(new IllegalStateError('It was ended before this send went out.'));
-    await Promise.all([transaction.declared && this.#ids.rollBack(transaction.declared), giveBack()]);
+  /** The rest of a batch may still commit. */
+  protected override decline(attempt: Attempt, failure: Failure): Promise<void> | undefined {
+    return attempt.fail(failure);
   }
 
-  /** Stops delivery now. The function that it gives sends back the seen messages, and behind them the unseen ones. */
-  #prepareReturn(received: Incoming[]): () => Promise<void> {
-    const returns = [...byOrigin(received)].map(([origin, messages]) => origin.holdForReturn().bind(null, messages));
-    return async () => void (await Promise.all(returns.map((giveBack) => giveBack())));
+  protected override commitFailed(received: readonly Attempt[], error: unknown): void {
+    super.commitFailed(received, error, received.length > 1 ? 'excused' : 'threw');
+  }
+
+  protected override allows({ holder, declined }: Attempt): boolean {
+    return holder !== undefined || declined;
   }
 }

@@ -1,19 +1,45 @@
 import { types } from 'node:util';
 import { refusal } from '../async/refusal';
-import type { Acknowledger } from '../receive/acknowledge/acknowledger';
-import type { Choice, Incoming } from '../receive/ledger';
+import { onlyWaited } from '../brokers/broker-marks';
+import type { Runtime } from '../connection/runtime';
+import type { MessageKind, PropertyValue } from '../message/body';
+import { contentOf, type MessageContent } from '../message/content';
+import type { DeadLetter } from '../message/dead-letter';
+import type { Destination } from '../message/destination';
+import { ConfigurationError, IllegalStateError, type JmsError, StaleDeliveryError } from '../message/errors';
+import { asJsonValue } from '../message/json-value';
+import { checkOptions, milliseconds } from '../options/check';
 import { deadLetterOf } from '../send/dead-letters';
-import type { MessageKind, PropertyValue } from './body';
-import { contentOf, type MessageContent } from './content';
-import type { DeadLetter } from './dead-letter';
-import type { Destination } from './destination';
-import { ConfigurationError, IllegalStateError, type JmsError, StaleDeliveryError } from './errors';
-import { asJsonValue } from './json-value';
+import type { Failure } from './policy';
 
-/** What a message needs of the session that handed it over. @internal */
-export interface MessageOwner {
-  readonly acknowledger: Acknowledger;
-  readonly closed: boolean;
+/** The options of `message.retry` and `message.release`. */
+export interface RetryOptions {
+  /** How long the message waits: on the broker with `redelivery.delaysMs`, and otherwise in place. */
+  readonly delayMs?: number | undefined;
+}
+
+/** @internal */
+export type Verb = 'acknowledge' | 'retry' | 'release' | 'reject';
+
+/** How a message came to the application. @internal */
+export interface Receipt {
+  readonly runtime: Runtime;
+  /** What it was read from. */
+  readonly source: Destination;
+  readonly content: MessageContent;
+  /** What a schema made of the body. */
+  readonly checked?: { readonly value: unknown } | undefined;
+  readonly arrivedAt: number;
+  /** Of its attempt, from 1. */
+  readonly number: number;
+  readonly redelivered: boolean;
+  readonly declined?: boolean;
+  readonly holder?: string | undefined;
+}
+
+/** Who hears what the application says of a message. @internal */
+export interface MessageOwner<Own extends Receipt = Receipt> {
+  say(receipt: Own, verb: Verb, failure: Failure | undefined): Promise<void> | undefined;
 }
 
 const DEFAULT_PRIORITY = 4;
@@ -24,21 +50,21 @@ const isError = (value: unknown) => value instanceof Error || types.isNativeErro
 
 /** A received message. It cannot be changed; sending it as a body forwards its body and properties as they came. */
 export class Message<Body = unknown> {
-  readonly #incoming: Incoming;
+  readonly #receipt: Receipt;
   readonly #content: MessageContent;
-  readonly #owner: MessageOwner;
+  readonly #owner: MessageOwner | undefined;
 
-  /** @internal */
-  constructor(incoming: Incoming, owner: MessageOwner) {
-    this.#incoming = incoming;
-    this.#content = incoming.content;
+  /** With no owner it can only be looked at. @internal */
+  constructor(receipt: Receipt, owner?: MessageOwner) {
+    this.#receipt = receipt;
+    this.#content = receipt.content;
     this.#owner = owner;
   }
 
   /** What was sent; with a schema, what the schema made of it. */
   get body(): Body {
-    const { checked } = this.#incoming;
-    return (checked === undefined ? this.#content.body : (checked as { value: unknown }).value) as Body;
+    const { checked } = this.#receipt;
+    return (checked === undefined ? this.#content.body : checked.value) as Body;
   }
 
   /** What sort of body it has. */
@@ -80,9 +106,9 @@ export class Message<Body = unknown> {
   /** Where it was sent; if neither the sender nor the broker says, where it was received from. */
   get destination(): Destination {
     const content = this.#content;
-    const { origin } = this.#incoming;
+    const { runtime, source } = this.#receipt;
     if (content.to) return this.#destinationAt(content.to, content.toKind);
-    return origin.dialect.publishedTo?.(content, origin.request.destination) ?? origin.request.destination;
+    return runtime.failover.dialect.publishedTo?.(content, source) ?? source;
   }
 
   /** JMSType, which is AMQP's subject. */
@@ -132,9 +158,9 @@ export class Message<Body = unknown> {
 
   /** When it expires, in milliseconds since 1970; 0 for never. */
   get expiration(): number {
-    const { origin, arrivedAt } = this.#incoming;
+    const { runtime, arrivedAt } = this.#receipt;
     const { absoluteExpiryTime, timeToLiveMs } = this.#content;
-    if (absoluteExpiryTime && origin.dialect.hasShedExpiry(this.#content)) return 0;
+    if (absoluteExpiryTime && runtime.failover.dialect.hasShedExpiry(this.#content)) return 0;
     return absoluteExpiryTime ?? (timeToLiveMs ? arrivedAt + timeToLiveMs : 0);
   }
 
@@ -145,23 +171,24 @@ export class Message<Body = unknown> {
 
   /** Whether it may have been handed to an application before. */
   get redelivered(): boolean {
-    return this.#incoming.redelivered;
+    return this.#receipt.redelivered;
   }
 
   /** 1 for the first delivery, and at least 2 when `redelivered`. */
   get deliveryCount(): number {
-    const { attempt, redelivered } = this.#incoming;
-    return redelivered ? Math.max(2, attempt) : attempt;
+    const { number, redelivered } = this.#receipt;
+    return redelivered ? Math.max(2, number) : number;
   }
 
   /** Whether `retry()`, `release()` or `reject()` has been called, so that work done for it can be undone. */
   get declined(): boolean {
-    return this.#incoming.choice !== undefined;
+    return this.#receipt.declined ?? false;
   }
 
   /** Why and where it became a dead letter, by a consumer's doing or the broker's. Otherwise `undefined`. */
   get deadLetter(): DeadLetter | undefined {
-    return deadLetterOf(this.#content);
+    // An operator who looks at a queue sees every record, since the queue may be one of expired messages.
+    return this.#owner && onlyWaited(this.#content) ? undefined : deadLetterOf(this.#content);
   }
 
   /** The AMQP message annotations, the broker's included, but for those that this client writes for itself. */
@@ -178,21 +205,21 @@ export class Message<Body = unknown> {
    * In client mode, acknowledges all that the session has handed over; in individual mode, and in an auto-mode
    * `messages()` loop, this message. Elsewhere it does nothing. Rejects with `StaleDeliveryError` if the link was lost.
    */
-  acknowledge(): Promise<void> {
-    return this.#say('acknowledge', undefined);
+  acknowledge(...unexpected: []): Promise<void> {
+    return this.#say('acknowledge', (unexpected as unknown[])[0]);
   }
 
-  /** In a listener, or in individual mode: gives it back as failed, which counts as a delivery attempt. */
-  retry(): Promise<void> {
-    return this.#say('retry', undefined);
+  /** In a listener, or in individual mode: counts a failed attempt, as a throw does, and has it come again. */
+  retry(options?: RetryOptions): Promise<void> {
+    return this.#say('retry', options);
   }
 
-  /** In a listener, or in individual mode: gives it back with no failure counted. */
-  release(): Promise<void> {
-    return this.#say('release', undefined);
+  /** In a listener, or in individual mode: has it come again with no attempt counted. */
+  release(options?: RetryOptions): Promise<void> {
+    return this.#say('release', options);
   }
 
-  /** In a listener, or in individual mode: gives it up. It goes to `deadLetter`, or else the broker decides. */
+  /** Gives it up: it goes to `deadLetter`, or else to `<queue>.dead`. In auto mode, only in a listener or a loop. */
   reject(reason?: string | Error): Promise<void> {
     return this.#say('reject', reason);
   }
@@ -238,29 +265,33 @@ export class Message<Body = unknown> {
   }
 
   #destinationAt(address: string, kind: MessageContent['toKind']): Destination {
-    const { dialect, request } = this.#incoming.origin;
-    return dialect.destinationAt(address, kind, request.destination);
+    const { runtime, source } = this.#receipt;
+    return runtime.failover.dialect.destinationAt(address, kind, source);
   }
 
-  #say(call: 'acknowledge' | Choice, reason: string | Error | undefined): Promise<void> {
-    const { acknowledger, closed } = this.#owner;
-    const incoming = this.#incoming;
+  #say(verb: Verb, argument: unknown): Promise<void> {
+    const receipt = this.#receipt;
     try {
-      if (reason !== undefined && typeof reason !== 'string' && !isError(reason))
-        throw new ConfigurationError('The reason must be a string or an Error.');
-      if (closed && acknowledger.explicit)
-        throw new IllegalStateError('The session is closed, and its messages have gone back.');
-      if (incoming.timedOut) {
-        const problem = `message.${call}() comes too late: its listener has run past listenerTimeoutMs.`;
-        throw new IllegalStateError(problem, incoming.identity);
-      }
-      if (call !== 'acknowledge') return acknowledger.choose(incoming, call, reason) ?? done;
-      acknowledger.acknowledge(incoming);
-      return done;
+      const failure = failureOf(verb, argument);
+      if (this.#owner) return this.#owner.say(receipt, verb, failure) ?? done;
+      const identity = { messageId: this.messageId, destination: receipt.source };
+      throw new IllegalStateError(`message.${verb}() is refused: this message is only being looked at.`, identity);
     } catch (error) {
       // The loss of a link or the end of a listener's time has been reported already.
-      const known = error instanceof StaleDeliveryError || incoming.timedOut;
-      return refusal(error, () => known || incoming.origin.report(error as JmsError));
+      const known = error instanceof StaleDeliveryError || receipt.holder === 'timedOut';
+      return refusal(error, () => known || receipt.runtime.report(error as JmsError));
     }
   }
+}
+
+function failureOf(verb: Verb, argument: unknown): Failure | undefined {
+  if (verb === 'acknowledge') return void checkOptions<object>('message.acknowledge()', argument as object, {});
+  if (verb === 'reject') {
+    if (argument === undefined || typeof argument === 'string' || isError(argument))
+      return { cause: verb, error: argument };
+    throw new ConfigurationError('The reason must be a string or an Error.');
+  }
+  const options = argument as RetryOptions | undefined;
+  checkOptions(`message.${verb}()`, options, { delayMs: milliseconds });
+  return { cause: verb, error: `${verb}() was called.`, delayMs: options?.delayMs };
 }

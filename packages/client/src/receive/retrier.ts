@@ -1,0 +1,162 @@
+import { notHere, rejected } from '../amqp/outcomes';
+import { channels } from '../connection/diagnostics';
+import { doublingDelay } from '../failover/back-off';
+import type { DeadLetterReason } from '../message/dead-letter';
+import { describeDestination } from '../message/destination';
+import { JmsError } from '../message/errors';
+import { errorText } from '../send/dead-letters';
+import type { Breaker } from './breaker';
+import type { Incoming } from './incoming';
+import type { Ledger } from './ledger';
+import { afterFailure, type Failure, type Next } from './policy';
+import { diagnosticOf } from './receipt';
+import type { ReceiverLink } from './receiver-link';
+import type { Returns } from './returns';
+import type { Settler } from './settler';
+
+/** The waits before a broker is asked again for what it did not do: to store a copy, or to drop a rejected message. */
+const REPEAT_DELAYS = { initialDelayMs: 100, maxDelayMs: 5000 };
+const WAY_OUT = `Let this user create that queue and send to it, name another as "deadLetter", or set deadLetter: 'broker'.`;
+
+interface Wait {
+  readonly timer: NodeJS.Timeout | undefined;
+  /** The application asked for it, so the breaker leaves it alone. */
+  readonly asked: boolean;
+  /** Runs if the wait is cut short. */
+  readonly cut: () => void;
+}
+
+/** Carries out what `afterFailure` decides. A failed message stays here, unsettled, until its next attempt or its copy. */
+export class Retrier {
+  /** Set while the reader is stopped, paused or closing, when nothing waits here. */
+  idle = false;
+  /** The messages that stay here because their copy was refused. */
+  readonly refusals = new Map<Incoming, JmsError>();
+  readonly #waits = new Map<Incoming, Wait>();
+
+  constructor(
+    private readonly link: ReceiverLink,
+    private readonly ledger: Ledger,
+    private readonly settler: Settler,
+    private readonly returns: Returns,
+    private readonly breaker: Breaker,
+  ) {}
+
+  /** `stored` resolves when the first try at a copy has ended. */
+  failed(incoming: Incoming, failure: Failure): { readonly next: Next; readonly stored?: Promise<void> | undefined } {
+    const { attempt, failures, lifetimeLeftMs } = incoming;
+    const returnsFreely = failure.cause === 'release' && this.returns.isFree(incoming);
+    const standing = { attempt, failedBefore: failures > 0, returnsFreely, lifetimeLeftMs };
+    const next = afterFailure(failure, standing, this.link.settings, this.breaker.outage);
+    // A message that kills its process had no attempt here.
+    if (next.counts && failure.cause !== 'fatal') incoming.failures++;
+    incoming.left = incoming.failures > 0 ? 'failed' : 'excused';
+    if (incoming.isStale) this.settler.settle(incoming, 'released');
+    return { next, stored: incoming.settlement ? undefined : this.#carryOut(incoming, failure, next) };
+  }
+
+  /** For a message that this reader can neither read nor copy. It stays on the broker, and others flow. */
+  passOver(incoming: Incoming): void {
+    if (this.link.dialect.skipsOnRequest) return void this.settler.settle(incoming, 'released', notHere);
+    this.ledger.suspend(incoming, 'parked');
+    this.#waits.set(incoming, { timer: undefined, asked: true, cut: () => this.ledger.requeue(incoming) });
+  }
+
+  /** Puts the waiting messages back in the buffer now. */
+  endWaits(which: (incoming: Incoming, asked: boolean) => boolean): void {
+    for (const [incoming, { timer, asked, cut }] of [...this.#waits]) {
+      if (!which(incoming, asked)) continue;
+      clearTimeout(timer);
+      this.#waits.delete(incoming);
+      this.refusals.delete(incoming);
+      if (incoming.settlement === undefined) cut();
+    }
+  }
+
+  #carryOut(incoming: Incoming, failure: Failure, next: Next): Promise<void> | undefined {
+    const { ledger, settler } = this;
+    const { cause, error, delayMs } = failure;
+    // JMS has a recovered or rolled back message come again ahead of all later ones.
+    ledger.suspend(incoming, 'waiting', (cause === 'recover' || cause === 'loop') && next.kind === 'waitHere');
+    if (next.kind === 'giveUp')
+      return this.#copy(incoming, 'be dead-lettered', () => this.#giveUp(incoming, failure, next.reason));
+    if (next.kind === 'waitOnBroker')
+      return this.#copy(incoming, 'be sent back for a retry', () => this.#retry(incoming, error, next.ms));
+    const again = () => {
+      if (next.counts) ledger.totals.failed++;
+      else if (cause === 'release') ledger.totals.released++;
+      const goesBack = next.kind === 'return' && incoming.canReturn && !this.idle;
+      if (goesBack) settler.settle(incoming, next.counts ? 'failed' : 'released');
+      else ledger.requeue(incoming);
+    };
+    if (next.kind === 'probed' && this.returns.mayMove(incoming)) {
+      const stay = () => this.#wait(incoming, undefined, false, again);
+      void this.returns.copyToTail(incoming, stay);
+    } else if (next.kind === 'probed') this.#wait(incoming, undefined, false, again);
+    // Even with no delay, a listener that always calls retry() or release() must let timers and sockets have a turn.
+    else if (next.ms > 0 || (next.kind === 'waitHere' && cause !== 'excused' && cause !== 'recover'))
+      this.#wait(incoming, next.ms, delayMs !== undefined, again);
+    else again();
+    return undefined;
+  }
+
+  /** With no `ms`, only `endWaits` ends it. */
+  #wait(incoming: Incoming, ms: number | undefined, asked: boolean, then: () => void, cut = then): void {
+    if (this.idle || (this.breaker.state === 'open' && !asked)) return cut();
+    const over = () => this.#waits.delete(incoming) && then();
+    this.#waits.set(incoming, { timer: ms === undefined ? undefined : setTimeout(over, ms), asked, cut });
+  }
+
+  /** The original stays unsettled until the copy is stored, so trying again spends none of its attempts. */
+  #copy(incoming: Incoming, what: string, send: () => Promise<void>, tries = 1): Promise<void> {
+    const { link, ledger, settler } = this;
+    const refused = (cause: unknown) => {
+      if (incoming.isStale) settler.settle(incoming, 'released');
+      if (incoming.settlement !== undefined) return void this.refusals.delete(incoming);
+      const wayOut = link.settings.deadLetter === undefined && what === 'be dead-lettered' ? ` ${WAY_OUT}` : '';
+      const problem = `${incoming.label} could not ${what}, and stays where it is. ${errorText(cause)}${wayOut}`;
+      const error = new JmsError(problem, { ...incoming.identity, code: 'COPY_FAILED', cause });
+      if (tries === 1) link.runtime.report(error);
+      if (!this.idle) this.refusals.set(incoming, error);
+      ledger.suspend(incoming, 'parked');
+      const again = () => this.#copy(incoming, what, send, tries + 1);
+      this.#wait(incoming, doublingDelay(REPEAT_DELAYS, tries), true, again, () => ledger.requeue(incoming));
+    };
+    return settler.track(send().then(() => void this.refusals.delete(incoming), refused));
+  }
+
+  async #retry(incoming: Incoming, error: unknown, delayMs: number): Promise<void> {
+    await this.settler.sendBack(incoming, delayMs);
+    this.ledger.totals.retried++;
+    if (channels.retry.hasSubscribers)
+      channels.retry.publish({ ...diagnosticOf(incoming), attempts: incoming.attempt - 1, error, delayMs });
+  }
+
+  async #giveUp(incoming: Incoming, { cause, error }: Failure, reason: DeadLetterReason): Promise<void> {
+    const { link, settler } = this;
+    const named = link.settings.deadLetter;
+    const attempts = incoming.attempt - 1;
+    // What a listener threw may hold secrets, so only an application that rejects has its words sent to the broker.
+    const rejection = rejected(cause === 'reject' ? errorText(error) : `Given up at attempt ${attempts}`);
+    const deadLetter = named === 'broker' ? undefined : (named ?? (await link.defaultDeadLetterFor(incoming.content)));
+    if (deadLetter) {
+      const rejects = !named && link.dialect.rejectionIsFinal;
+      await settler.deadLetter(incoming, deadLetter, { reason, error }, rejects ? rejection : undefined);
+      this.ledger.totals.deadLettered++;
+      if (channels.deadLetter.hasSubscribers)
+        channels.deadLetter.publish({ ...diagnosticOf(incoming), attempts, error, reason, deadLetter });
+    } else {
+      const reject = () => settler.reject(incoming, rejection);
+      const { counted } = incoming.history;
+      // Some brokers deliver a rejected message again at once, so each further rejection of it waits longer.
+      if (link.dialect.rejectionIsFinal || counted === 0) reject();
+      else this.#wait(incoming, doublingDelay(REPEAT_DELAYS, counted), false, reject);
+    }
+    // The application knows of it if it has named the place, and has thrown, rejected or been told of the body.
+    const toldWhy = cause === 'threw' || cause === 'reject' || cause === 'invalid';
+    if (cause === 'unreadable' || (toldWhy && (named || !deadLetter))) return;
+    const fate = deadLetter ? `is now in the ${describeDestination(deadLetter)}` : 'is rejected';
+    const problem = `${incoming.label} is given up at attempt ${attempts}, and ${fate}. ${errorText(error) ?? ''}`;
+    link.runtime.report(new JmsError(problem.trim(), { ...incoming.identity, code: 'ATTEMPTS_EXHAUSTED' }));
+  }
+}

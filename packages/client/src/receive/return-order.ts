@@ -1,0 +1,78 @@
+/** Two brokers lose the order of messages that a stop gives back, each in its own way. */
+import type { Incoming } from './incoming';
+
+/** A bound on memory. No prefetch that is left to the client comes near it. */
+const MAX_FETCHED = 10_000;
+/** The broker confirms no return, so each new fetch gives it longer to take the returned messages in. */
+const REFETCH_PAUSES_MS = [5, 50, 250];
+
+/**
+ * A queue that redelivers in the order of return puts what goes back now behind the rest of an earlier return. So that
+ * rest is fetched first, and all go back together.
+ */
+export class EarlierReturns {
+  #latest: Incoming | 'returned' | undefined;
+  #askedAfter: Incoming | 'returned' | undefined;
+  #fetched = 0;
+
+  arrived(incoming: Incoming): void {
+    this.#latest = incoming;
+  }
+
+  /** How many messages to fetch before the next return. Returned ones come first, so a new one or none is the end. */
+  toFetch(): number {
+    const latest = this.#latest;
+    if (latest === this.#askedAfter || this.#fetched >= MAX_FETCHED) return 0;
+    if (latest !== 'returned' && !latest?.history.requeued) return 0;
+    this.#askedAfter = latest;
+    // Small steps, since each new message that is fetched joins those that the next reader must fetch.
+    const count = 1 + Math.floor(this.#fetched / 16);
+    this.#fetched += count;
+    return count;
+  }
+
+  returned(): void {
+    this.#latest = 'returned';
+    this.#askedAfter = undefined;
+    this.#fetched = 0;
+  }
+}
+
+/** Where newer messages can overtake those that were given back, this notices that, and says when to fetch again. */
+export class Overtaking {
+  /** The messages that were given back, in their order. */
+  #expected: { readonly key: string; readonly position: number }[] = [];
+  #refetches = 0;
+  /** A stop is rare enough to be worth one new fetch with no proof. */
+  #afterStop = false;
+
+  returned(messages: readonly Incoming[], how: 'stop' | 'refetch' | 'other'): void {
+    const returned = messages.map(({ key, position }) => ({ key, position }));
+    this.#expected = [...this.#expected, ...returned].sort((one, other) => one.position - other.position);
+    this.#afterStop ||= how === 'stop';
+    if (how !== 'refetch') this.#refetches = 0;
+  }
+
+  /** Gives a message that has come back its old position. Says whether it has passed an earlier one. */
+  arrived(incoming: Incoming): boolean {
+    const expected = this.#expected;
+    if (expected.length === 0) return false;
+    const { key } = incoming;
+    const at = expected.findIndex((each) => each.key === key);
+    if (at >= 0) incoming.position = expected.splice(at, 1)[0]?.position as number;
+    this.#afterStop &&= expected.length > 0;
+    return at !== 0;
+  }
+
+  /**
+   * After a drain: the pause before `arrivals` are fetched again, or nothing if their order is to be believed. Other
+   * consumers may have the missing messages, and one that comes first at every try has a right to, such as a priority.
+   */
+  pauseBeforeRefetch([first, ...later]: readonly Incoming[], usedAllCredit: boolean): number | undefined {
+    const overtook = later.some(({ position }) => position < (first as Incoming).position);
+    const pauseMs = overtook || (this.#afterStop && usedAllCredit) ? REFETCH_PAUSES_MS[this.#refetches++] : undefined;
+    this.#afterStop = false;
+    if (pauseMs === undefined) this.#expected = [];
+    return pauseMs;
+  }
+}
