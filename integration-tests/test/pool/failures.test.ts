@@ -168,7 +168,9 @@ describe.each(targets)('failures in a pool on $name', (target) => {
     await expect.poll(orders.deadLetters).toBe(1);
     await worker.untilHandled(2);
     expect(worker).toMatchObject({ begun: [0, 2], events: [], failures: 0 });
-    expect(worker.errors.map(({ code }) => code)).toEqual(Array(3).fill('SCHEMA_MISMATCH'));
+    // On RabbitMQ this queue shows a dead-letter route of its own, so there is no news of a copy.
+    const copied = target.family === 'rabbitmq' ? [] : ['ATTEMPTS_EXHAUSTED'];
+    expect(worker.errors.map(({ code }) => code)).toEqual([...Array(3).fill('SCHEMA_MISMATCH'), ...copied]);
   });
 
   const passingOver = { maxSession: 1, maxSequentialMessageFailure: 1, redelivery: { initialDelayMs: 600_000 } };
@@ -186,7 +188,7 @@ describe.each(targets)('failures in a pool on $name', (target) => {
     await worker.untilHandled(2);
     expect(worker).toMatchObject({ begun: [0, 1], events: [], errors: [{ code: 'MESSAGE_FORMAT' }] });
     await worker.connection.close();
-    await expect.poll(target.family === 'rabbitmq' ? orders.deadLetters : orders.depth).toBe(1);
+    await expect.poll(orders.deadLetters).toBe(1);
   });
 
   test('a message that is too large is reported, and does not count toward the pause', async () => {
@@ -210,7 +212,7 @@ describe('failures in a pool', () => {
     expect(worker).toMatchObject({ failures: 20, events: [] });
   });
 
-  test('by default a failing message backs off from 100 ms, doubling, and the pool never pauses', async () => {
+  test('by default a failing message backs off from 100 ms, doubling, and one message does not pause the pool', async () => {
     const orders = queueOn(memory);
     await orders.send(1);
     const times: number[] = [];
@@ -262,19 +264,27 @@ describe('failures in a pool', () => {
     connection.setExceptionListener((error) => errors.push(error));
     await connection.createListenerPool(orders.destination, { onMessage: fail, redelivery: { maxAttempts: 1 } });
     await connection.start();
-    await expect.poll(() => errors).toMatchObject([{ code: 'LISTENER_FAILED', cause: pausedByFailures.error }]);
+    const { error: cause } = pausedByFailures;
+    await expect
+      .poll(() => errors)
+      .toMatchObject([
+        { code: 'LISTENER_FAILED', cause },
+        { code: 'ATTEMPTS_EXHAUSTED', cause },
+      ]);
   });
 });
 
 describe.each([...classics, ...quorums])('with no dead-letter queue, $name', (target) => {
-  test('discards a rejected message', async () => {
+  test('moves a message that is given up to a queue that the client makes', async () => {
     const orders = target.queue('pool');
     onTestFinished(() => target.admin.deleteQueue(orders.name));
     await fill(target, orders, 2);
     const worker = await startPool(target, orders, { redelivery: { maxAttempts: 1 } }, (n) => n === 0 && fail());
     await worker.untilStats({ acknowledged: 1, rejected: 1 });
     await worker.connection.close();
+    onTestFinished(() => target.admin.deleteQueue(`${orders.name}.dead`));
     expect([worker.failures, await target.admin.depth(orders.name)]).toEqual([1, 0]);
+    await expect.poll(() => target.admin.depth(`${orders.name}.dead`)).toBe(1);
   });
 });
 

@@ -46,7 +46,7 @@ describe.each(targets)('order in a pool on $name', (target) => {
     expect(byGroup(worker.begun, 4)).toEqual(byGroup(range(100), 4));
   });
 
-  test('lets a message that waits for its group occupy a lane, and returns it with a failed one', async () => {
+  test('lets a message that waits for its group occupy a lane, and keeps it behind a failed one', async () => {
     const orders = queueOn(target);
     await orders.send(4, (n) => (n < 3 ? { groupId: 'a' } : {}));
     const held = latch();
@@ -59,10 +59,10 @@ describe.each(targets)('order in a pool on $name', (target) => {
     held.open();
     await worker.untilHandled(4);
     expect(worker.begun.filter((n) => n < 3)).toEqual([0, 0, 1, 2]);
-    expect(worker.pool.stats()).toMatchObject({ failed: 1, released: 2 });
+    expect(worker.pool.stats()).toMatchObject({ failed: 1, released: 0 });
   });
 
-  test('repeats messages whose acknowledgements were lost in their order, ahead of a failed one', async () => {
+  test('repeats messages whose acknowledgements were lost in their order', async () => {
     const orders = queueOn(target);
     await orders.send(4);
     const proxy = await proxyTo(target, { record: false });
@@ -74,11 +74,10 @@ describe.each(targets)('order in a pool on $name', (target) => {
     await worker.untilStats({ running: 1, buffered: 3 });
     proxy.blackHole('toBroker');
     held.open();
-    await worker.untilStats({ acknowledged: 2, failed: 1 });
+    await worker.untilStats({ acknowledged: 4, failed: 1 });
     proxy.cut();
     proxy.heal();
-    await worker.untilHandled(4);
-    expect(worker.begun).toEqual([0, 1, 2, ...range(4)]);
+    await expect.poll(() => worker.begun).toEqual([0, 1, 2, 2, 3, ...range(4)]);
   });
 
   test('goes on when its failed message has gone to another worker', async () => {
@@ -183,13 +182,13 @@ describe.each(targets)('order in a pool on $name', (target) => {
 });
 
 describe.each(present(...quorums, artemisTarget))('the delivery limit of $name', (target) => {
-  test.each(lines)('takes only the failing message, with $line', async ({ options, optionsOf }) => {
+  test.each(lines)('is not spent by a message that keeps failing, with $line', async ({ options, optionsOf }) => {
     const orders =
       target.queueType === 'quorum' ? queueOn(target, 'pool', { deliveryLimit: 4 }) : queueOn(target, 'dl');
     await orders.send(12, optionsOf);
     const worker = await startPool(target, orders.destination, options, failing(0, 99));
     await worker.untilHandled(11);
-    expect(worker.begun).toEqual([...Array(target.queueType === 'quorum' ? 5 : 3).fill(0), ...range(11, 1)]);
+    expect(worker.begun).toEqual([...Array(20).fill(0), ...range(11, 1)]);
     await expect.poll(orders.deadLetters).toBe(1);
   });
 });

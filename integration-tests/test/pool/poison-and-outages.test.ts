@@ -21,7 +21,7 @@ import {
 const byDefault = { redelivery: undefined };
 const schemaOf = (validate) => ({ '~standard': { version: 1, vendor: 'test', validate } });
 
-describe.each(classics)('with default settings on $name, which never gives a message up', (target) => {
+describe.each(classics)('with default settings on $name', (target) => {
   test.each([
     ['spread out', (n) => n % 10 === 0],
     ['at the head', (n) => n < 100],
@@ -99,7 +99,8 @@ describe.each(eachBroker)('a listener of a pool on $name', (target) => {
     await orders.send(1);
     const worker = await startPool(target, orders.destination, {}, (_n, { message }) => void message.reject('bad'));
     await expect.poll(orders.deadLetters).toBe(1);
-    expect([worker.errors, worker.pool.stats()]).toMatchObject([[], { rejected: 1, acknowledged: 0 }]);
+    const copied = target.family === 'rabbitmq' ? [] : [{ code: 'ATTEMPTS_EXHAUSTED' }];
+    expect([worker.errors, worker.pool.stats()]).toMatchObject([copied, { rejected: 1, acknowledged: 0 }]);
   });
 
   test.each(['retry', 'release'])('may %s its message', async (call) => {
@@ -127,7 +128,10 @@ describe('an asynchronous schema', () => {
     const worker = await startPool(memory, orders.destination, options, undefined, { drainTimeoutMs: 500 });
     await worker.untilHandled(2);
     await expect.poll(orders.deadLetters).toBe(1);
-    expect(worker.errors).toMatchObject([{ code: 'SCHEMA_MISMATCH', cause: { code: 'TIMEOUT' } }]);
+    expect(worker.errors).toMatchObject([
+      { code: 'SCHEMA_MISMATCH', cause: { code: 'TIMEOUT' } },
+      { code: 'ATTEMPTS_EXHAUSTED' },
+    ]);
   });
 
   test('checks a message for each lane at once', async () => {

@@ -48,14 +48,17 @@ describe.each(targets)('$name', (target) => {
     },
   );
 
-  test('in client mode a failing listener causes no redelivery, and the next message follows', async () => {
+  test('in client mode the message of a failing listener waits, and the next one follows', async () => {
     const wire = await recorded(target);
-    const { connection, consumer, stats, errors } = await startedReader(wire, await backlog(target, 3), client);
+    const { connection, consumer, stats, errors } = await startedReader(wire, await backlog(target, 3), {
+      ...client,
+      redelivery: { initialDelayMs: 600_000 },
+    });
     const seen = listen(consumer, fail);
     await expect.poll(() => errors.length).toBe(3);
     await roundTrip(connection);
     expect([numbersOf(seen), wire.outcomes()]).toEqual([range(3), []]);
-    expect(stats()).toMatchObject({ unacknowledged: 3, backingOff: 0 });
+    expect(stats()).toMatchObject({ unacknowledged: 3, backingOff: 3 });
   });
 
   test('one acknowledge covers what every consumer of the session has seen, and nothing else', async () => {
@@ -107,7 +110,11 @@ describe.each(targets)('$name', (target) => {
     const given = (...names) => range(calls.length).filter((n) => names.includes(calls[n]));
     const wire = await recorded(target);
     const { source, deadLetters } = await backlogWithDeadLetters(target, calls.length);
-    const { connection, consumer } = await startedReader(wire, source, { ...individual, prefetch: calls.length });
+    const { connection, consumer } = await startedReader(wire, source, {
+      ...individual,
+      prefetch: calls.length,
+      deadLetter: 'broker',
+    });
     const messages = await take(consumer, calls.length);
     await consumer.pause();
     for (const [n, message] of messages.entries()) {
@@ -202,10 +209,13 @@ describe('on any broker', () => {
     expect(stats()).toMatchObject({ acknowledged: 1, rejected: 0 });
   });
 
-  test.each(['auto', 'client'])('%s mode refuses retry, release and reject', async (acknowledge) => {
+  test.each([
+    ['auto', ['retry', 'release', 'reject']],
+    ['client', ['retry', 'release']],
+  ])('%s mode refuses %j', async (acknowledge, calls) => {
     const { consumer } = await startedReader(memory, await backlog(memory, 1), { acknowledge });
     const [message] = await take(consumer, 1);
-    for (const call of ['retry', 'release', 'reject'])
+    for (const call of calls)
       await expect(message[call]()).rejects.toThrow(`message.${call}() needs a session with acknowledge: 'individual'`);
   });
 

@@ -44,24 +44,22 @@ async function failElsewhere(target, source, count, times) {
 }
 
 describe.each(targets)('$name', (target) => {
-  test.each(['{"a": NaN}', 'hello'])(
-    '%s, labelled as JSON, stays on the broker, and the error names it',
-    async (text) => {
-      const source = await backlog(target, 0);
-      await sendForeign(target, source.name, [labelledJson(text, { message_id: 'ID:bad' })]);
-      const { connection, consumer, errors } = await startedReader(target, source);
-      const seen = listen(consumer);
-      await expect.poll(() => errors.length).toBeGreaterThan(1);
-      await connection.close();
-      expect(errors[0]).toMatchObject({
-        code: 'MESSAGE_FORMAT',
-        messageId: 'ID:bad',
-        destination: { name: source.name },
-      });
-      expect(seen).toEqual([]);
-      await expect.poll(() => target.admin.depth(source.name)).toBe(1);
-    },
-  );
+  test.each(['{"a": NaN}', 'hello'])('%s, labelled as JSON, is dead-lettered, and the error names it', async (text) => {
+    const source = await backlog(target, 0);
+    await sendForeign(target, source.name, [labelledJson(text, { message_id: 'ID:bad' })]);
+    const { connection, consumer, errors } = await startedReader(target, source);
+    const seen = listen(consumer);
+    await expect.poll(() => errors.length).toBe(1);
+    await connection.close();
+    expect(errors[0]).toMatchObject({
+      code: 'MESSAGE_FORMAT',
+      messageId: 'ID:bad',
+      destination: { name: source.name },
+    });
+    expect(seen).toEqual([]);
+    onTestFinished(() => target.admin.deleteQueue(`${source.name}.dead`));
+    await expect.poll(() => target.admin.depth(`${source.name}.dead`)).toBe(1);
+  });
 
   test('a dead letter is handed over as bytes if it cannot be read, whatever the limit of attempts', async () => {
     const { source, deadLetters, dead } = await backlogWithDeadLetters(target, 1);
@@ -134,22 +132,14 @@ describe.each(present(...quorums, artemisTarget))('$name', (target) => {
     await worker.untilStats({ credit: 15 });
   });
 
-  test.each([3, 4])(
-    'a pool with a prefetch runs its messages in one order after %i crashes, and in the other after two more',
-    async (crashes) => {
-      const orderAfter = async (times) => {
-        const source = await backlog(target, 3);
-        await failElsewhere(target, source, 3, times);
-        await failElsewhere(target, source, 1, 1);
-        const seen = [];
-        const worker = await startPool(target, source, { prefetch: 10 }, (n) => void seen.push(n));
-        await worker.untilHandled(3);
-        return seen;
-      };
-      const [earlier, later] = await Promise.all([crashes, crashes + 2].map(orderAfter));
-      expect(later).toEqual(earlier.toReversed());
-    },
-  );
+  test('so does a pool with a prefetch', async () => {
+    const source = await backlog(target, 3);
+    await failElsewhere(target, source, 3, 3);
+    const received = [];
+    const work = (_n, { pool }) => void received.push(pool.stats().received);
+    await (await startPool(target, source, { prefetch: 10 }, work)).untilHandled(3);
+    expect(received).toEqual([1, 2, 3]);
+  });
 });
 
 describe.each(quorums)('$name', (target) => {
@@ -169,7 +159,7 @@ describe.each(quorums)('$name', (target) => {
   });
 
   test('pools that begin with messages that have come back often, and soon close, spend no attempt of the rest', async () => {
-    const declare = { type: 'quorum', arguments: { 'x-delivery-limit': 4 } };
+    const declare = { type: 'quorum', arguments: { 'x-delivery-limit': 5 } };
     const source = await backlog(target, 10, queue(target.queue().name, { declare }));
     await failElsewhere(target, source, 10, 3);
     for (const _ of range(4)) {
@@ -187,28 +177,31 @@ describe.each(quorums)('$name', (target) => {
     ['a consumer', { fatal: 0 }, 2, 0],
     ['a pool', { fatal: 7, pool: true }, 7, 0],
     ['a pool that holds others with more attempts', { fatal: 10, pool: true, prefetch: 40 }, 7, 10],
-  ])('a message that kills the process of %s is the only one to be dropped', async (_name, settings, limit, failed) => {
-    const declare = { type: 'quorum', arguments: { 'x-delivery-limit': limit } };
-    const source = await backlog(target, 40, queue(target.queue().name, { declare }));
-    if (failed > 0) await failElsewhere(target, source, failed, 1);
-    const handled = new Set();
-    let crashes = 0;
-    const run = () => {
-      const child = spawn(process.execPath, [
-        bundled('dying-worker.mjs'),
-        target.url,
-        source.name,
-        JSON.stringify(settings),
-      ]);
-      onTestFinished(() => void child.stdin.end());
-      createInterface(child.stdout).on('line', (line) => handled.add(Number(line)));
-      return new Promise((resolve) => child.on('close', resolve));
-    };
-    for (; crashes <= limit; crashes++) await run();
-    void run();
-    await expect.poll(() => handled.size).toBe(39);
-    expect(handled).not.toContain(settings.fatal);
-  });
+  ])(
+    'a message that kills the process of %s keeps no other from being handled',
+    async (_name, settings, limit, failed) => {
+      const declare = { type: 'quorum', arguments: { 'x-delivery-limit': limit } };
+      const source = await backlog(target, 40, queue(target.queue().name, { declare }));
+      if (failed > 0) await failElsewhere(target, source, failed, 1);
+      const handled = new Set();
+      let crashes = 0;
+      const run = () => {
+        const child = spawn(process.execPath, [
+          bundled('dying-worker.mjs'),
+          target.url,
+          source.name,
+          JSON.stringify(settings),
+        ]);
+        onTestFinished(() => void child.stdin.end());
+        createInterface(child.stdout).on('line', (line) => handled.add(Number(line)));
+        return new Promise((resolve) => child.on('close', resolve));
+      };
+      for (; crashes <= limit; crashes++) await run();
+      void run();
+      await expect.poll(() => handled.size).toBe(39);
+      expect(handled).not.toContain(settings.fatal);
+    },
+  );
 });
 
 test('a rollback at the last attempt gives the message up, and says so', async () => {

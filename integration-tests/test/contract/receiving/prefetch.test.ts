@@ -146,15 +146,14 @@ describe.each(quorums)('$name, which drops a message at 20 returns', (target) =>
     }
   });
 
-  test('with a number, a close warns before messages near the limit', async () => {
+  test('with a number, a close copies the messages that are near the limit, and none is dropped', async () => {
     const source = await backlog(target, 10);
-    const codes = [];
-    for (const _ of range(4)) {
+    for (const _ of range(23)) {
       const { connection, stats, errors } = await startedReader(target, source, eagerly);
       await expect.poll(() => stats().buffered).toBe(10);
       await connection.close();
-      codes.push(errors.map(({ code }) => code));
+      expect(errors).toEqual([]);
     }
-    expect(codes).toEqual([[], [], [], ['NEAR_DELIVERY_LIMIT']]);
+    expect(await remainder(target, source, 10)).toHaveLength(10);
   });
 });

@@ -48,7 +48,7 @@ describe.each(targets)('$name', (target) => {
         if (seen.length === 1) throw thrown;
         return seen.length === 2 ? Promise.reject(thrown) : message.acknowledge();
       });
-      await expect.poll(wire.outcomes).toEqual(['failed', 'failed', 'accepted']);
+      await expect.poll(wire.outcomes).toEqual(['accepted']);
       expect([countsOf(seen), seen.map(({ redelivered }) => redelivered)]).toEqual([range(3, 1), [false, true, true]]);
       expect(errors).toMatchObject(Array(2).fill({ code: 'LISTENER_FAILED', cause: thrown }));
     },
@@ -109,18 +109,16 @@ describe.each(targets)('$name', (target) => {
     await session.send(source, { n: 1 });
     await expect.poll(() => numbersOf(seen)).toEqual([1]);
     await roundTrip(connection);
-    // Only on RabbitMQ does the client know of the dead-letter queue.
-    const fate = target.family === 'rabbitmq' ? { rejected: 1 } : { rejected: 0, backingOff: 1 };
-    expect([errors, stats()]).toMatchObject([[expect.any(MessageFormatError)], { received: 2, ...fate }]);
-    await connection.close();
-    await expect.poll(() => target.admin.depth(target.family === 'rabbitmq' ? dead : source.name)).toBe(1);
+    await expect.poll(stats).toMatchObject({ received: 2, rejected: 1 });
+    expect(errors).toEqual([expect.any(MessageFormatError)]);
+    await expect.poll(() => target.admin.depth(dead)).toBe(1);
   });
 });
 
 describe.each(present(...quorums, artemisTarget))('$name, with 3 attempts allowed', (target) => {
-  test('the count rises until the broker dead-letters the message', async () => {
+  test("with deadLetter: 'broker', the count rises until the broker dead-letters the message", async () => {
     const { source, deadLetters, dead } = await backlogWithDeadLetters(target, 1, true);
-    const { consumer, stats } = await startedReader(target, source, retrying());
+    const { consumer, stats } = await startedReader(target, source, { ...retrying(), deadLetter: 'broker' });
     const seen = listen(consumer, fail);
     expect(await firstIn(target, deadLetters, dead)).toBe(0);
     expect([countsOf(seen), stats().rejected]).toEqual([[1, 2, 3], 0]);

@@ -27,7 +27,9 @@ export class Incoming implements Buffered {
   readonly link: ReceiverLink;
   readonly delivery: Delivery;
   readonly arrivedAt = Date.now();
-  position: number;
+  readonly position: number;
+  /** Its position when it first came, where that is known. */
+  firstPosition: number;
   group: string | undefined = undefined;
   stage: Stage = 'buffered';
   inBuffer = false;
@@ -55,7 +57,7 @@ export class Incoming implements Buffered {
   constructor(link: ReceiverLink, delivery: Delivery, position: number) {
     this.link = link;
     this.delivery = delivery;
-    this.position = position;
+    this.position = this.firstPosition = position;
   }
 
   /** Decoded on demand, since bytes take less memory. If it is `unreadable`, the body is its bytes. */

@@ -142,8 +142,9 @@ export class Ledger {
     if (stage === 'settled' && incoming.uses === 0) this.#open.remove(incoming.inLedger);
   }
 
-  #holdOf({ group, stage, uses }: Incoming): GroupHold | undefined {
-    if (group === undefined) return undefined;
+  #holdOf({ group, stage, uses, unreadable }: Incoming): GroupHold | undefined {
+    // No listener will get a message that cannot be read, so it has no turn for others to wait for.
+    if (group === undefined || unreadable) return undefined;
     if (stage === 'waiting' || stage === 'parked') return 'waiting';
     return stage === 'checking' || (this.concurrent && uses > 0) ? 'running' : undefined;
   }

@@ -82,7 +82,7 @@ function giveUp(reason: DeadLetterReason): Next {
 
 /** The count at which a message is replaced by a copy, so that its queue never drops it. */
 export function copyAtCount(deliveryLimit: number): number {
-  return Math.floor(deliveryLimit * USABLE_SHARE);
+  return Math.min(deliveryLimit, Math.max(2, Math.floor(deliveryLimit * USABLE_SHARE)));
 }
 
 /** What is known of a buffered message whose reader has stopped, paused or closed. */

@@ -1,3 +1,4 @@
+import type { LinkEnd } from '../amqp/link';
 import type { Delivery, DeliverySink, ReceivingLink } from '../amqp/receiving-link';
 import type { AmqpSession } from '../amqp/session';
 import { Deadline } from '../async/deadline';
@@ -25,7 +26,7 @@ const VANISHED_SOURCE_ATTEMPTS = 3;
 export interface LinkEvents extends DeliverySink {
   attached(link: ReceivingLink): void;
   /** The link has gone, and comes back after `keeper.restore()`. */
-  lost(error: JmsError): void;
+  lost(end: LinkEnd): void;
   /** It will never be attached again. `error` is set if that was the broker's doing. */
   ended(error: JmsError | undefined): void;
 }
@@ -70,11 +71,11 @@ export class ReceiverLink {
         return this.#attaching;
       },
       attached: (link) => this.#attached(link),
-      lost: ({ error }) => {
+      lost: (end) => {
         if (this.state === 'lingering') this.abandon();
         // A new link would begin again at the head of the queue.
-        else if (this.request.browse) this.abandon(error);
-        else owner.lost(error);
+        else if (this.request.browse) this.abandon(end.error);
+        else owner.lost(end);
       },
       troubled: (error) => runtime.report(error),
       failed: (error) => this.abandon(error),

@@ -1,6 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { CreditDriver, type CreditPort } from '@rhea-jms/flow';
 import createDebug from 'debug';
+import type { LinkEnd } from '../amqp/link';
 import type { Delivery, ReceivingLink } from '../amqp/receiving-link';
 import type { Deadline } from '../async/deadline';
 import { type Deferred, deferred } from '../async/deferred';
@@ -84,7 +85,7 @@ export class Receiver {
       takenBack: (first, last, settled) => this.#takenBack(first, last, settled),
       mustKeep: (head) => link.dialect.history(peekDelivery(head), false).counted >= copyAtCount(link.deliveryLimit),
       attached: (attachment) => this.#attached(attachment),
-      lost: (error) => this.#lost(error),
+      lost: (end) => this.#lost(end),
       ended: (error) => this.#ended(error),
     });
     const warm = !settings.deferPrefetchUntilStarted && !runtime.everStarted;
@@ -155,8 +156,8 @@ export class Receiver {
   hold(hold: 'stopped' | 'paused' | 'failing' | 'closing'): void {
     // Drain first, so that what goes back does not come straight here again, and goes back in its order.
     const resume = this.suspend();
-    this.retrier.idle ||= hold !== 'failing';
-    this.retrier.endWaits((_, asked) => hold !== 'failing' || !asked);
+    if (hold === 'failing') this.retrier.endWaits((_, asked) => !asked);
+    else this.retrier.rest();
     this.#driver.hold(hold);
     if (this.#driver.machine.inactive) this.prefetch.narrow();
     this.#owner.freed();
@@ -386,13 +387,14 @@ export class Receiver {
     ledger.buffer.sweep();
   }
 
-  #lost(cause: JmsError): void {
+  #lost({ error: cause, scope }: LinkEnd): void {
     const problem = `The link of ${describeDestination(this.link.request.destination)} was lost, so the broker will deliver the message again.`;
     this.lostLinks++;
     this.prefetch.narrow();
     this.#driver.lost();
     this.#linkGone(true);
-    if (this.ledger.select(({ uses, isStale }) => uses > 0 && isStale).length > 0)
+    // A link that goes alone has most often lost its queue, and then nobody else will do the work.
+    if (scope !== 'link' && this.ledger.select(({ uses, isStale }) => uses > 0 && isStale).length > 0)
       this.#owner.lost?.(new ConnectionError(problem, { cause }));
     this.#owner.freed();
     this.#driver.online();

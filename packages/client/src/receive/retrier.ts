@@ -62,6 +62,16 @@ export class Retrier {
     this.#waits.set(incoming, { timer: undefined, asked: true, cut: () => this.ledger.requeue(incoming) });
   }
 
+  /** The reader has stopped. If that cuts several back-offs short, as in an outage, it must not use up their attempts. */
+  rest(): void {
+    const backingOff = [...this.#waits].filter(
+      ([{ stage, failures }, { asked }]) => stage === 'waiting' && failures > 0 && !asked,
+    );
+    if (backingOff.length > 1) for (const [incoming] of backingOff) incoming.failures--;
+    this.idle = true;
+    this.endWaits(() => true);
+  }
+
   /** Puts the waiting messages back in the buffer now. */
   endWaits(which: (incoming: Incoming, asked: boolean) => boolean): void {
     for (const [incoming, { timer, asked, cut }] of [...this.#waits]) {
@@ -77,7 +87,11 @@ export class Retrier {
     const { ledger, settler } = this;
     const { cause, error, delayMs } = failure;
     // JMS has a recovered or rolled back message come again ahead of all later ones.
-    ledger.suspend(incoming, 'waiting', (cause === 'recover' || cause === 'loop') && next.kind === 'waitHere');
+    ledger.suspend(
+      incoming,
+      cause === 'unreadable' ? 'parked' : 'waiting',
+      (cause === 'recover' || cause === 'loop') && next.kind === 'waitHere',
+    );
     if (next.kind === 'giveUp')
       return this.#copy(incoming, 'be dead-lettered', () => this.#giveUp(incoming, failure, next.reason));
     if (next.kind === 'waitOnBroker')
@@ -147,16 +161,15 @@ export class Retrier {
         channels.deadLetter.publish({ ...diagnosticOf(incoming), attempts, error, reason, deadLetter });
     } else {
       const reject = () => settler.reject(incoming, rejection);
-      const { counted } = incoming.history;
       // Some brokers deliver a rejected message again at once, so each further rejection of it waits longer.
-      if (link.dialect.rejectionIsFinal || counted === 0) reject();
-      else this.#wait(incoming, doublingDelay(REPEAT_DELAYS, counted), false, reject);
+      if (link.dialect.rejectionIsFinal || !incoming.history.returned) reject();
+      else this.#wait(incoming, doublingDelay(REPEAT_DELAYS, attempts - 1), true, reject);
     }
     // The application knows of it if it has named the place, and has thrown, rejected or been told of the body.
     const toldWhy = cause === 'threw' || cause === 'reject' || cause === 'invalid';
     if (cause === 'unreadable' || (toldWhy && (named || !deadLetter))) return;
     const fate = deadLetter ? `is now in the ${describeDestination(deadLetter)}` : 'is rejected';
-    const problem = `${incoming.label} is given up at attempt ${attempts}, and ${fate}. ${errorText(error) ?? ''}`;
-    link.runtime.report(new JmsError(problem.trim(), { ...incoming.identity, code: 'ATTEMPTS_EXHAUSTED' }));
+    const problem = `${incoming.label} is given up at attempt ${attempts}, and ${fate}.`;
+    link.runtime.report(new JmsError(problem, { ...incoming.identity, code: 'ATTEMPTS_EXHAUSTED', cause: error }));
   }
 }

@@ -47,19 +47,19 @@ export class Overtaking {
   #afterStop = false;
 
   returned(messages: readonly Incoming[], how: 'stop' | 'refetch' | 'other'): void {
-    const returned = messages.map(({ key, position }) => ({ key, position }));
+    const returned = messages.map(({ key, firstPosition: position }) => ({ key, position }));
     this.#expected = [...this.#expected, ...returned].sort((one, other) => one.position - other.position);
     this.#afterStop ||= how === 'stop';
     if (how !== 'refetch') this.#refetches = 0;
   }
 
-  /** Gives a message that has come back its old position. Says whether it has passed an earlier one. */
+  /** Notes the old position of a message that has come back. Says whether it has passed an earlier one. */
   arrived(incoming: Incoming): boolean {
     const expected = this.#expected;
     if (expected.length === 0) return false;
     const { key } = incoming;
     const at = expected.findIndex((each) => each.key === key);
-    if (at >= 0) incoming.position = expected.splice(at, 1)[0]?.position as number;
+    if (at >= 0) incoming.firstPosition = expected.splice(at, 1)[0]?.position as number;
     this.#afterStop &&= expected.length > 0;
     return at !== 0;
   }
@@ -69,7 +69,7 @@ export class Overtaking {
    * consumers may have the missing messages, and one that comes first at every try has a right to, such as a priority.
    */
   pauseBeforeRefetch([first, ...later]: readonly Incoming[], usedAllCredit: boolean): number | undefined {
-    const overtook = later.some(({ position }) => position < (first as Incoming).position);
+    const overtook = later.some(({ firstPosition }) => firstPosition < (first as Incoming).firstPosition);
     const pauseMs = overtook || (this.#afterStop && usedAllCredit) ? REFETCH_PAUSES_MS[this.#refetches++] : undefined;
     this.#afterStop = false;
     if (pauseMs === undefined) this.#expected = [];

@@ -39,7 +39,8 @@ export class Settler {
   settle(incoming: Incoming, outcome: Exclude<Settlement, 'stale'>, state = states[outcome]): boolean {
     if (incoming.settlement !== undefined) return false;
     const { isStale } = incoming;
-    if (isStale || outcome === 'failed' || outcome === 'released') this.remember(incoming);
+    const isFinal = outcome === 'accepted' || (outcome === 'rejected' && this.#link.dialect.rejectionIsFinal);
+    if (isStale || !isFinal) this.remember(incoming);
     incoming.settlement = isStale ? 'stale' : outcome;
     const written = incoming.delivery.settle(state);
     this.#ledger.settled(incoming);

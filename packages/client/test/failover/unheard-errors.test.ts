@@ -20,13 +20,13 @@ function warnings() {
 
 /** Has a pool's listener fail on three messages. */
 async function failThrice({ connection }, name, thrown, onFailure?) {
-  const options = { redelivery: { maxAttempts: 1 }, onMessage: throwing(thrown) };
+  const options = { redelivery: { maxAttempts: 1 }, deadLetter: queue(`${name}.dead`), onMessage: throwing(thrown) };
   const pool = await connection.createListenerPool(queue(name), options);
   if (onFailure) pool.on('failure', onFailure);
   const session = await connection.createSession();
   for (const body of 'abc') await session.send(queue(name), body);
   await connection.start();
-  await expect.poll(() => pool.stats().rejected).toBe(3);
+  await expect.poll(() => pool.stats().deadLettered).toBe(3);
 }
 
 async function unheard(url = broker.url, options?) {

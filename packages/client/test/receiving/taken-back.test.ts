@@ -122,7 +122,7 @@ test('a close with prefetch 0 does not advise prefetch 0, whatever its drain has
 });
 
 test('a rejected message that comes straight back is rejected again only after a wait that doubles', async () => {
-  const { peer, consumer, link } = await consuming({ prefetch: 10 });
+  const { peer, consumer, link } = await consuming({ prefetch: 10, deadLetter: 'broker' });
   const times = [];
   consumer.setMessageListener(() => Promise.reject(new RejectError('no')));
   const again = () => link.deliver(rhea.message.encode({ body: 'a', message_id: 'same' }));
