@@ -3,10 +3,11 @@ import { parseArgs } from 'node:util';
 import { checkApi } from './checks/api.mjs';
 import { checkImports } from './checks/imports.mjs';
 import { checkLinks } from './checks/links.mjs';
+import { checkNames } from './checks/names.mjs';
 import { checkSamples } from './checks/samples.mjs';
 import { root } from './workspace.mjs';
 
-const checks = { imports: checkImports, api: checkApi, samples: checkSamples, links: checkLinks };
+const checks = { imports: checkImports, names: checkNames, api: checkApi, samples: checkSamples, links: checkLinks };
 const { values, positionals } = parseArgs({
   allowPositionals: true,
   options: { update: { type: 'boolean' }, root: { type: 'string', default: root } },

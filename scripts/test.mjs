@@ -23,6 +23,7 @@ const checks = Object.entries({
   'Format and lint': [tool('biome'), 'check', '--error-on-warnings'],
   Types: [tool('tsc'), '--noEmit'],
   'Direction of imports': check('imports'),
+  'Names of brokers and classes': check('names'),
   Build: [process.execPath, 'scripts/build.mjs'],
   'API report and TSDoc': check('api'),
   'Code samples': check('samples'),

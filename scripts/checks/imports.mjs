@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import ts from 'typescript';
+import { sourcesOf } from './sources.mjs';
 
 /** The client's layers, from the top. Each may import those below its own row. `.` is the files beside index.ts. */
 const LAYERS = [
@@ -30,8 +31,8 @@ const PACKAGES = {
   client: ['flow'],
   testing: ['client', 'flow'],
   admin: ['client', 'flow'],
-  postgres: [PUBLIC_API],
-  nestjs: [PUBLIC_API],
+  postgres: [PUBLIC_API, 'flow'],
+  nestjs: [PUBLIC_API, 'flow'],
 };
 
 /** Libraries that only one layer of the client may import. */
@@ -51,11 +52,7 @@ export function checkImports(root) {
   const { dependencies, peerDependencies } = JSON.parse(read('package.json'));
   const { paths } = JSON.parse(read('tsconfig.base.json')).compilerOptions;
   const libraries = new Set(Object.keys({ ...dependencies, ...peerDependencies }));
-  const sources = readdirSync(join(root, 'packages')).flatMap((name) =>
-    readdirSync(join(root, 'packages', name, 'src'), { recursive: true })
-      .filter((file) => file.endsWith('.ts'))
-      .map((file) => `packages/${name}/src/${file}`),
-  );
+  const sources = sourcesOf(root);
 
   function targetOf(file, specifier) {
     const alias = Object.keys(paths).find((name) => new RegExp(`^${name.replace('*', '.*')}$`).test(specifier));

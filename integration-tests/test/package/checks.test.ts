@@ -5,6 +5,7 @@ import manifest from '../../../package.json';
 import { checkApi } from '../../../scripts/checks/api.mjs';
 import { checkImports } from '../../../scripts/checks/imports.mjs';
 import { checkLinks } from '../../../scripts/checks/links.mjs';
+import { checkNames } from '../../../scripts/checks/names.mjs';
 import { checkSamples } from '../../../scripts/checks/samples.mjs';
 import { tally } from '../../../scripts/vitest-tally.mjs';
 import tsconfig from '../../../tsconfig.base.json';
@@ -84,6 +85,45 @@ describe('the direction of imports', () => {
   test('amqp may import rhea and flow, and a comment is no import', async () => {
     const code = "import 'rhea';\nimport '@rhea-jms/flow';\nimport 'node:net';\n// import '../pool';";
     expect(await problemsOf('client/src/amqp/a.ts', code)).toEqual([]);
+  });
+});
+
+describe('names', () => {
+  const problemsOf = async (files) =>
+    checkNames(await folderWith(Object.fromEntries(files.map(([file, code]) => [`packages/${file}`, code]))));
+
+  test.each([
+    ['send/a.ts', 'const isRabbitMq = true;'],
+    ['send/a.ts', 'class A { #artemisQueue; }'],
+    ['send/a.ts', "import { marks } from '../brokers/activemq/marks';"],
+    ['send/a.ts', "properties['_AMQ_GROUP_ID'];"],
+    ['receive/a.ts', "if (dialect.traits.family !== 'generic') settle();"],
+    ['receive/a.ts', 'switch (family) {}'],
+    ['brokers/dialect.ts', "type Name = 'rabbitmq';"],
+    ['brokers/generic/dialect.ts', 'artemisMarks;'],
+  ])('%s may not name a broker by %s', async (file, code) => {
+    expect(await problemsOf([[`client/src/${file}`, code]])).toEqual([
+      expect.stringContaining(`${file}:1 names a broker`),
+    ]);
+  });
+
+  test("a broker's folder, a file that joins them, a comment and advice may name one", async () => {
+    const files = [
+      ['client/src/brokers/artemis/a.ts', "const artemis = family === 'artemis';"],
+      ['client/src/brokers/detect.ts', "import './rabbitmq/dialect';"],
+      ['client/src/send/a.ts', "/** On RabbitMQ. */\nconst MAX_AMQP_PRIORITY = 'RabbitMQ takes no more.';"],
+    ];
+    expect(await problemsOf(files)).toEqual([]);
+  });
+
+  test('two classes may not share a name, even in two packages', async () => {
+    const files = [
+      ['admin/src/a.ts', 'export abstract class Pass {}\nclass Other {}'],
+      ['client/src/b.ts', 'function make() { return class Pass {}; }'],
+    ];
+    expect(await problemsOf(files)).toEqual([
+      'packages/admin/src/a.ts and packages/client/src/b.ts each have a class Pass',
+    ]);
   });
 });
 

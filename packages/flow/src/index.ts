@@ -1,3 +1,5 @@
+export { onAbort, untilAborted } from './abort';
+export { BoundedMap } from './bounded-map';
 export {
   type BrokerFamily,
   type BrokerTraits,
@@ -12,4 +14,8 @@ export { Chain, type Place } from './chain';
 export { CreditDriver, type CreditPort } from './credit-driver';
 export type { Hold, MessageCounts } from './credit-machine';
 export { Fifo } from './fifo';
+export { Mutex } from './mutex';
+export { nearestName } from './nearest-name';
+export { type Advice, type CheckOptions, describeType, optionChecker } from './option-checker';
+export * from './option-rules';
 export { Timeout } from './timeout';

@@ -36,7 +36,7 @@ export interface ConsumerPort {
 }
 
 /** Runs the handler of `consume()`. A failed message waits aside before it goes back, so that healthy ones pass it. */
-export class Consumer {
+export class HandlerRunner {
   readonly concurrency: number;
   readonly running = new Set<Arrival>();
   readonly #consumption: Consumption;

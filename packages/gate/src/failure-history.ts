@@ -1,5 +1,6 @@
 import { createHash } from 'node:crypto';
 import { inspect } from 'node:util';
+import { BoundedMap } from '@rhea-jms/flow';
 import type { MessageContext } from './rhea-shapes';
 
 const FIRST_DELAY_MS = 500;
@@ -12,7 +13,7 @@ export const delayAfter = (failures: number) => Math.min(FIRST_DELAY_MS * 2 ** (
 
 /** Counts the failures of each message, which a RabbitMQ classic queue does not. A wrong match only lengthens a wait. */
 export class FailureHistory {
-  readonly #recent = new Map<string, { failures: number; time: number }>();
+  readonly #recent = new BoundedMap<string, { failures: number; time: number }>(MOST_REMEMBERED);
 
   /** Notes a failure, and says how many the message has had. */
   record(message: MessageContext['message']): number {
@@ -20,11 +21,10 @@ export class FailureHistory {
     const key = createHash('sha256').update(identity).digest('base64');
     const time = performance.now();
     for (const [oldest, entry] of this.#recent) {
-      if (this.#recent.size < MOST_REMEMBERED && time - entry.time < FORGET_AFTER_MS) break;
+      if (time - entry.time < FORGET_AFTER_MS) break;
       this.#recent.delete(oldest);
     }
     const failures = Math.max(this.#recent.get(key)?.failures ?? 0, Number(message.delivery_count) || 0) + 1;
-    this.#recent.delete(key);
     this.#recent.set(key, { failures, time });
     return failures;
   }

@@ -219,7 +219,7 @@ export function createGate(options: GateOptions = {}): Gate {
       return receiver;
     },
     adopt(parent, adoptOptions = {}) {
-      checkOptions('gate.adopt', adoptOptions, adoptRules);
+      checkOptions('gate.adopt()', adoptOptions, adoptRules);
       const { filter = ({ reply }) => !reply } = adoptOptions;
       const found = rheaParentOf(parent);
       if (!found) {
@@ -232,7 +232,7 @@ export function createGate(options: GateOptions = {}): Gate {
       return () => watch.end();
     },
     consume(receiver, handler, consumeOptions = {}) {
-      checkOptions('gate.consume', consumeOptions, consumeRules);
+      checkOptions('gate.consume()', consumeOptions, consumeRules);
       const link = requireLink('consume', receiver);
       if (typeof handler !== 'function') throw wrongArgument('consume', 'a function as its handler', handler);
       if (ownMember(link)?.consumer) throw new GateError('INVALID_ARGUMENT', 'This receiver is already being consumed');
@@ -245,12 +245,12 @@ export function createGate(options: GateOptions = {}): Gate {
       membership.start();
     },
     async stop(waitOptions = {}) {
-      checkOptions('gate.stop', waitOptions, waitRules);
+      checkOptions('gate.stop()', waitOptions, waitRules);
       membership.stop();
       await abortable('gate.stop', quieten(members, waitOptions.signal), waitOptions.signal);
     },
     async pause(receiver, waitOptions = {}) {
-      checkOptions('gate.pause', waitOptions, waitRules);
+      checkOptions('gate.pause()', waitOptions, waitRules);
       const member = requireMember('pause', receiver);
       member.setPaused(true);
       await abortable('gate.pause', quieten([member], waitOptions.signal), waitOptions.signal);
@@ -259,7 +259,7 @@ export function createGate(options: GateOptions = {}): Gate {
       requireMember('resume', receiver).setPaused(false);
     },
     async idle(idleOptions = {}) {
-      checkOptions('gate.idle', idleOptions, idleRules);
+      checkOptions('gate.idle()', idleOptions, idleRules);
       const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = idleOptions;
       const isIdle = () => membership.unsettled + membership.running === 0;
       await membership.conditions.within(timeoutMs, async ({ until }) => {
@@ -270,7 +270,7 @@ export function createGate(options: GateOptions = {}): Gate {
       });
     },
     async shutdown(shutdownOptions = {}) {
-      checkOptions('gate.shutdown', shutdownOptions, idleRules);
+      checkOptions('gate.shutdown()', shutdownOptions, idleRules);
       const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = shutdownOptions;
       // A second signal to the process joins the shutdown that the first began.
       shutdown ??= shutDown(membership, timeoutMs).finally(() => {

@@ -1,6 +1,6 @@
 import { BufferedDriver } from '@rhea-jms/flow';
 import { Appetite } from './appetite';
-import { type Arrival, Consumer, type Consumption } from './consumer';
+import { type Arrival, type Consumption, HandlerRunner } from './consumer';
 import { GateError } from './error';
 import { GatedSource } from './gated-source';
 import type { Membership } from './membership';
@@ -15,7 +15,7 @@ export class GatedReceiver implements LinkEvents {
   readonly gate: Membership;
   readonly driver: BufferedDriver<Arrival>;
   readonly source: GatedSource;
-  consumer: Consumer | undefined;
+  consumer: HandlerRunner | undefined;
   arrivals = 0;
   readonly #link: Link;
   readonly #tap: LinkTap;
@@ -114,7 +114,7 @@ export class GatedReceiver implements LinkEvents {
 
   consume(consumption: Consumption): void {
     this.#tap.stopAutomation();
-    this.consumer = new Consumer(consumption, {
+    this.consumer = new HandlerRunner(consumption, {
       emit: ({ context }) => this.#tap.emit('message', context),
       accept: (arrival) => this.#accept(arrival),
       retry: (arrival) => retryFailed(arrival, this),

@@ -1,4 +1,18 @@
-import { GateError, kindOf } from './error';
+import {
+  abortSignal,
+  type CheckOptions,
+  callable,
+  either,
+  flag,
+  infinity,
+  integer,
+  millisecondsFrom,
+  millisecondsOrInfinity,
+  oneOf,
+  optionChecker,
+  type Rules,
+} from '@rhea-jms/flow';
+import { GateError } from './error';
 
 /** How a gate stops its receivers. */
 export interface GateOptions {
@@ -67,61 +81,26 @@ export interface GateSettings {
   readonly drainTimeoutMs: number;
 }
 
-type Rule = readonly [expected: string, accepts: (value: unknown) => boolean];
-
 export const DEFAULT_TIMEOUT_MS = 30_000;
-// Node runs a longer timer at once.
-const LONGEST_TIMER_MS = 2 ** 31 - 1;
 
-const isDelay = (value: unknown) => typeof value === 'number' && value >= 0 && value <= LONGEST_TIMER_MS;
-const delayOrNever: Rule = [
-  `0 to ${LONGEST_TIMER_MS} milliseconds, or Infinity`,
-  (value) => isDelay(value) || value === Number.POSITIVE_INFINITY,
-];
-
-const countOrAny: Rule = [
-  'a whole number from 1, or Infinity',
-  (value) => (Number.isInteger(value) && Number(value) >= 1) || value === Number.POSITIVE_INFINITY,
-];
-const aFunction: Rule = ['a function', (value) => typeof value === 'function'];
-
-const gateRules: Record<keyof GateOptions, Rule> = {
-  prefetchedOnStop: ["'release' or 'keep'", (value) => value === 'release' || value === 'keep'],
-  detachAfterMs: delayOrNever,
-  maxReturns: ['a whole number from 0', (value) => Number.isInteger(value) && Number(value) >= 0],
-  deferPrefetchUntilStarted: ['true or false', (value) => typeof value === 'boolean'],
-  drainTimeoutMs: [`1 to ${LONGEST_TIMER_MS} milliseconds`, (value) => isDelay(value) && Number(value) >= 1],
-  maxUnsettled: countOrAny,
+const gateRules: Rules<GateOptions> = {
+  prefetchedOnStop: oneOf('release', 'keep'),
+  detachAfterMs: millisecondsOrInfinity,
+  maxReturns: integer(0),
+  deferPrefetchUntilStarted: flag,
+  drainTimeoutMs: millisecondsFrom(1),
+  maxUnsettled: either(integer(1), infinity),
 };
 
-export const consumeRules: Record<keyof ConsumeOptions<never>, Rule> = {
-  concurrency: ['a whole number from 1 to 1000000', (value) => countOrAny[1](value) && Number(value) <= 1_000_000],
-  onError: aFunction,
-};
+export const consumeRules: Rules<ConsumeOptions<never>> = { concurrency: integer(1, 1_000_000), onError: callable };
+export const adoptRules: Rules<AdoptOptions> = { filter: callable };
+export const waitRules: Rules<WaitOptions> = { signal: abortSignal };
+export const idleRules: Rules<IdleOptions> = { ...waitRules, timeoutMs: millisecondsOrInfinity };
 
-export const adoptRules: Record<keyof AdoptOptions, Rule> = { filter: aFunction };
-
-export const waitRules: Record<keyof WaitOptions, Rule> = {
-  signal: ['an AbortSignal', (value) => value instanceof AbortSignal],
-};
-
-export const idleRules: Record<keyof IdleOptions, Rule> = { ...waitRules, timeoutMs: delayOrNever };
-
-export function checkOptions(call: string, options: unknown, rules: Record<string, Rule>): void {
-  const refusal = (reason: string) => new GateError('INVALID_OPTION', `${call}: ${reason}`);
-  if (typeof options !== 'object' || options === null || Array.isArray(options)) {
-    throw refusal(`the options must be an object, not ${kindOf(options)}`);
-  }
-  for (const [name, value] of Object.entries(options)) {
-    const rule = Object.hasOwn(rules, name) ? rules[name] : undefined;
-    if (!rule) throw refusal(`unknown option "${name}"; the options are ${Object.keys(rules).join(', ')}`);
-    const [expected, accepts] = rule;
-    if (value !== undefined && !accepts(value)) throw refusal(`option "${name}" must be ${expected}`);
-  }
-}
+export const checkOptions: CheckOptions = optionChecker((message) => new GateError('INVALID_OPTION', message));
 
 export function settingsFrom(options: GateOptions): GateSettings {
-  checkOptions('createGate', options, gateRules);
+  checkOptions('createGate()', options, gateRules);
   return {
     prefetchedOnStop: options.prefetchedOnStop ?? 'release',
     detachAfterMs: options.detachAfterMs,

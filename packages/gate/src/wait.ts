@@ -1,14 +1,9 @@
-import { addAbortListener } from 'node:events';
+import { untilAborted } from '@rhea-jms/flow';
 import { GateError } from './error';
 
 /** Waits for `work`, or until `signal` aborts. */
 export function abortable<Result>(call: string, work: Promise<Result>, signal?: AbortSignal): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(new GateError('ABORTED', `${call} was aborted`, { cause: signal?.reason }));
-    if (signal?.aborted) abort();
-    const listener = signal && addAbortListener(signal, abort);
-    work.then(resolve, reject).finally(() => listener?.[Symbol.dispose]());
-  });
+  return untilAborted(work, signal, ({ reason }) => new GateError('ABORTED', `${call} was aborted`, { cause: reason }));
 }
 
 /** Lets callers wait for a condition, which is tried again whenever something may have changed. */

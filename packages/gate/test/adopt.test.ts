@@ -180,12 +180,14 @@ test('wrong arguments are named', async () => {
   expect(() => gate.adopt(undefined)).toThrow(refusal('gate.adopt needs the module, a container'));
   expect(() => gate.adopt({ ...library })).toThrow(refusal('give it the rhea module'));
   expect(() => gate.adopt(receiver)).toThrow(refusal('not an instance of Receiver'));
-  expect(() => gate.adopt(connection, { filter: 'q' })).toThrow('"filter" must be a function');
+  expect(() => gate.adopt(connection, { filter: 'q' })).toThrow('"filter" of gate.adopt() must be a function');
   await expect(gate.createReceiver(connection, { source: '$cbs' })).rejects.toEqual(refusal('cannot be gated'));
   expect(() => gate.consume(receiver)).toThrow(refusal('needs a function'));
-  expect(() => gate.consume(receiver, inbox(), { concurrency: 0 })).toThrow('"concurrency" must be a whole number');
+  expect(() => gate.consume(receiver, inbox(), { concurrency: 0 })).toThrow(
+    '"concurrency" of gate.consume() must be a whole number',
+  );
   gate.consume(receiver, inbox());
   expect(() => gate.consume(receiver, inbox())).toThrow(refusal('already being consumed'));
-  expect(() => createGate({ maxUnsettled: 0 })).toThrow('"maxUnsettled" must be a whole number from 1');
-  await expect(gate.shutdown({ timeout: 5 })).rejects.toThrow('unknown option "timeout"');
+  expect(() => createGate({ maxUnsettled: 0 })).toThrow('"maxUnsettled" of createGate() must be a whole number from 1');
+  await expect(gate.shutdown({ timeout: 5 })).rejects.toThrow('Unknown option "timeout"');
 });

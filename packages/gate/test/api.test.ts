@@ -9,15 +9,18 @@ const inRepository = (path) => fileURLToPath(new URL(`../../../${path}`, import.
 const refusal = (code, text) => expect.objectContaining({ code, message: expect.stringContaining(text) });
 
 test.each([
-  [{ detachAfter: 5 }, 'unknown option "detachAfter"; the options are prefetchedOnStop, detachAfterMs'],
-  [{ toString: 5 }, 'unknown option "toString"'],
-  [{ detachAfterMs: '5000' }, '"detachAfterMs" must be 0 to 2147483647 milliseconds, or Infinity'],
-  [{ detachAfterMs: 2 ** 31 }, '"detachAfterMs" must be'],
-  [{ drainTimeoutMs: Number.NaN }, '"drainTimeoutMs" must be'],
-  [{ maxReturns: -1 }, '"maxReturns" must be a whole number from 0'],
-  [{ prefetchedOnStop: 'drop' }, `"prefetchedOnStop" must be 'release' or 'keep'`],
-  [{ deferPrefetchUntilStarted: 'no' }, '"deferPrefetchUntilStarted" must be true or false'],
-  [null, 'the options must be an object, not null'],
+  [{ detachAfter: 5 }, 'Unknown option "detachAfter" of createGate(). Did you mean "detachAfterMs"?'],
+  [{ toString: 5 }, 'Unknown option "toString"'],
+  [
+    { detachAfterMs: '5000' },
+    '"detachAfterMs" of createGate() must be a number of milliseconds from 0 to 2147483647, or Infinity',
+  ],
+  [{ detachAfterMs: 2 ** 31 }, '"detachAfterMs" of createGate() must be'],
+  [{ drainTimeoutMs: Number.NaN }, '"drainTimeoutMs" of createGate() must be'],
+  [{ maxReturns: -1 }, '"maxReturns" of createGate() must be a whole number from 0'],
+  [{ prefetchedOnStop: 'drop' }, `"prefetchedOnStop" of createGate() must be 'release' or 'keep'`],
+  [{ deferPrefetchUntilStarted: 'no' }, '"deferPrefetchUntilStarted" of createGate() must be true or false'],
+  [null, 'The options of createGate() must be an object, not null'],
 ])('createGate refuses %j', (options, text) => {
   expect(() => createGate(options)).toThrow(refusal('INVALID_OPTION', text));
   expect(() => createGate(options)).toThrow(GateError);
@@ -26,7 +29,7 @@ test.each([
 test('the waits check their options, and an empty gate has nothing to wait for', async () => {
   const gate = createGate({ detachAfterMs: undefined });
   await expect(gate.idle(5000)).rejects.toEqual(refusal('INVALID_OPTION', 'must be an object, not a number'));
-  await expect(gate.idle({ timeout: 5 })).rejects.toEqual(refusal('INVALID_OPTION', 'unknown option "timeout"'));
+  await expect(gate.idle({ timeout: 5 })).rejects.toEqual(refusal('INVALID_OPTION', 'Unknown option "timeout"'));
   await expect(gate.stop({ signal: true })).rejects.toEqual(refusal('INVALID_OPTION', 'must be an AbortSignal'));
   await expect(Promise.all([gate.stop(), gate.idle({ timeoutMs: 0 })])).resolves.toEqual([undefined, undefined]);
 });

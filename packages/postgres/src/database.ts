@@ -1,4 +1,4 @@
-import { setMaxListeners } from 'node:events';
+import { untilAborted } from '@rhea-jms/flow';
 import { ConfigurationError, JmsError } from 'rhea-jms';
 
 /** Anything with `pg`'s `query`, where values stand for `$1`, `$2` and so on. */
@@ -72,16 +72,7 @@ export function databaseError(doing: string, cause: unknown): JmsError {
 
 /** Follows `work` until `signal` aborts. */
 function until<Result>(signal: AbortSignal, work: PromiseLike<Result>): Promise<Result> {
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(signal.reason);
-    if (signal.aborted) abort();
-    // A pool's listeners may share the signal, and Node warns from its eleventh handler.
-    setMaxListeners(Number.POSITIVE_INFINITY, signal);
-    signal.addEventListener('abort', abort);
-    Promise.resolve(work)
-      .then(resolve, reject)
-      .finally(() => signal.removeEventListener('abort', abort));
-  });
+  return untilAborted(Promise.resolve(work), signal, ({ reason }) => reason);
 }
 
 function inTime<Result>(work: PromiseLike<Result>): Promise<Result> {

@@ -1,6 +1,7 @@
+import { callable, type Rules } from '@rhea-jms/flow';
 import { ConfigurationError, type ListenerContext, type Message, MessageFormatError } from 'rhea-jms';
 import { type ClientOf, type Database, databaseError, type Queryable, Sql } from './database';
-import { checkOptions, type Rules } from './options';
+import { checkOptions } from './options';
 import { keyOf, openTables, type TableOptions, tableRules } from './tables';
 
 /** The options of {@link openInbox}. */
@@ -23,13 +24,13 @@ const DECLINED = Symbol('declined');
 
 const inboxRules: Rules<InboxOptions> = {
   ...tableRules,
-  retentionMs: [
-    'a number of milliseconds from 1 to 100 years',
-    (value) => typeof value === 'number' && value >= 1 && value <= 36_500 * DAY_MS,
-  ],
+  retentionMs: {
+    expected: 'a number of milliseconds from 1 to 100 years',
+    accepts: (value) => typeof value === 'number' && value >= 1 && value <= 36_500 * DAY_MS,
+  },
 };
 
-const onceRules: Rules<OnceOptions> = { key: ['a function', (value) => typeof value === 'function'] };
+const onceRules: Rules<OnceOptions> = { key: callable };
 
 /** Remembers which messages have had their effect. */
 export class Inbox<Client = Queryable> {

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { ConfigurationError, type Connection, JmsError, type Session } from 'rhea-jms';
-import { Alarm } from './alarm';
 import { databaseError, type Listening } from './database';
 import type { OutboxTable, Row, Wanted } from './outbox-table';
 import { SendWindow } from './send-window';
+import { Sleeper } from './sleeper';
 
 /** How often the lease is renewed or asked for, and the table is read unprompted. */
 const TICK_MS = 1000;
@@ -26,8 +26,8 @@ export class Relay implements AsyncDisposable {
   readonly #table: OutboxTable;
   readonly #connection: Connection;
   readonly #session: Session;
-  readonly #work = new Alarm();
-  readonly #listenerWork = new Alarm();
+  readonly #work = new Sleeper();
+  readonly #listenerWork = new Sleeper();
   readonly #ended: Promise<unknown>;
   /** Present while it has the lease. */
   #window: SendWindow | undefined;

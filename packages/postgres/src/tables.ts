@@ -1,8 +1,10 @@
 /** The tables are a stored format. A change is a new version, whose statements are added after those of the old. */
+
 import { createHash } from 'node:crypto';
+import { flag, type Rules } from '@rhea-jms/flow';
 import { ConfigurationError, IllegalStateError } from 'rhea-jms';
 import { databaseError, type Sql } from './database';
-import { checkOptions, type Rules } from './options';
+import { checkOptions } from './options';
 
 /** Where the tables are. */
 export interface SqlOptions {
@@ -22,15 +24,15 @@ const MAX_KEY_LENGTH = 200;
 const MIGRATION_LOCK = 0x72_68_65_61_6a_6d;
 
 const sqlRules: Rules<SqlOptions> = {
-  schema: [
-    'a name of up to 63 letters, digits, "_" and "-"',
-    (value) => typeof value === 'string' && /^[\w-]{1,63}$/.test(value),
-  ],
+  schema: {
+    expected: 'a name of up to 63 letters, digits, "_" and "-"',
+    accepts: (value) => typeof value === 'string' && /^[\w-]{1,63}$/.test(value),
+  },
 };
 
 export const tableRules: Rules<TableOptions> = {
   ...sqlRules,
-  migrate: ['true or false', (value) => typeof value === 'boolean'],
+  migrate: flag,
 };
 
 export type Tables = Record<'versions' | 'outbox' | 'lease' | 'inbox', string>;

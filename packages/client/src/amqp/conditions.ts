@@ -1,4 +1,4 @@
-import { deniesPermission } from '../brokers/artemis/refusals';
+import { deniesPermission } from '../brokers/detect';
 import {
   ConnectionError,
   IllegalStateError,

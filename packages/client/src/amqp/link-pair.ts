@@ -1,3 +1,4 @@
+import { Mutex } from '@rhea-jms/flow';
 import { withDeadline } from '../async/deadline';
 import { deferred } from '../async/deferred';
 import type { LinkPair } from '../brokers/dialect';
@@ -18,7 +19,7 @@ export class AmqpLinkPair implements LinkPair {
   readonly #timeoutMs: number;
   #session: AmqpSession | undefined;
   #links: { requests: RequestLink; replies: ReceivingLink } | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #mutex = new Mutex();
   #blocked = false;
   readonly #impatient = new Set<() => void>();
 
@@ -30,14 +31,19 @@ export class AmqpLinkPair implements LinkPair {
   }
 
   request(message: Buffer): Promise<Buffer> {
-    const reply = this.#turn.then(() => this.#exchange(message)).finally(() => (this.#blocked = false));
-    this.#turn = reply.catch(() => {
-      // A late reply must not be taken for the next request's.
-      void this.#session?.close();
-      this.#links = undefined;
-      this.#connection.keepsLastChannel = true;
+    return this.#mutex.run(async () => {
+      try {
+        return await this.#exchange(message);
+      } catch (error) {
+        // A late reply must not be taken for the next request's.
+        void this.#session?.close();
+        this.#links = undefined;
+        this.#connection.keepsLastChannel = true;
+        throw error;
+      } finally {
+        this.#blocked = false;
+      }
     });
-    return reply;
   }
 
   /**

@@ -1,3 +1,4 @@
+import { Mutex } from '@rhea-jms/flow';
 import { Deadline } from '../async/deadline';
 import type { LinkSpec } from '../brokers/link-spec';
 import type { JmsError } from '../message/errors';
@@ -7,7 +8,7 @@ import type { AmqpSession } from './session';
 export class Trials {
   readonly #begin: () => Promise<AmqpSession>;
   readonly #timeoutMs: number;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #mutex = new Mutex();
 
   constructor(begin: () => Promise<AmqpSession>, timeoutMs: number) {
     this.#begin = begin;
@@ -25,9 +26,7 @@ export class Trials {
 
   /** Short trials take turns, since sessions are few. */
   inTurn<Result>(trial: (session: AmqpSession) => Promise<Result>): Promise<Result> {
-    const result = this.#turn.then(() => this.run(trial));
-    this.#turn = result.catch(() => {});
-    return result;
+    return this.#mutex.run(() => this.run(trial));
   }
 
   /** Attaches such a link, and gives the broker's refusal if there is one. */

@@ -1,4 +1,7 @@
+import { untilAborted } from '@rhea-jms/flow';
 import { JmsError } from '../message/errors';
+
+export { onAbort } from '@rhea-jms/flow';
 
 export function abortError(signal: AbortSignal): JmsError {
   return new JmsError('The call was aborted by its signal.', { code: 'ABORTED', cause: signal.reason });
@@ -8,31 +11,7 @@ export function throwIfAborted(signal: AbortSignal | undefined): void {
   if (signal?.aborted) throw abortError(signal);
 }
 
-const abortCallbacks = new WeakMap<AbortSignal, Set<() => void>>();
-
-/** Gives the function that undoes it. All waits on a signal share one listener, since Node warns from the eleventh. */
-export function onAbort(signal: AbortSignal, callback: () => void): () => void {
-  const callbacks = abortCallbacks.get(signal) ?? new Set();
-  if (callbacks.size === 0) {
-    abortCallbacks.set(signal, callbacks);
-    signal.addEventListener('abort', callAborted);
-  }
-  callbacks.add(callback);
-  return () => {
-    if (callbacks.delete(callback) && callbacks.size === 0) signal.removeEventListener('abort', callAborted);
-  };
-}
-
-function callAborted(this: AbortSignal): void {
-  for (const callback of abortCallbacks.get(this) ?? []) callback();
-}
-
 /** Follows `work` until `signal` aborts. The work itself goes on. */
 export function abortable<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
-  if (signal === undefined) return work;
-  return new Promise((resolve, reject) => {
-    const abort = () => reject(abortError(signal));
-    if (signal.aborted) abort();
-    work.then(resolve, reject).finally(onAbort(signal, abort));
-  });
+  return untilAborted(work, signal, abortError);
 }

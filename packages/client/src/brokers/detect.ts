@@ -7,6 +7,8 @@ import { GenericDialect } from './generic/dialect';
 import type { PeerInfo } from './link-spec';
 import { RabbitMqDialect } from './rabbitmq/dialect';
 
+export { deniesPermission } from './artemis/refusals';
+
 const dialects = {
   generic: GenericDialect,
   artemis: ArtemisDialect,

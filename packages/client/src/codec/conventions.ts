@@ -9,6 +9,8 @@ export interface Conventions {
   readonly maxPriority: number;
   /** The annotation that is the message's type on another protocol. */
   readonly typeAnnotation?: string;
+  /** Whether a type may be written to that annotation. */
+  fitsTypeAnnotation?(type: string): boolean;
   /** What the broker makes of an empty reply address. */
   readonly emptyAddress?: string;
   /** Whether an annotation of a message with no `to` was a header to its sender. */

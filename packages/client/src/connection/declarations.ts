@@ -1,3 +1,4 @@
+import { BoundedMap } from '@rhea-jms/flow';
 import type { Epoch } from '../failover/dialer';
 import type { Failover } from '../failover/failover';
 import { type Destination, exchangesToDeclare } from '../message/destination';
@@ -9,9 +10,9 @@ const MAX_REMEMBERED = 1000;
 export class Declarations {
   readonly #failover: Failover;
   /** `undefined` once it is done. */
-  readonly #known = new Map<string, Promise<void> | undefined>();
+  readonly #known = new BoundedMap<string, Promise<void> | undefined>(MAX_REMEMBERED);
   /** Exchanges, and queues with bindings. Others publish through them, whether or not this connection sends again. */
-  readonly #routing = new Map<string, Destination>();
+  readonly #routing = new BoundedMap<string, Destination>(MAX_REMEMBERED);
   #epoch: Epoch | undefined;
 
   constructor(failover: Failover) {
@@ -28,7 +29,6 @@ export class Declarations {
     this.#epoch = epoch;
     const key = keyOf(declared);
     if (this.#known.has(key)) return this.#known.get(key);
-    if (this.#known.size >= MAX_REMEMBERED) this.#known.clear();
     const declaring = this.#failover.run(({ dialect }) => dialect.declare(destination));
     this.#known.set(key, declaring);
     declaring.then(
@@ -45,8 +45,8 @@ export class Declarations {
   remember(destination: Destination): void {
     const isBound = (destination.kind === 'queue' || destination.kind === 'stream') && destination.declare?.bindings;
     for (const part of [...exchangesToDeclare(destination), ...(isBound ? [destination] : [])]) {
-      if (this.#routing.size >= MAX_REMEMBERED) this.#routing.delete(this.#routing.keys().next().value as string);
-      this.#routing.set(keyOf(part), part);
+      // Setting it again would change the order in which `restore` declares them.
+      if (!this.#routing.has(keyOf(part))) this.#routing.set(keyOf(part), part);
     }
   }
 

@@ -1,3 +1,4 @@
+import { Mutex } from '@rhea-jms/flow';
 import createDebug from 'debug';
 import type { JmsError } from '../message/errors';
 import { describeType } from '../options/check';
@@ -10,7 +11,7 @@ const MAX_CAUSE_CHARS = 500;
 export class ErrorReporter {
   listener: ((error: JmsError) => unknown) | undefined;
   readonly #warnedOf = new Set<JmsError['code']>();
-  #turn: Promise<void> = Promise.resolve();
+  readonly #mutex = new Mutex();
 
   /** The listener's calls never overlap. */
   report(error: JmsError): void {
@@ -19,7 +20,7 @@ export class ErrorReporter {
     if (listener === undefined) return this.#warn(error, 'Call connection.setExceptionListener() to get each one.');
     const failed = (cause: unknown) =>
       this.#warn(handlerFailure('The exception listener', cause), `It had been given ${error.code}: ${error.message}`);
-    this.#turn = this.#turn.then(() => callSafely(listener, error, failed));
+    void this.#mutex.run(() => callSafely(listener, error, failed));
   }
 
   #warn(error: JmsError, advice: string): void {

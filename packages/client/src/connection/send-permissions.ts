@@ -1,3 +1,4 @@
+import { BoundedMap } from '@rhea-jms/flow';
 import type { Epoch } from '../failover/dialer';
 import { type Destination, describeDestination } from '../message/destination';
 import { SecurityError } from '../message/errors';
@@ -16,9 +17,8 @@ export class SendPermissions {
   ensure(epoch: Epoch, destination: Destination, linkName: () => string): Promise<void> | undefined {
     const permission = epoch.dialect.permissionToSendTo?.(destination);
     if (permission === undefined) return undefined;
-    let known = this.#known.get(epoch);
-    if (known?.has(permission)) return known.get(permission);
-    if (known === undefined || known.size >= MAX_REMEMBERED) known = new Map();
+    const known = this.#known.get(epoch) ?? new BoundedMap<string, Promise<void> | undefined>(MAX_REMEMBERED);
+    if (known.has(permission)) return known.get(permission);
     this.#known.set(epoch, known);
     const { address, capabilities } = epoch.dialect.routeTo(destination);
     const spec = { name: linkName(), label: describeDestination(destination), node: { address, capabilities } };

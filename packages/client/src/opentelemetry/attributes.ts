@@ -1,6 +1,6 @@
 /** The names and values of the OpenTelemetry semantic conventions for messaging. */
 import type { Attributes } from '@opentelemetry/api';
-import { exchangeOf } from '../brokers/rabbitmq/names';
+import { exchangeAndKey, messagingSystems, ROUTING_KEY_ATTRIBUTE } from '../brokers/telemetry';
 import type { BrokerAddress } from '../connection/diagnostics';
 import type { Destination } from '../message/destination';
 import { JmsError } from '../message/errors';
@@ -19,15 +19,8 @@ export interface MessageIds {
   readonly correlationId: string | undefined;
 }
 
-const systems: Record<BrokerAddress['family'], string> = {
-  rabbitmq: 'rabbitmq',
-  artemis: 'activemq',
-  activemq: 'activemq',
-  generic: 'amqp',
-};
-
 export function brokerAttributes({ family, host, port }: BrokerAddress): Attributes {
-  return { 'messaging.system': systems[family], 'server.address': host, 'server.port': port };
+  return { 'messaging.system': messagingSystems[family], 'server.address': host, 'server.port': port };
 }
 
 /** Each distinct value makes a time series, so ids, temporary names and the routing keys of exchanges stay out. */
@@ -52,8 +45,8 @@ export function spanAttributes(name: OperationName, route: Route, ids: MessageId
   const attributes = metricAttributes(name, route);
   attributes['messaging.destination.name'] = destinationName(route);
   if (route.destination.temporary) attributes['messaging.destination.temporary'] = true;
-  const [, routingKey] = exchangeAndKey(route) ?? [];
-  if (routingKey) attributes['messaging.rabbitmq.destination.routing_key'] = routingKey;
+  const [, routingKey] = exchangeAndKey(route.broker.family, route.destination) ?? [];
+  if (routingKey) attributes[ROUTING_KEY_ATTRIBUTE] = routingKey;
   if (ids.messageId !== undefined) attributes['messaging.message.id'] = ids.messageId;
   if (ids.correlationId !== undefined) attributes['messaging.message.conversation_id'] = ids.correlationId;
   return attributes;
@@ -65,14 +58,7 @@ export function spanName(name: OperationName, route: Route): string {
 
 /** The conventions for RabbitMQ name a destination `exchange:key`, and a queue by itself. */
 function destinationName(route: Route): string {
-  return exchangeAndKey(route)?.filter(Boolean).join(':') ?? route.destination.name;
-}
-
-function exchangeAndKey({ broker, destination }: Route): [string, string] | undefined {
-  if (destination.kind === 'exchange') return [destination.name, destination.routingKey];
-  return destination.kind === 'topic' && broker.family === 'rabbitmq'
-    ? [exchangeOf(destination), destination.name]
-    : undefined;
+  return exchangeAndKey(route.broker.family, route.destination)?.filter(Boolean).join(':') ?? route.destination.name;
 }
 
 export function errorType(error: unknown): string {

@@ -1,13 +1,13 @@
 import { isDeepStrictEqual } from 'node:util';
+import { nearestName } from '@rhea-jms/flow';
 import { ConfigurationError } from '../message/errors';
-import { nearestName } from './nearest-name';
+import { amqpUriOptions } from './amqp-uri-options';
 import { qpidOptions } from './qpid-options';
-import { rabbitMqUriOptions } from './rabbitmq-uri-options';
 import type { Endpoint } from './settings';
 import { type BrokerUrl, normalizeVhost, type Parameter, qpidPrefix } from './url';
 import { hostKeys, type Mapping, type UrlValues } from './url-option-kinds';
 
-const vocabularies = [qpidOptions, rabbitMqUriOptions];
+const vocabularies = [qpidOptions, amqpUriOptions];
 const mappings = new Map(vocabularies.flatMap(({ mappings }) => Object.entries(mappings)));
 const fixed = new Map(vocabularies.flatMap(({ fixed }) => Object.entries(fixed)));
 const tuning = vocabularies.flatMap(({ tuning }) => tuning);

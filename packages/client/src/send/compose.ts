@@ -1,6 +1,5 @@
 import { randomUUID } from 'node:crypto';
 import type { Dialect, Route } from '../brokers/dialect';
-import { isShortString } from '../brokers/rabbitmq/amqp-0-9-1';
 import { encodePayload } from '../codec/encode-message';
 import { joined, type Payload } from '../codec/payload';
 import type { Runtime } from '../connection/runtime';
@@ -129,9 +128,6 @@ export function checkPriority({ conventions }: Pick<Dialect, 'conventions'>, pri
   );
 }
 
-/** A reader on the other protocol could not take a longer type, and RabbitMQ keeps this one for its own use. */
-const fitsOtherProtocol = (type: string) => isShortString(type) && type !== 'amqp-1.0';
-
 function annotationsOf(
   { conventions }: Pick<Dialect, 'conventions'>,
   route: Route,
@@ -139,7 +135,9 @@ function annotationsOf(
 ) {
   const { typeAnnotation } = conventions;
   const typed =
-    typeAnnotation && type !== undefined && fitsOtherProtocol(type) ? { [typeAnnotation]: type } : undefined;
+    typeAnnotation && type !== undefined && conventions.fitsTypeAnnotation?.(type)
+      ? { [typeAnnotation]: type }
+      : undefined;
   return typed || annotations ? { ...annotations, ...typed, ...route.annotations } : route.annotations;
 }
 

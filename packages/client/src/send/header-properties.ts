@@ -1,3 +1,4 @@
+import { brokerHeaderProperties } from '../brokers/conventions';
 import { ConfigurationError } from '../message/errors';
 import { checkOptions } from '../options/check';
 import { type MessageOptions, messageRules } from './send-options';
@@ -6,8 +7,7 @@ import { type MessageOptions, messageRules } from './send-options';
 const mapped = new Map<string, keyof MessageOptions>([
   ['JMSXGroupID', 'groupId'],
   ['JMSXGroupSeq', 'groupSequence'],
-  ['_AMQ_GROUP_ID', 'groupId'],
-  ['_AMQ_GROUP_SEQUENCE', 'groupSequence'],
+  ...brokerHeaderProperties.mapped,
   ['JMSType', 'type'],
   ['JMSCorrelationID', 'correlationId'],
   ['JMSPriority', 'priority'],
@@ -20,7 +20,7 @@ const refused = new Map<string, keyof MessageOptions>([
   ['JMSDeliveryMode', 'persistent'],
   ['JMSExpiration', 'timeToLiveMs'],
   ['JMSDeliveryTime', 'deliveryDelayMs'],
-  ['_AMQ_SCHED_DELIVERY', 'deliveryDelayMs'],
+  ...brokerHeaderProperties.refused,
 ]);
 
 /** No option sets these, and a reader or a selector would see the header in their place. */

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { abortable, throwIfAborted } from '../async/abort';
-import { conventionsNamed, rabbitMqConventions } from '../brokers/conventions';
+import { conventionsNamed, widestConventions } from '../brokers/conventions';
 import type { Route } from '../brokers/dialect';
 import { decodeStoredSend, encodeStoredSend } from '../codec/stored-send';
 import { channels, type PrepareDiagnostic } from '../connection/diagnostics';
@@ -48,7 +48,7 @@ const anyBroker: ComposeContext = {
       fitForResending() {},
       delayLadder: undefined,
       duplicateIdProperty: undefined,
-      conventions: rabbitMqConventions,
+      conventions: widestConventions,
     },
   },
   settings: { maxMessageBytes: DEFAULT_MAX_MESSAGE_BYTES, duplicateDetection: false },

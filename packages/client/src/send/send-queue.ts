@@ -1,4 +1,4 @@
-import { Fifo, Timeout } from '@rhea-jms/flow';
+import { BoundedMap, Fifo, Timeout } from '@rhea-jms/flow';
 import { addInquiry, type Link, type LinkEnd } from '../amqp/link';
 import type { SendingLink } from '../amqp/sending-link';
 import type { Deadline } from '../async/deadline';
@@ -56,7 +56,7 @@ export class SendQueue {
   /** How many checks or trials must end before anything more is written. */
   #waits = 0;
   /** The names of the destinations that have taken a message. */
-  readonly #takers = new Set<string>();
+  readonly #takers = new BoundedMap<string, true>(MAX_REMEMBERED_DESTINATIONS);
   readonly #onFailed: (error: JmsError, told: boolean) => void;
 
   /** `onFailed` says whether a send was told as well. */
@@ -126,8 +126,7 @@ export class SendQueue {
   }
 
   stored({ name }: Destination): void {
-    if (this.#takers.size >= MAX_REMEMBERED_DESTINATIONS) this.#takers.clear();
-    this.#takers.add(name);
+    if (!this.#takers.has(name)) this.#takers.set(name, true);
   }
 
   ended(bytes: number, failed: boolean): void {
@@ -273,7 +272,7 @@ export class SendQueue {
   async #findRefused(link: Link, suspects: readonly PendingSend[]): Promise<boolean> {
     const { failover, settings } = this.runtime;
     if (failover.epoch === undefined) return false;
-    const takers = new Set(this.#takers);
+    const takers = new Set(this.#takers.keys());
     const refused = await resendAlone(failover.epoch.amqp, link.spec, suspects, settings.sendTimeoutMs);
     for (const [send, error] of refused) {
       // If a destination that took messages now refuses several, it may have changed its mind after storing some.

@@ -13,7 +13,7 @@ import { Handshake } from './handshake';
 import type { ConnectionScope, Ending } from './link';
 import type { BrokerSettings } from './options';
 import type { VirtualHost } from './rabbitmq/virtual-host';
-import type { Subscriptions } from './subscriptions';
+import type { NamedSubscriptions } from './subscriptions';
 import { Transactions } from './transactions';
 
 const PRODUCT = 'rhea-jms-test-broker';
@@ -39,7 +39,7 @@ const likeRabbitMq = {
 export interface BrokerState {
   readonly settings: BrokerSettings;
   readonly destinations: Destinations;
-  readonly subscriptions: Subscriptions;
+  readonly subscriptions: NamedSubscriptions;
   readonly virtualHost: VirtualHost | undefined;
   readonly connections: Set<ClientConnection>;
 }

@@ -4,7 +4,7 @@ import type { Composite } from '../wire/schema';
 import type { SessionWire } from '../wire/session-wire';
 import { ConsumerLink } from './consumer-link';
 import { CoordinatorLink } from './coordinator-link';
-import type { ConnectionScope, Ending, Link } from './link';
+import type { BrokerLink, ConnectionScope, Ending } from './link';
 import { ProducerLink } from './producer-link';
 import { rabbitMqLink } from './rabbitmq/links';
 
@@ -13,7 +13,7 @@ export class ClientSession {
   readonly #wire: SessionWire;
   readonly #scope: ConnectionScope;
   /** A link keeps its handle until the client has detached it too. */
-  readonly #links = new Map<number, Link>();
+  readonly #links = new Map<number, BrokerLink>();
 
   constructor(wire: SessionWire, scope: ConnectionScope) {
     this.#wire = wire;
@@ -77,7 +77,7 @@ export class ClientSession {
     if (wasBlocked) this.resume();
   }
 
-  #link(handle: number): Link {
+  #link(handle: number): BrokerLink {
     const link = this.#links.get(handle);
     if (link) return link;
     throw new Refusal('amqp:session:unattached-handle', `Handle ${handle} is not attached.`);
@@ -88,7 +88,7 @@ export class ClientSession {
   }
 }
 
-function guard<Kind extends Link>(link: Kind, step: (link: Kind) => void): void {
+function guard<Kind extends BrokerLink>(link: Kind, step: (link: Kind) => void): void {
   try {
     if (!link.ended) step(link);
   } catch (thrown) {

@@ -1,11 +1,11 @@
 import { notModelled, Refusal } from '../wire/refusal';
 import { type Composite, type DeliveryState, type Outcome, settleModes } from '../wire/schema';
 import { coveredIds, LinkCredit } from '../wire/serial-numbers';
-import { type Ending, Link } from './link';
+import { BrokerLink, type Ending } from './link';
 import type { Consumer, Handover } from './queue';
 import type { StoredMessage } from './stored-message';
 import { openSupply, type Supply } from './supply';
-import type { Transaction } from './transactions';
+import type { OpenTransaction } from './transactions';
 
 const released: Outcome = { type: 'released' };
 const failed: Outcome = { type: 'modified', deliveryFailed: true };
@@ -18,7 +18,7 @@ interface Unsettled {
 }
 
 /** A client's consumer or browser. */
-export class ConsumerLink extends Link implements Consumer {
+export class ConsumerLink extends BrokerLink implements Consumer {
   readonly #credit = new LinkCredit();
   readonly #unsettled = new Map<number, Unsettled>();
   #opened: Supply | undefined;
@@ -133,7 +133,7 @@ export class ConsumerLink extends Link implements Consumer {
     return this.attach.source?.defaultOutcome ?? released;
   }
 
-  #enlist(id: number, delivery: Unsettled, outcome: Outcome, transaction: Transaction): void {
+  #enlist(id: number, delivery: Unsettled, outcome: Outcome, transaction: OpenTransaction): void {
     delivery.enlisted = true;
     transaction.outcomes.push({
       commit: () => this.#finish(id, delivery, outcome),

@@ -2,12 +2,12 @@ import type { FrameOf } from '../wire/frames';
 import { type IncomingDelivery, IncomingTransfers } from '../wire/incoming-transfers';
 import { notModelled, Refusal } from '../wire/refusal';
 import type { Composite, DeliveryState } from '../wire/schema';
-import { Link } from './link';
+import { BrokerLink } from './link';
 
 const CREDIT = 1000;
 
 /** A link on which the client sends. It always has credit, and each delivery is answered at once. */
-export abstract class IncomingLink extends Link {
+export abstract class IncomingLink extends BrokerLink {
   readonly #transfers = new IncomingTransfers(this.attach.initialDeliveryCount, this.scope.settings.maxMessageBytes);
   #credit = 0;
 

@@ -5,7 +5,7 @@ import type { SessionWire } from '../wire/session-wire';
 import type { Destinations } from './destinations';
 import type { BrokerSettings } from './options';
 import type { VirtualHost } from './rabbitmq/virtual-host';
-import type { Subscriptions } from './subscriptions';
+import type { NamedSubscriptions } from './subscriptions';
 import type { Transactions } from './transactions';
 
 /** What the links of one connection share. It also stands for the connection as the owner of temporary destinations. */
@@ -17,7 +17,7 @@ export interface ConnectionScope {
   readonly virtualHost: VirtualHost | undefined;
   readonly settings: BrokerSettings;
   readonly destinations: Destinations;
-  readonly subscriptions: Subscriptions;
+  readonly subscriptions: NamedSubscriptions;
   readonly transactions: Transactions;
 }
 
@@ -25,7 +25,7 @@ export interface ConnectionScope {
 export type Ending = 'closed' | 'detached' | 'ended' | 'lost';
 
 /** The broker's end of a link. A method that throws a `Refusal` gets the link closed with it. */
-export abstract class Link {
+export abstract class BrokerLink {
   #ended = false;
 
   constructor(

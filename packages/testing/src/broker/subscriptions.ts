@@ -21,7 +21,7 @@ export interface Subscriber {
 }
 
 /** The subscriptions that have names: durable ones, shared ones, and those that are both. */
-export class Subscriptions {
+export class NamedSubscriptions {
   readonly #named = new Map<string, Subscription>();
 
   /** Finds or makes the subscription that a source asks for. */

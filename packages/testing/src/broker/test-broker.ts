@@ -8,7 +8,7 @@ import { type BrokerState, ClientConnection } from './client-connection';
 import { Destinations } from './destinations';
 import { settingsOf, type TestBrokerOptions } from './options';
 import { VirtualHost } from './rabbitmq/virtual-host';
-import { Subscriptions } from './subscriptions';
+import { NamedSubscriptions } from './subscriptions';
 import { type WaitingMessage, waitingMessage } from './waiting-message';
 
 /** A running in-memory broker. It is a test double: it stores nothing, and refuses what it does not model. */
@@ -52,7 +52,7 @@ export async function startTestBroker(options?: TestBrokerOptions): Promise<Test
     settings,
     destinations,
     virtualHost,
-    subscriptions: new Subscriptions(),
+    subscriptions: new NamedSubscriptions(),
     connections: new Set(),
   };
   const server = await listenOnLoopback(settings, (socket) => new ClientConnection(socket, state)).catch((cause) => {

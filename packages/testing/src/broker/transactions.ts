@@ -9,7 +9,7 @@ export interface PendingOutcome {
   rollBack(): void;
 }
 
-export class Transaction {
+export class OpenTransaction {
   readonly sends: { destination: Destination; message: StoredMessage }[] = [];
   readonly outcomes: PendingOutcome[] = [];
   /** Why it cannot commit: one of its sends was refused. */
@@ -36,16 +36,16 @@ export class Transaction {
 
 /** The open transactions of one connection. Any of its sessions may work in them. */
 export class Transactions {
-  readonly #open = new Map<string, Transaction>();
+  readonly #open = new Map<string, OpenTransaction>();
 
   /** Returns the new transaction's id. */
   declare(coordinator: object): Uint8Array {
     const id = Buffer.from(randomUUID());
-    this.#open.set(keyOf(id), new Transaction(coordinator));
+    this.#open.set(keyOf(id), new OpenTransaction(coordinator));
     return id;
   }
 
-  find(id: Uint8Array): Transaction {
+  find(id: Uint8Array): OpenTransaction {
     const transaction = this.#open.get(keyOf(id));
     if (transaction) return transaction;
     throw new Refusal('amqp:transaction:unknown-id', 'This connection has no open transaction with that id.');

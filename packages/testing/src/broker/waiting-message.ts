@@ -1,5 +1,6 @@
-import { plainConventions, rabbitMqConventions } from '@rhea-jms/client/brokers/conventions';
+import { plainConventions } from '@rhea-jms/client/brokers/generic/conventions';
 import { destinationNamed } from '@rhea-jms/client/brokers/naming';
+import { rabbitMqConventions } from '@rhea-jms/client/brokers/rabbitmq/conventions';
 import { destinationAt } from '@rhea-jms/client/brokers/rabbitmq/names';
 import { decodeOrBytes } from '@rhea-jms/client/codec/decode-as-bytes';
 import type { AddressKind } from '@rhea-jms/client/message/content';

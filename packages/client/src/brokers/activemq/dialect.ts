@@ -1,8 +1,8 @@
 import { type Destination, describeDestination } from '../../message/destination';
 import { InvalidDestinationError } from '../../message/errors';
-import { activeMqConventions } from '../conventions';
 import type { DialectContext, Feature, SourcePlan, SourceRequest } from '../dialect';
 import { GenericDialect } from '../generic/dialect';
+import { activeMqConventions } from './conventions';
 
 export class ActiveMqDialect extends GenericDialect {
   override readonly conventions = activeMqConventions;

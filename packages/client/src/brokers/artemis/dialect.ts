@@ -3,9 +3,9 @@ import type { MessageParts } from '../../codec/message-parts';
 import type { AddressKind } from '../../message/content';
 import { type Destination, describeDestination } from '../../message/destination';
 import { ConfigurationError, IllegalStateError, InvalidDestinationError, type JmsError } from '../../message/errors';
-import { artemisConventions, LARGE_COMPRESSED, LARGE_SIZE } from '../conventions';
 import type { DialectContext, Route, SourcePlan, SourceRequest } from '../dialect';
 import { GenericDialect, QUALIFIER } from '../generic/dialect';
+import { artemisConventions, LARGE_COMPRESSED, LARGE_SIZE } from './conventions';
 import { selectorForTopic } from './selector';
 
 /** Its default `max-delivery-attempts`. Only a user who may manage the broker can see the real one. */

@@ -6,11 +6,11 @@ import type { AddressKind } from '../../message/content';
 import { type Destination, describeDestination } from '../../message/destination';
 import { UnsupportedFeatureError } from '../../message/errors';
 import { type Described, described, int } from '../../message/typed';
-import { plainConventions, strictConventions } from '../conventions';
 import type { Dialect, DialectContext, Feature, Route, SourcePlan, SourceRequest, Subscription } from '../dialect';
 import { type DeliveryMarks, firstDelivery, type History } from '../history';
 import type { AttachReply, LinkSpec } from '../link-spec';
 import { addressKindOf, brokerName, destinationNamed, subscriptionQueueName } from '../naming';
+import { plainConventions, strictConventions } from './conventions';
 
 const SELECTOR_FILTER = 0x0000_468c_0000_0004n;
 const NO_LOCAL_FILTER = 0x0000_468c_0000_0003n;

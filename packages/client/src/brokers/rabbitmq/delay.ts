@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { BoundedMap, Mutex } from '@rhea-jms/flow';
 import { HeaderField, MessageParts } from '../../codec/message-parts';
 import { InvalidDestinationError, SecurityError, UnsupportedFeatureError } from '../../message/errors';
 import { type AmqpValue, long } from '../../message/typed';
@@ -52,12 +53,12 @@ export class RabbitMqDelayLadder implements DelayLadder {
   /** The parts of the ladder that this connection has seen or is making. */
   readonly #parts = new Map<string, Promise<void>>();
   /** The destinations that the user has proved to have the permission for. */
-  readonly #permitted = new Set<string>();
+  readonly #permitted = new BoundedMap<string, true>(MAX_REMEMBERED);
   /** By destination, the checks that have not begun. */
   readonly #dueChecks = new Map<string, Promise<void>>();
   /** By destination, band and delay: when the last message set out, and how much of its delay counted as over. */
-  readonly #lastSent = new Map<string, { at: number; overMs: number }>();
-  #lastCheck: Promise<unknown> = Promise.resolve();
+  readonly #lastSent = new BoundedMap<string, { at: number; overMs: number }>(MAX_REMEMBERED);
+  readonly #checks = new Mutex();
   /** When the newest queue that this connection has made is sure to outlast a crash. */
   #savedAt = 0;
 
@@ -126,7 +127,6 @@ export class RabbitMqDelayLadder implements DelayLadder {
     const last = this.#lastSent.get(key);
     const allowedMs = last ? Math.min(elapsedMs, last.overMs + at - last.at) : elapsedMs;
     const overMs = Math.floor(Math.max(0, allowedMs) / TICK_MS) * TICK_MS;
-    if (!last && this.#lastSent.size >= MAX_REMEMBERED) this.#lastSent.clear();
     this.#lastSent.set(key, { at, overMs });
     return overMs;
   }
@@ -185,18 +185,16 @@ export class RabbitMqDelayLadder implements DelayLadder {
     const key = `${exit.kind} ${exit.name}`;
     let check = this.#dueChecks.get(key);
     if (check !== undefined) return check;
-    check = this.#lastCheck.then(async () => {
+    check = this.#checks.run(async () => {
       this.#dueChecks.delete(key);
       if (this.#permitted.has(key) && (await this.#isBound(exit))) return;
       // The binding may have gone with the whole ladder.
       if (this.#permitted.delete(key)) await this.#declareEnds();
       if (exit.kind === 'queue' && (await this.#leadsThroughOverflowQueue(exit))) return;
       await this.#bindExit(exit);
-      if (this.#permitted.size >= MAX_REMEMBERED) this.#permitted.clear();
-      this.#permitted.add(key);
+      this.#permitted.set(key, true);
     });
     this.#dueChecks.set(key, check);
-    this.#lastCheck = check.catch(() => {});
     return check;
   }
 

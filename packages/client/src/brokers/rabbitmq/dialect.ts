@@ -11,15 +11,16 @@ import {
 } from '../../message/destination';
 import { InvalidDestinationError, UnsupportedFeatureError } from '../../message/errors';
 import { type AmqpValue, described, int, ulong } from '../../message/typed';
-import { FIRST_ADDRESS, ORIGIN, rabbitMqDeathOf } from '../broker-marks';
-import { rabbitMqConventions } from '../conventions';
+import { FIRST_ADDRESS, ORIGIN } from '../broker-marks';
 import type { Dialect, DialectContext, Feature, Resumption, Route, SourcePlan, SourceRequest } from '../dialect';
 import { type DeliveryMarks, firstDelivery, type History } from '../history';
 import type { LinkSpec } from '../link-spec';
 import { addressKindOf, brokerName, destinationNamed } from '../naming';
+import { rabbitMqConventions } from './conventions';
 import { RabbitMqDelayLadder } from './delay';
 import { historyOf } from './history';
 import { RabbitMqManagement } from './management';
+import { rabbitMqDeathOf } from './marks';
 import { addressOf, destinationAt, publishedAddressOf, queuePath } from './names';
 import { checkExists, checkRabbitMq } from './support';
 import { deliveryLimitOf, RabbitMqTopology } from './topology';

@@ -2,9 +2,10 @@ import { unescape as percentDecoded } from 'node:querystring';
 import type { AddressKind } from '../../message/content';
 import { type Destination, exchangeName, type Queue, type Stream, type Topic } from '../../message/destination';
 import { InvalidDestinationError } from '../../message/errors';
-import { type Annotated, FIRST_ADDRESS, rabbitMqDeathOf } from '../broker-marks';
+import { type Annotated, FIRST_ADDRESS } from '../broker-marks';
 import type { Subscription } from '../dialect';
 import { destinationNamed } from '../naming';
+import { rabbitMqDeathOf } from './marks';
 
 export const TOPIC_EXCHANGE = 'amq.topic';
 const MAX_NAME_BYTES = 255;

@@ -13,7 +13,7 @@ import type { SessionWire } from '../../wire/session-wire';
 import { ConsumerLink } from '../consumer-link';
 import type { Node } from '../destination';
 import { IncomingLink } from '../incoming-link';
-import type { ConnectionScope, Link } from '../link';
+import type { BrokerLink, ConnectionScope } from '../link';
 import { Queue } from '../queue';
 import { StoredMessage } from '../stored-message';
 import type { Supply } from '../supply';
@@ -30,8 +30,8 @@ const accepted = { type: 'accepted' } as const;
 /** By session, the management node's replies. */
 const replyQueues = new WeakMap<SessionWire, Queue>();
 
-export function rabbitMqLink(attach: Composite<'attach'>, wire: SessionWire, scope: ConnectionScope): Link {
-  if (attach.role === 'receiver') return new QueueReader(attach, wire, scope);
+export function rabbitMqLink(attach: Composite<'attach'>, wire: SessionWire, scope: ConnectionScope): BrokerLink {
+  if (attach.role === 'receiver') return new QueueConsumerLink(attach, wire, scope);
   const manages = attach.target?.type === 'target' && attach.target.address === MANAGEMENT;
   return new (manages ? ManagementLink : Publisher)(attach, wire, scope);
 }
@@ -91,7 +91,7 @@ class Publisher extends IncomingLink {
   }
 }
 
-class QueueReader extends ConsumerLink {
+class QueueConsumerLink extends ConsumerLink {
   protected override openSupply(): Supply {
     const { source, properties } = this.attach;
     if (source === undefined) throw new Refusal('amqp:invalid-field', 'A receiver needs a source.');

@@ -14,8 +14,8 @@ import {
 /** RabbitMQ hangs up on an AMQP 1.0 client that asks for less. */
 const SHORTEST_HEARTBEAT_SECONDS = 2;
 
-/** The query parameters of RabbitMQ's URI specification, and the spellings that its clients add. */
-export const rabbitMqUriOptions: Vocabulary = {
+/** The query parameters of RabbitMQ's URI specification, and the spellings that its clients add. They apply to any broker. */
+export const amqpUriOptions: Vocabulary = {
   mappings: {
     heartbeat: asNumber(
       'idleTimeoutMs',

@@ -1,0 +1,32 @@
+const abortCallbacks = new WeakMap<AbortSignal, Set<() => void>>();
+
+/** Gives the function that undoes it. All waits on a signal share one listener, since Node warns from the eleventh. */
+export function onAbort(signal: AbortSignal, callback: () => void): () => void {
+  const callbacks = abortCallbacks.get(signal) ?? new Set();
+  if (callbacks.size === 0) {
+    abortCallbacks.set(signal, callbacks);
+    signal.addEventListener('abort', callAborted);
+  }
+  callbacks.add(callback);
+  return () => {
+    if (callbacks.delete(callback) && callbacks.size === 0) signal.removeEventListener('abort', callAborted);
+  };
+}
+
+function callAborted(this: AbortSignal): void {
+  for (const callback of abortCallbacks.get(this) ?? []) callback();
+}
+
+/** Follows `work` until `signal` aborts, and then rejects with what `errorFor` gives. The work itself goes on. */
+export function untilAborted<T>(
+  work: Promise<T>,
+  signal: AbortSignal | undefined,
+  errorFor: (signal: AbortSignal) => unknown,
+): Promise<T> {
+  if (signal === undefined) return work;
+  return new Promise((resolve, reject) => {
+    const abort = () => reject(errorFor(signal));
+    if (signal.aborted) abort();
+    work.then(resolve, reject).finally(onAbort(signal, abort));
+  });
+}
