@@ -16,26 +16,31 @@ import { install, root } from './workspace.mjs';
 process.chdir(root);
 if (!existsSync('node_modules/tsup')) install();
 const { build } = await import('tsup');
-const { default: config, command } = await import('../tsup.config.mjs');
+const { commonJs, entries, esm, types: typesConfig } = await import('../tsup.config.mjs');
 
 // Files move into dist/ whole, so a program that is starting from it never finds one missing or half written.
-const outDir = mkdtempSync('.dist-');
+const outDir = mkdtempSync(join(root, '.dist-'));
 process.on('exit', () => rmSync(outDir, { recursive: true, force: true }));
 for (const signal of ['SIGINT', 'SIGTERM']) process.on(signal, () => process.exit(1));
 
 // tsup's type bundler parses all sources anew for each folder that has an entry point, so it is given one folder.
 const typeEntries = mkdtempSync(join(outDir, 'types-'));
 const typesOf = {};
-for (const [name, source] of Object.entries(config.entry)) {
+for (const [name, source] of Object.entries(entries)) {
   typesOf[name] = join(typeEntries, `${name}.ts`);
   writeFileSync(typesOf[name], `export * from '../../${source.replace(/\.ts$/, '')}';`);
 }
-await build({ ...config, dts: { ...config.dts, entry: typesOf }, outDir, config: false, silent: true });
+await build({ ...typesConfig, dts: { ...typesConfig.dts, entry: typesOf }, outDir });
 rmSync(typeEntries, { recursive: true });
-await build({ ...config, ...command, outDir, config: false, silent: true });
+
+await build({ ...esm, outDir });
+const modules = readdirSync(outDir).filter((file) => file.endsWith('.js') && file !== 'cli.js');
+// esbuild names each input in a comment, where the folder's random name would make every build differ.
+const esbuildOptions = (options) => Object.assign(options, { absWorkingDir: outDir });
+await build({ ...commonJs, entry: modules.map((file) => join(outDir, file)), outDir, esbuildOptions });
 
 // tsup drops the `type` of `export type { SomeClass }`, and the types would promise a value that is not there.
-for (const entry of Object.keys(config.entry)) {
+for (const entry of Object.keys(entries)) {
   const values = await import(pathToFileURL(join(outDir, `${entry}.js`)));
   const mark = (name) => (name.startsWith('type ') || name.split(' ').at(-1) in values ? name : `type ${name}`);
   for (const file of [`${entry}.d.ts`, `${entry}.d.cts`]) {
@@ -45,7 +50,8 @@ for (const entry of Object.keys(config.entry)) {
   }
 }
 
-const built = readdirSync(outDir);
+// An entry point must not arrive before the chunks that it imports.
+const built = readdirSync(outDir).sort((a, b) => b.startsWith('chunk-') - a.startsWith('chunk-'));
 mkdirSync('dist', { recursive: true });
 for (const file of built) renameSync(join(outDir, file), join('dist', file));
 for (const file of readdirSync('dist')) if (!built.includes(file)) rmSync(join('dist', file), { recursive: true });

@@ -21,7 +21,7 @@ const LAYERS = [
   ['message'],
 ];
 
-/** The client's public API, as opposed to its files. The build leaves an import by this name out of the bundle. */
+/** The client's public API, as opposed to its files. */
 const PUBLIC_API = 'rhea-jms';
 
 /** The other workspace packages that each may import. */
@@ -81,7 +81,11 @@ export function checkImports(root) {
     });
   });
   const circles = sources.filter((file) => ACYCLIC.test(file)).map((file) => circleThrough(file, graph));
-  return [...faults, ...circles.filter(Boolean).map((circle) => `a circle of imports: ${circle.join(' > ')}`)];
+  const filesOf = (circle) => String(circle?.slice(1).sort());
+  const distinct = circles.filter(
+    (circle, index) => circle && circles.findIndex((other) => filesOf(other) === filesOf(circle)) === index,
+  );
+  return [...faults, ...distinct.map((circle) => `a circle of imports: ${circle.join(' > ')}`)];
 }
 
 /** The shortest route of imports from a file back to itself, if there is one. */

@@ -6,6 +6,7 @@ export function sourcesOf(root) {
   return readdirSync(join(root, 'packages')).flatMap((name) =>
     readdirSync(join(root, 'packages', name, 'src'), { recursive: true })
       .filter((file) => file.endsWith('.ts'))
+      .sort()
       .map((file) => `packages/${name}/src/${file}`),
   );
 }

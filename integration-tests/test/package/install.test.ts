@@ -12,9 +12,21 @@ const install = ['npm', 'install', '--no-audit', '--no-fund', '--prefer-offline'
 const ESM_BANNER = "const require = (await import('node:module')).createRequire(import.meta.url);";
 const tool = (name) => join(root, 'integration-tests/node_modules/.bin', name);
 const entries = Object.values(manifest.exports).flatMap(({ import: esm }) => (esm ? basename(esm.default, '.js') : []));
-const builtFiles = entries.flatMap((entry) =>
-  ['cjs', 'd.cts', 'd.ts', 'js'].map((extension) => `${entry}.${extension}`),
-);
+
+/** The code of these built files and of all that they import from dist/, by file. */
+async function loadedBy(...files) {
+  const loaded = new Map(files.map((file) => [file, '']));
+  for (const file of loaded.keys()) {
+    const code = await readFile(join(clone, 'dist', file), 'utf8');
+    loaded.set(file, code);
+    for (const [, next] of code.matchAll(/"\.\/([\w-]+\.c?js)"/g)) if (!loaded.has(next)) loaded.set(next, '');
+  }
+  return loaded;
+}
+
+const everyEntry = (extension) => entries.map((entry) => `${entry}.${extension}`);
+const loadedByAll = () => loadedBy('cli.js', ...['cjs', 'd.cts', 'd.ts', 'js'].flatMap(everyEntry));
+const matchesIn = (code, pattern) => [...new Set([...code.matchAll(pattern)].map(([, match]) => match))];
 
 let clone = '';
 let tarball = '';
@@ -58,8 +70,7 @@ describe('the tarball', () => {
       'LICENSE',
       'README.md',
       'package.json',
-      manifest.bin['rhea-jms'],
-      ...builtFiles.map((file) => `dist/${file}`),
+      ...[...(await loadedByAll()).keys()].map((file) => `dist/${file}`),
       ...(await outputOf(clone, ['git', 'ls-files', 'docs'])).trim().split('\n'),
     ];
     expect(listed.trim().split('\n').sort()).toEqual(expected.map((file) => `package/${file}`).sort());
@@ -74,19 +85,30 @@ describe('the tarball', () => {
   });
 
   test('bundles no dependency, and of the manifest only its name and version', async () => {
-    for (const file of builtFiles) {
-      const code = await readFile(join(clone, 'dist', file), 'utf8');
+    for (const [file, code] of await loadedByAll()) {
       expect(code, file).not.toMatch(/node_modules|devDependencies/);
       expect(code, file).not.toContain(clone);
     }
   });
 
-  test('has a gate that loads nothing of the client', async () => {
-    const code = await readFile(join(clone, 'dist/gate.js'), 'utf8');
-    const sources = [...code.matchAll(/^\/\/ packages\/(\w+)/gm)].map(([, name]) => name);
-    expect(new Set(sources)).toEqual(new Set(['flow', 'gate']));
-    const imports = [...code.matchAll(/ from "(?!node:)(.*)";$/gm)].map(([, name]) => name);
-    expect(imports).toEqual(['rhea']);
+  test.each(['js', 'cjs'])('has each class in one .%s file, so no entry point carries a copy', async (extension) => {
+    const loaded = await loadedBy(...everyEntry(extension), ...(extension === 'js' ? ['cli.js'] : []));
+    const classes = [...loaded.values()].flatMap((code) => matchesIn(code, /^var (\w+) = class\b/gm));
+    expect(classes).toEqual(expect.arrayContaining(['Fifo', 'JmsError', 'MessageParts', 'GateError', 'Admin']));
+    expect(classes.filter((name, index) => classes.indexOf(name) !== index)).toEqual([]);
+  });
+
+  test.each([
+    ['index', ['client', 'flow'], ['debug', 'rhea', 'rhea-promise']],
+    ['gate', ['flow', 'gate'], ['rhea']],
+  ])('has an entry point %s that loads only %j and %j', async (entry, packages, libraries) => {
+    const esm = await loadedBy(`${entry}.js`);
+    const code = [...esm.values()].join('\n');
+    expect(matchesIn(code, /^\/\/ packages\/(\w+)/gm).sort()).toEqual(packages);
+    expect(matchesIn(code, /^(?:import|\}) .*"(?!node:|\.)([^"/]+).*";$/gm).sort()).toEqual(libraries);
+    expect(esm.size, 'each file adds to the time of an import').toBeLessThanOrEqual(3);
+    const commonJs = await loadedBy(`${entry}.cjs`);
+    expect([...commonJs.keys()].sort()).toEqual([...esm.keys()].map((file) => file.replace(/js$/, 'cjs')).sort());
   });
 });
 

@@ -63,14 +63,21 @@ function guarded(check: IdentityCheck, endpoint: Endpoint): IdentityCheck {
   };
 }
 
+async function importWs() {
+  // webpack takes an import for optional only inside a `try`.
+  try {
+    return await import('ws');
+  } catch (cause) {
+    throw new ConfigurationError('A WebSocket URL needs the package "ws". Install it beside rhea-jms.', { cause });
+  }
+}
+
 async function openWebSocket(
   endpoint: Endpoint,
   tls: ConnectionOptions | undefined,
   signal: AbortSignal,
 ): Promise<Duplex> {
-  const { WebSocket, createWebSocketStream } = await import('ws').catch((cause: unknown) => {
-    throw new ConfigurationError('A WebSocket URL needs the package "ws". Install it beside rhea-jms.', { cause });
-  });
+  const { WebSocket, createWebSocketStream } = await importWs();
   signal.throwIfAborted();
   const url = `${endpoint.secure ? 'wss' : 'ws'}://${addressOf(endpoint)}${endpoint.webSocketPath}`;
   const { httpHeaders: headers, localAddress, localPort } = endpoint;

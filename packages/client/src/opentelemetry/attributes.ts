@@ -2,8 +2,8 @@
 import type { Attributes } from '@opentelemetry/api';
 import { exchangeAndKey, messagingSystems, ROUTING_KEY_ATTRIBUTE } from '../brokers/telemetry';
 import type { BrokerAddress } from '../connection/diagnostics';
+import { JmsError } from '../index';
 import type { Destination } from '../message/destination';
-import { JmsError } from '../message/errors';
 
 export type OperationName = 'send' | 'receive' | 'process';
 

@@ -1,7 +1,7 @@
 import { destinationNamed } from '@rhea-jms/client/brokers/naming';
-import { ConfigurationError, ConnectionError, InvalidDestinationError } from '@rhea-jms/client/message/errors';
 import { describeType } from '@rhea-jms/client/options/check';
 import type { Queue, Stream } from 'rhea-jms';
+import { ConfigurationError, ConnectionError, InvalidDestinationError } from 'rhea-jms';
 import { LOOPBACK, listenOnLoopback } from '../wire/loopback-server';
 import { Refusal } from '../wire/refusal';
 import { type BrokerState, ClientConnection } from './client-connection';
