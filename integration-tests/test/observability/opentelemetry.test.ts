@@ -218,7 +218,7 @@ describe('spans', () => {
     expect({ ...(await consumer.receive()).properties }).toEqual({ traceparent: `00-${traceId}-${spanId}-01`, n: 1 });
   });
 
-  test.each(present(classic))('a span names exchange:key, and a metric has no routing key', async (target) => {
+  test.each(present(classic))("a routing key is only in a span's attributes", async (target) => {
     const { session, destination, spans, metric } = await traced(target);
     await session.createConsumer(topic(destination.name));
     await session.send(exchange('amq.topic', destination.name), 'text');
@@ -227,7 +227,7 @@ describe('spans', () => {
     await session.send(topic(destination.name), 'text');
     const name = `amq.topic:${destination.name}`;
     const span = {
-      name: `send ${name}`,
+      name: 'send amq.topic',
       attributes: { [key]: destination.name, [names.ATTR_MESSAGING_DESTINATION_NAME]: name },
     };
     expect(await spans('send', 2)).toMatchObject([span, span]);
@@ -235,7 +235,20 @@ describe('spans', () => {
     expect(Object.keys(point.attributes)).not.toContain(key);
     const elsewhere = topic(destination.name, { exchange: 'amq.direct' });
     await session.send(elsewhere, 'text');
-    expect((await spans('send', 3))[2].name).toBe(`send amq.direct:${destination.name}`);
+    expect((await spans('send', 3))[2].name).toBe('send amq.direct');
+  });
+
+  test.each([
+    ...present(classic).map((target) => ['topics on RabbitMQ', target, topic, 50, 1]),
+    ['topics elsewhere', memory, topic, 50, 21],
+    ['queues', memory, queue, 210, 201],
+  ])('many %s give a bounded number of span names and series', async (_kind, target, named, count, bound) => {
+    const { session, destination, spans, metric } = await traced(target);
+    await Promise.all(range(count).map((n) => session.send(named(`${destination.name}.${n}`), 'text')));
+    const sent = await spans('send', count);
+    expect(new Set(sent.map(({ name }) => name)).size).toBe(bound);
+    expect(new Set(sent.map(({ attributes }) => attributes[names.ATTR_MESSAGING_DESTINATION_NAME])).size).toBe(count);
+    expect((await metric(names.METRIC_MESSAGING_CLIENT_SENT_MESSAGES)).dataPoints).toHaveLength(bound);
   });
 
   test('a failed send has its error code', async () => {

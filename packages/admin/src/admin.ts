@@ -1,5 +1,6 @@
 import { adminPortOf } from '@rhea-jms/client/connection/admin-port-key';
 import { signalOf } from '@rhea-jms/client/connection/wait-options';
+import { checkArguments } from '@rhea-jms/client/message/check-arguments';
 import { describeDestination } from '@rhea-jms/client/message/destination';
 import { checkOptions, describeType, nonEmptyText } from '@rhea-jms/client/options/check';
 import { checkDestination } from '@rhea-jms/client/options/destinations';
@@ -43,6 +44,7 @@ export class Admin {
 
   /** Asks the broker about a queue. Like the other calls, it never creates one that is missing. */
   async info(queue: Queue, options?: WaitOptions): Promise<QueueInfo> {
+    checkArguments('info()', arguments, 2);
     const signal = signalOf('info()', options);
     const { depth, consumers } = await this.#queues.inspect(nameOf(queue), signal);
     return { depth, consumers };
@@ -50,6 +52,7 @@ export class Admin {
 
   /** Gives the messages at the head of a queue, and leaves them there. One that cannot be read has its bytes as its body. */
   async peek(queue: Queue, options: PeekOptions = {}): Promise<Message[]> {
+    checkArguments('peek()', arguments, 2);
     checkOptions('peek()', options, peekRules);
     const messages: Message[] = [];
     await this.#queues.look(nameOf(queue), { ...options, max: options.max ?? DEFAULT_PEEK_MAX }, ({ content }) =>
@@ -63,6 +66,7 @@ export class Admin {
    * If some cannot be sent, they stay, and it rejects once the others are done.
    */
   async replay(queue: Queue, options: ReplayOptions = {}): Promise<number> {
+    checkArguments('replay()', arguments, 2);
     checkOptions('replay()', options, replayRules);
     const { to, signal } = options;
     if (to !== undefined) checkDestination(to);
@@ -76,22 +80,26 @@ export class Admin {
 
   /** Deletes the messages that wait in a queue. Resolves to their number. */
   async purge(queue: Queue, options: PurgeOptions = {}): Promise<number> {
+    checkArguments('purge()', arguments, 2);
     checkOptions('purge()', options, purgeRules);
     return this.#queues.purge(nameOf(queue), options);
   }
 
   /** Asks the running pools that have `remoteControl`, or those of one name. With no answer, it rejects with `TimeoutError`. */
   async pools(name?: string, options?: PoolCommandOptions): Promise<PoolReport[]> {
+    checkArguments('pools()', arguments, 2);
     return this.#command('pools', name, options);
   }
 
   /** Pauses every running replica of a pool, and gives their answers. One that starts later is not paused. */
   async pause(name: string, options?: PoolCommandOptions): Promise<PoolReport[]> {
+    checkArguments('pause()', arguments, 2);
     return this.#command('pause', name, options);
   }
 
   /** Ends a pause of either kind in every running replica of a pool, and gives their answers. */
   async resume(name: string, options?: PoolCommandOptions): Promise<PoolReport[]> {
+    checkArguments('resume()', arguments, 2);
     return this.#command('resume', name, options);
   }
 
@@ -111,6 +119,7 @@ export class Admin {
  * await admin.replay(queue('orders.dead'), { max: 20 });
  */
 export async function createAdmin(connection: Connection): Promise<Admin> {
+  checkArguments('createAdmin()', arguments, 1);
   const port = (connection as { [adminPortOf]?: AdminPort } | undefined)?.[adminPortOf];
   if (port !== undefined) return new Admin(connection, port);
   throw new ConfigurationError(

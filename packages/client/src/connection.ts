@@ -6,6 +6,7 @@ import { checkFunction, Emitter } from './connection/events';
 import type { Health } from './connection/health';
 import type { ConnectionStats } from './connection/stats';
 import { signalOf, type WaitOptions } from './connection/wait-options';
+import { checkArguments } from './message/check-arguments';
 import type { Destination } from './message/destination';
 import { ConfigurationError, JmsError } from './message/errors';
 import { checkOptions } from './options/check';
@@ -43,6 +44,7 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
 
   /** Gives every consumer that is not paused its credit. Consumers that are made later get theirs at once. */
   async start(): Promise<void> {
+    checkArguments('start()', arguments, 0);
     this.#core.start();
   }
 
@@ -51,12 +53,14 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
    * messages are back with the broker. Sending goes on.
    */
   async stop(options?: WaitOptions): Promise<void> {
+    checkArguments('stop()', arguments, 1);
     const signal = signalOf('stop()', options);
     await abortable(this.#core.stop(), signal);
   }
 
   /** Makes a session. */
   async createSession(options?: SessionOptions): Promise<Session> {
+    checkArguments('createSession()', arguments, 1);
     checkOptions('createSession()', options, sessionRules, sessionAdvice);
     this.#core.checkOpen();
     const session = new SessionCore(this.#core.runtime, options?.acknowledge ?? 'auto');
@@ -65,10 +69,11 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
   }
 
   /** Makes one consumer that runs up to `maxSession` listeners at once. */
-  createListenerPool<Body>(
+  async createListenerPool<Body>(
     destination: Destination<Body, unknown>,
     options: ListenerPoolOptions<Body> | BatchPoolOptions<Body>,
   ): Promise<ListenerPool<Body>> {
+    checkArguments('createListenerPool()', arguments, 2);
     return ListenerPool.open(this.#core.runtime, destination, options);
   }
 
@@ -77,6 +82,7 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
    * Without one, the first error of each code gives a process warning.
    */
   setExceptionListener(listener: ((error: JmsError) => unknown) | null): void {
+    checkArguments('setExceptionListener()', arguments, 1);
     this.#core.checkOpen();
     if (listener !== null) checkFunction('exception listener', listener);
     this.#core.runtime.errors.listener = listener ?? undefined;
@@ -84,22 +90,26 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
 
   /** Gives an error to the exception listener, or warns of it. For code that works on the connection with no caller. */
   reportError(error: JmsError): void {
+    checkArguments('reportError()', arguments, 1);
     if (!(error instanceof JmsError)) throw new ConfigurationError('reportError() takes a JmsError.');
     this.#core.runtime.report(error);
   }
 
   /** The credit, buffer, holds and counters of each consumer and pool. */
   stats(): ConnectionStats {
+    checkArguments('stats()', arguments, 0);
     return this.#core.stats();
   }
 
   /** For liveness and readiness probes. It costs no round trip. */
   health(): Health {
+    checkArguments('health()', arguments, 0);
     return this.#core.health();
   }
 
   /** Waits for running listeners, and then for unfinished sends and the broker; each for at most `closeTimeoutMs`. */
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    checkArguments('close()', arguments, 0);
     return this.#core.close();
   }
 

@@ -1,5 +1,6 @@
 import type { Connection } from './connection';
 import type { WaitOptions } from './connection/wait-options';
+import { checkArguments } from './message/check-arguments';
 import { Session, type SessionOptions } from './session/session';
 import type { SessionCore } from './session/session-core';
 
@@ -23,18 +24,21 @@ export class Context extends Session {
   }
 
   /** Starts its connection. */
-  start(): Promise<void> {
+  async start(): Promise<void> {
+    checkArguments('start()', arguments, 0);
     return this.connection.start();
   }
 
   /** Stops its connection. From here on only `start` starts it. */
-  stop(options?: WaitOptions): Promise<void> {
+  async stop(options?: WaitOptions): Promise<void> {
+    checkArguments('stop()', arguments, 1);
     this.#autoStart = false;
     return this.connection.stop(options);
   }
 
   /** Closes its connection. */
-  override close(): Promise<void> {
+  override async close(): Promise<void> {
+    checkArguments('close()', arguments, 0);
     return this.connection.close();
   }
 

@@ -1,4 +1,5 @@
 export { onAbort, untilAborted } from './abort';
+export { argumentChecker, type CheckArguments } from './argument-checker';
 export { BoundedMap } from './bounded-map';
 export {
   type BrokerFamily,

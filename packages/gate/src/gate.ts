@@ -7,6 +7,7 @@ import {
   type AdoptOptions,
   adoptRules,
   type ConsumeOptions,
+  checkArguments,
   checkOptions,
   consumeRules,
   DEFAULT_TIMEOUT_MS,
@@ -112,6 +113,7 @@ function refuseControlLink(linkOptions: unknown): void {
 
 /** Makes a stopped gate. */
 export function createGate(options: GateOptions = {}): Gate {
+  checkArguments('createGate()', arguments, 1);
   const membership = new Membership(settingsFrom(options));
   const { members } = membership;
   const opening = new Set<object>();
@@ -177,6 +179,7 @@ export function createGate(options: GateOptions = {}): Gate {
   }
 
   function openReceiver(parent: RheaParent, linkOptions: unknown): unknown {
+    checkArguments('gate.openReceiver()', arguments, 2);
     if (!hasMethod(parent, 'open_receiver')) {
       const hint = hasMethod(parent, 'createReceiver') ? '; for rhea-promise, use gate.createReceiver' : '';
       throw wrongArgument('openReceiver', 'a rhea connection or session', parent, hint);
@@ -187,6 +190,7 @@ export function createGate(options: GateOptions = {}): Gate {
   }
 
   async function createReceiver(parent: PromiseSession, linkOptions: unknown): Promise<unknown> {
+    checkArguments('gate.createReceiver()', arguments, 2);
     if (!hasMethod(parent, 'createReceiver')) {
       const hint = hasMethod(parent, 'open_receiver') ? '; for rhea, use gate.openReceiver' : '';
       throw wrongArgument('createReceiver', 'a rhea-promise connection or session', parent, hint);
@@ -215,10 +219,12 @@ export function createGate(options: GateOptions = {}): Gate {
     openReceiver: openReceiver as Gate['openReceiver'],
     createReceiver: createReceiver as Gate['createReceiver'],
     wrap(receiver) {
+      checkArguments('gate.wrap()', arguments, 1);
       admit(requireLink('wrap', receiver));
       return receiver;
     },
     adopt(parent, adoptOptions = {}) {
+      checkArguments('gate.adopt()', arguments, 2);
       checkOptions('gate.adopt()', adoptOptions, adoptRules);
       const { filter = ({ reply }) => !reply } = adoptOptions;
       const found = rheaParentOf(parent);
@@ -229,9 +235,13 @@ export function createGate(options: GateOptions = {}): Gate {
         throw wrongArgument('adopt', expected, parent, hasMethod(parent, 'then') ? '; await it first' : hint);
       }
       const watch = new ReceiverWatch(found, (link) => admitFound(link, filter));
-      return () => watch.end();
+      return function end() {
+        checkArguments('The function from gate.adopt()', arguments, 0);
+        watch.end();
+      };
     },
     consume(receiver, handler, consumeOptions = {}) {
+      checkArguments('gate.consume()', arguments, 3);
       checkOptions('gate.consume()', consumeOptions, consumeRules);
       const link = requireLink('consume', receiver);
       if (typeof handler !== 'function') throw wrongArgument('consume', 'a function as its handler', handler);
@@ -241,24 +251,29 @@ export function createGate(options: GateOptions = {}): Gate {
       return receiver;
     },
     async start() {
+      checkArguments('gate.start()', arguments, 0);
       if (shutdown) throw new GateError('SHUTTING_DOWN', 'gate.start was called while gate.shutdown is under way');
       membership.start();
     },
     async stop(waitOptions = {}) {
+      checkArguments('gate.stop()', arguments, 1);
       checkOptions('gate.stop()', waitOptions, waitRules);
       membership.stop();
       await abortable('gate.stop', quieten(members, waitOptions.signal), waitOptions.signal);
     },
     async pause(receiver, waitOptions = {}) {
+      checkArguments('gate.pause()', arguments, 2);
       checkOptions('gate.pause()', waitOptions, waitRules);
       const member = requireMember('pause', receiver);
       member.setPaused(true);
       await abortable('gate.pause', quieten([member], waitOptions.signal), waitOptions.signal);
     },
     async resume(receiver) {
+      checkArguments('gate.resume()', arguments, 1);
       requireMember('resume', receiver).setPaused(false);
     },
     async idle(idleOptions = {}) {
+      checkArguments('gate.idle()', arguments, 1);
       checkOptions('gate.idle()', idleOptions, idleRules);
       const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = idleOptions;
       const isIdle = () => membership.unsettled + membership.running === 0;
@@ -270,6 +285,7 @@ export function createGate(options: GateOptions = {}): Gate {
       });
     },
     async shutdown(shutdownOptions = {}) {
+      checkArguments('gate.shutdown()', arguments, 1);
       checkOptions('gate.shutdown()', shutdownOptions, idleRules);
       const { timeoutMs = DEFAULT_TIMEOUT_MS, signal } = shutdownOptions;
       // A second signal to the process joins the shutdown that the first began.
@@ -278,11 +294,14 @@ export function createGate(options: GateOptions = {}): Gate {
       });
       return abortable('gate.shutdown', shutdown, signal);
     },
-    stats: () => ({
-      receivers: members.size,
-      credit: membership.sum(({ driver }) => driver.machine.credit),
-      kept: membership.sum(({ driver }) => driver.machine.buffered),
-      unsettled: membership.unsettled,
-    }),
+    stats() {
+      checkArguments('gate.stats()', arguments, 0);
+      return {
+        receivers: members.size,
+        credit: membership.sum(({ driver }) => driver.machine.credit),
+        kept: membership.sum(({ driver }) => driver.machine.buffered),
+        unsettled: membership.unsettled,
+      };
+    },
   };
 }

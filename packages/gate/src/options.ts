@@ -1,5 +1,7 @@
 import {
   abortSignal,
+  argumentChecker,
+  type CheckArguments,
   type CheckOptions,
   callable,
   either,
@@ -98,6 +100,7 @@ export const waitRules: Rules<WaitOptions> = { signal: abortSignal };
 export const idleRules: Rules<IdleOptions> = { ...waitRules, timeoutMs: millisecondsOrInfinity };
 
 export const checkOptions: CheckOptions = optionChecker((message) => new GateError('INVALID_OPTION', message));
+export const checkArguments: CheckArguments = argumentChecker((message) => new GateError('INVALID_ARGUMENT', message));
 
 export function settingsFrom(options: GateOptions): GateSettings {
   checkOptions('createGate()', options, gateRules);

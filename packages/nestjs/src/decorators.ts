@@ -1,5 +1,6 @@
 import { Body, createParamDecorator, Inject, type PipeTransform, type Type } from '@nestjs/common';
 import { type BatchOptions, ConfigurationError, type Destination, type ListenerPoolOptions } from 'rhea-jms';
+import { checkArguments } from './options';
 
 /** The token under which the `Connection` is provided. */
 export const JMS_CONNECTION: symbol = Symbol.for('rhea-jms.nestjs.connection');
@@ -25,6 +26,7 @@ export function JmsListener<Body>(
   destination: Destination<Body, unknown>,
   options: JmsListenerOptions<Body> = {},
 ): MethodDecorator {
+  checkArguments('@JmsListener()', arguments, 2);
   return (target, method, descriptor) => {
     if (typeof descriptor?.value !== 'function' || typeof target === 'function' || typeof method !== 'string')
       throw new ConfigurationError('@JmsListener() belongs on a named method that is not static.');
@@ -42,6 +44,8 @@ export function declarationsOn(instance: object, method: string): readonly Liste
 
 /** Gives a listener's parameter the message's body, through these pipes and those of its scope, like `@Body()`. */
 export function JmsBody(...pipes: (PipeTransform | Type<PipeTransform>)[]): ParameterDecorator {
+  if (pipes.some((pipe) => typeof pipe !== 'function' && typeof pipe?.transform !== 'function'))
+    throw new ConfigurationError('@JmsBody() takes only pipes, or their classes.');
   return Body(...pipes);
 }
 
@@ -49,15 +53,18 @@ const argument = createParamDecorator((index: number, context) => context.getArg
 
 /** Gives a listener's parameter the `Message`. */
 export function JmsMessage(): ParameterDecorator {
+  checkArguments('@JmsMessage()', arguments, 0);
   return argument(0);
 }
 
 /** Gives a listener's parameter the `ListenerContext`, with its `session` and `signal`. */
 export function JmsContext(): ParameterDecorator {
+  checkArguments('@JmsContext()', arguments, 0);
   return argument(1);
 }
 
 /** Injects the `Connection`. The module starts and closes it. */
 export function InjectJmsConnection(): PropertyDecorator & ParameterDecorator {
+  checkArguments('@InjectJmsConnection()', arguments, 0);
   return Inject(JMS_CONNECTION);
 }

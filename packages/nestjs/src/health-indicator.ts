@@ -1,4 +1,6 @@
-import type { Connection, Health } from 'rhea-jms';
+import { describeType } from '@rhea-jms/flow';
+import { ConfigurationError, type Connection, type Health } from 'rhea-jms';
+import { checkArguments } from './options';
 
 /** An indicator's result, in the form that Terminus expects. */
 export type JmsHealthResult<Key extends string> = Record<Key, { status: 'up' | 'down'; reasons: readonly string[] }>;
@@ -14,20 +16,25 @@ export class JmsHealthIndicator {
 
   /** Down if a restart would help: the connection has given up, or the broker has closed a pool. */
   isLive<Key extends string = 'jms'>(key?: Key): JmsHealthResult<Key> {
+    checkArguments('isLive()', arguments, 1);
     return this.#result(key, ({ live }) => live);
   }
 
   /** Down while the connection cannot send. */
   isReady<Key extends string = 'jms'>(key?: Key): JmsHealthResult<Key> {
+    checkArguments('isReady()', arguments, 1);
     return this.#result(key, ({ ready }) => ready);
   }
 
   /** Down in either case, for an application with one health route. */
   isHealthy<Key extends string = 'jms'>(key?: Key): JmsHealthResult<Key> {
+    checkArguments('isHealthy()', arguments, 1);
     return this.#result(key, ({ live, ready }) => live && ready);
   }
 
   #result<Key extends string>(key: Key | undefined, isUp: (health: Health) => boolean): JmsHealthResult<Key> {
+    if (key !== undefined && typeof key !== 'string')
+      throw new ConfigurationError(`The key of a health check must be a string, not ${describeType(key)}.`);
     const health = this.#connection.health();
     return {
       [key ?? 'jms']: { status: isUp(health) ? 'up' : 'down', reasons: health.reasons },

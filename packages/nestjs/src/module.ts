@@ -1,9 +1,11 @@
 import { type DynamicModule, type FactoryProvider, Logger, type ModuleMetadata } from '@nestjs/common';
 import { ModulesContainer } from '@nestjs/core';
+import { callable, type Rule, type Rules } from '@rhea-jms/flow';
 import { ConfigurationError, type Connection, ConnectionFactory, type ConnectionFactoryOptions } from 'rhea-jms';
 import { JMS_CONNECTION } from './decorators';
 import { JmsHealthIndicator } from './health-indicator';
 import { modulesOf, placeModule } from './nest-internals';
+import { checkArguments, checkOptions } from './options';
 import { JmsPools } from './pools';
 import { JmsTemplate } from './template';
 
@@ -16,6 +18,10 @@ export interface JmsModuleAsyncOptions {
   /** Gives the options of the `ConnectionFactory`. */
   useFactory(...injected: never[]): ConnectionFactoryOptions | Promise<ConnectionFactoryOptions>;
 }
+
+const needsFactory = 'forRootAsync() needs "useFactory".';
+const list: Rule = { expected: 'an array', accepts: Array.isArray };
+const asyncRules: Rules<JmsModuleAsyncOptions> = { imports: list, inject: list, useFactory: callable };
 
 const OPTIONS = Symbol('JmsOptions');
 /** As the factory's default. */
@@ -31,14 +37,16 @@ class JmsListenersModule {}
 export class JmsModule {
   /** Import it once. What it provides can be injected in every module. */
   static forRoot(options: ConnectionFactoryOptions): DynamicModule {
+    checkArguments('forRoot()', arguments, 1);
     return JmsModule.forRootAsync({ useFactory: () => options });
   }
 
   /** The same, with options that come from other providers, such as a `ConfigService`. */
   static forRootAsync(options: JmsModuleAsyncOptions): DynamicModule {
-    const { imports = [], inject = [], useFactory, ...others } = options ?? {};
-    if (typeof useFactory !== 'function' || Object.keys(others).length > 0)
-      throw new ConfigurationError('forRootAsync() needs "useFactory", and takes only "imports" and "inject" besides.');
+    checkArguments('forRootAsync()', arguments, 1);
+    checkOptions('forRootAsync()', options, asyncRules, { useClass: needsFactory, useExisting: needsFactory });
+    const { imports = [], inject = [], useFactory } = options ?? {};
+    if (useFactory === undefined) throw new ConfigurationError(needsFactory);
     const listeners = {
       provide: 'JmsListenerHooks',
       inject: [JMS_CONNECTION, JmsPools, ModulesContainer, OPTIONS],

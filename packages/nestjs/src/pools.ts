@@ -9,6 +9,7 @@ import {
 } from 'rhea-jms';
 import { declarationsOn, type ListenerDeclaration } from './decorators';
 import { componentsOf, type Handler } from './nest-internals';
+import { checkArguments } from './options';
 
 /** The pools of the application's listeners, to pause, resume or watch. They exist once it has bootstrapped. */
 export class JmsPools {
@@ -22,11 +23,13 @@ export class JmsPools {
 
   /** Every pool. */
   all(): ListenerPool[] {
+    checkArguments('all()', arguments, 0);
     return this.#opened.map(({ pool }) => pool);
   }
 
   /** The pool of a listener, as in `pools.get(Kitchen, 'cook')`. */
   get<Instance>(type: abstract new (...args: never[]) => Instance, method: keyof Instance & string): ListenerPool {
+    checkArguments('get()', arguments, 2);
     const found = this.#opened.find((each) => each.instance instanceof type && each.method === method);
     if (found) return found.pool;
     throw new ConfigurationError(

@@ -8,6 +8,7 @@ import type {
   SendResult,
   Session,
 } from 'rhea-jms';
+import { checkArguments } from './options';
 
 /** Idle requestors beyond this many are closed, since each has a reply queue on the broker. */
 const MAX_IDLE_REQUESTORS = 16;
@@ -33,11 +34,12 @@ export class JmsTemplate {
   }
 
   /** As `session.send`: resolves when the broker has confirmed the message. */
-  send<Input>(
+  async send<Input>(
     destination: Destination<unknown, Input>,
     body: NoInfer<Input> | Message<NoInfer<Input>>,
     options?: MessageOptions,
   ): Promise<SendResult> {
+    checkArguments('send()', arguments, 3);
     return this.#session.send(destination, body, options);
   }
 
@@ -47,6 +49,7 @@ export class JmsTemplate {
     body: NoInfer<Input> | Message<NoInfer<Input>>,
     options?: RequestOptions,
   ): Promise<Message<Reply>> {
+    checkArguments('request()', arguments, 3);
     const shared = this.#requestors.get(destination) ?? {
       opening: this.#session.createRequestor(destination),
       users: 0,

@@ -1,7 +1,7 @@
 import { callable, type Rules } from '@rhea-jms/flow';
 import { ConfigurationError, type ListenerContext, type Message, MessageFormatError } from 'rhea-jms';
 import { type ClientOf, type Database, databaseError, type Queryable, Sql } from './database';
-import { checkOptions } from './options';
+import { checkArguments, checkOptions } from './options';
 import { keyOf, openTables, type TableOptions, tableRules } from './tables';
 
 /** The options of {@link openInbox}. */
@@ -56,6 +56,7 @@ export class Inbox<Client = Queryable> {
     handler: (message: Message<Body>, context: ListenerContext & { readonly client: Client }) => unknown,
     options: OnceOptions<Body> = {},
   ): (message: Message<Body>, context: ListenerContext) => Promise<void> {
+    checkArguments('once()', arguments, 2);
     if (typeof handler !== 'function') throw new ConfigurationError('The handler of once() must be a function.');
     checkOptions('once()', options, onceRules);
     const { key = (message) => message.messageId } = options;
@@ -115,6 +116,7 @@ export async function openInbox<Db extends Database>(
   name: string,
   options: InboxOptions = {},
 ): Promise<Inbox<ClientOf<Db>>> {
+  checkArguments('openInbox()', arguments, 3);
   const sql = new Sql('openInbox()', database);
   if (!sql.hasTransactions)
     throw new ConfigurationError('openInbox() begins transactions, so it needs a pg Pool or PGlite, not one client.');

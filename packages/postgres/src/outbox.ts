@@ -8,7 +8,7 @@ import {
   type SendResult,
 } from 'rhea-jms';
 import { databaseError, type Queryable, Sql } from './database';
-import { checkOptions } from './options';
+import { checkArguments, checkOptions } from './options';
 import { OutboxTable } from './outbox-table';
 import { Relay } from './relay';
 import { RowWriter } from './row-writer';
@@ -45,6 +45,7 @@ export class Outbox {
     body: NoInfer<Input> | Message<NoInfer<Input>>,
     options?: MessageOptions,
   ): Promise<SendResult> {
+    checkArguments('send()', arguments, 4);
     if (typeof client?.query !== 'function')
       throw new ConfigurationError('outbox.send() takes first the client of your transaction, with a "query" method.');
     const preparing = prepareSend(destination, body, options);
@@ -57,12 +58,14 @@ export class Outbox {
   }
 
   /** Sends the committed rows by `connection`, which also gets its errors. Every replica may run one. */
-  startRelay(connection: Connection): Promise<Relay> {
+  async startRelay(connection: Connection): Promise<Relay> {
+    checkArguments('startRelay()', arguments, 1);
     return Relay.start(this.#table, connection);
   }
 
   /** Counts the rows, for a health check or an alert. */
-  stats(): Promise<OutboxStats> {
+  async stats(): Promise<OutboxStats> {
+    checkArguments('stats()', arguments, 0);
     return this.#table.stats().catch((cause) => {
       throw databaseError("count the outbox's rows", cause);
     });
@@ -78,6 +81,7 @@ export class Outbox {
  * await outbox.send(client, orders, { id: 7 }); // between your BEGIN and COMMIT
  */
 export async function openOutbox(database: Queryable, options: TableOptions = {}): Promise<Outbox> {
+  checkArguments('openOutbox()', arguments, 2);
   const sql = new Sql('openOutbox()', database);
   checkOptions('openOutbox()', options, tableRules);
   return new Outbox(new OutboxTable(sql, await openTables(sql, 'outbox', options)));

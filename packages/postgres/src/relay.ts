@@ -1,6 +1,7 @@
 import { randomUUID } from 'node:crypto';
 import { ConfigurationError, type Connection, JmsError, type Session } from 'rhea-jms';
 import { databaseError, type Listening } from './database';
+import { checkArguments } from './options';
 import type { OutboxTable, Row, Wanted } from './outbox-table';
 import { SendWindow } from './send-window';
 import { Sleeper } from './sleeper';
@@ -58,6 +59,7 @@ export class Relay implements AsyncDisposable {
 
   /** Waits up to 5 s for unconfirmed sends, and hands over to another relay. It also ends when its connection closes. */
   async close(): Promise<void> {
+    checkArguments('close()', arguments, 0);
     this.#closing = true;
     this.#window?.close();
     this.#work.ring();

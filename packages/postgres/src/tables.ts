@@ -4,7 +4,7 @@ import { createHash } from 'node:crypto';
 import { flag, type Rules } from '@rhea-jms/flow';
 import { ConfigurationError, IllegalStateError } from 'rhea-jms';
 import { databaseError, type Sql } from './database';
-import { checkOptions } from './options';
+import { checkArguments, checkOptions } from './options';
 
 /** Where the tables are. */
 export interface SqlOptions {
@@ -93,12 +93,14 @@ insert into ${tables.versions} values ('${part}', 1, 1) on conflict do nothing;
 
 /** The statements that create or upgrade the outbox's tables, for your own migrations. They can be run again. */
 export function outboxSql(options: SqlOptions = {}): string {
+  checkArguments('outboxSql()', arguments, 1);
   checkOptions('outboxSql()', options, sqlRules);
   return sqlOf('outbox', options);
 }
 
 /** The statements that create or upgrade the inbox's tables, for your own migrations. They can be run again. */
 export function inboxSql(options: SqlOptions = {}): string {
+  checkArguments('inboxSql()', arguments, 1);
   checkOptions('inboxSql()', options, sqlRules);
   return sqlOf('inbox', options);
 }

@@ -1,3 +1,4 @@
+import { checkArguments } from '../message/check-arguments';
 import { ConfigurationError, JmsError } from '../message/errors';
 import { describeType } from '../options/check';
 import { callOutsideListeners } from './running-listeners';
@@ -40,23 +41,26 @@ export abstract class Emitter<Events> {
 
   /** Calls `handler` on each such event. */
   on<Name extends keyof Events>(name: Name, handler: (event: Events[Name]) => unknown): this {
+    checkArguments('on()', arguments, 2);
     return this.#add(name, handler, 'on');
   }
 
   /** Calls `handler` on the next such event. */
   once<Name extends keyof Events>(name: Name, handler: (event: Events[Name]) => unknown): this {
-    // Node's `events.once` asks for 'error' beside the event that it waits for.
-    return name === 'error' ? this : this.#add(name, handler, 'once');
+    checkArguments('once()', arguments, 2);
+    return this.#add(name, handler, 'once');
   }
 
   /** Removes a handler. */
   off<Name extends keyof Events>(name: Name, handler: (event: Events[Name]) => unknown): this {
-    this.#handlers.get(name)?.delete(handler);
+    checkArguments('off()', arguments, 2);
+    if (name !== 'error') this.#handlersOf(name).delete(handler);
     return this;
   }
 
-  /** The same as `off`, by the name that Node's `events.once` uses. */
+  /** The same as `off`, by the name that Node's `events.on` and `events.once` use. */
   removeListener<Name extends keyof Events>(name: Name, handler: (event: Events[Name]) => unknown): this {
+    checkArguments('removeListener()', arguments, 2);
     return this.off(name, handler);
   }
 
@@ -73,6 +77,15 @@ export abstract class Emitter<Events> {
   }
 
   #add(name: PropertyKey, handler: Handler, mode: 'on' | 'once'): this {
+    // Node's `events.on` and `events.once` ask for 'error' too. An application that does must hear that none will come.
+    if (name === 'error' && isCalledByNodeEvents(Emitter.prototype[mode])) return this;
+    const handlers = this.#handlersOf(name);
+    checkFunction('event handler', handler);
+    handlers.set(handler, mode);
+    return this;
+  }
+
+  #handlersOf(name: PropertyKey): Map<Handler, 'on' | 'once'> {
     const handlers = this.#handlers.get(name);
     if (handlers === undefined) {
       const known = [...this.#handlers.keys()].join(', ');
@@ -80,8 +93,14 @@ export abstract class Emitter<Events> {
         `Unknown event ${JSON.stringify(String(name))}. The events are: ${known}. Errors go to setExceptionListener.`,
       );
     }
-    checkFunction('event handler', handler);
-    handlers.set(handler, mode);
-    return this;
+    return handlers;
   }
+}
+
+/** Where stack traces are turned off, the caller is taken to be Node. */
+function isCalledByNodeEvents(method: (...parameters: never[]) => unknown): boolean {
+  const trace: { stack?: unknown } = {};
+  Error.captureStackTrace(trace, method);
+  const [, caller] = String(trace.stack).split('\n');
+  return caller === undefined || caller.includes('node:events:');
 }

@@ -4,6 +4,7 @@ import { Deadline } from '../async/deadline';
 import type { Epoch } from '../failover/dialer';
 import type { Failover } from '../failover/failover';
 import { SessionKeeper } from '../failover/session-keeper';
+import { checkArguments } from '../message/check-arguments';
 import { type Destination, describeDestination, type Queue, type Topic } from '../message/destination';
 import { IllegalStateError, InvalidDestinationError, type JmsError } from '../message/errors';
 
@@ -40,7 +41,11 @@ export class TemporaryDestinations {
   }
 
   async create(kind: 'queue' | 'topic', signal: AbortSignal | undefined): Promise<Destination & TemporaryDestination> {
-    const remove = () => this.#delete(destination);
+    const deleteIt = () => this.#delete(destination);
+    async function remove(): Promise<void> {
+      checkArguments('delete()', arguments, 0);
+      await deleteIt();
+    }
     const named: Named = { kind, name: '', temporary: true };
     const members = { delete: { value: remove }, [Symbol.asyncDispose]: { value: remove } };
     const destination = Object.defineProperties(named, members) as Named & TemporaryDestination;

@@ -1,3 +1,4 @@
+import { checkArguments } from './check-arguments';
 import { MessageFormatError } from './errors';
 import type { AmqpValue } from './typed';
 
@@ -40,6 +41,7 @@ export class StreamBody {
 
 /** Sends the items as a JMS `StreamMessage`, where a bare array would go as JSON. They arrive as an array. */
 export function streamBody(items: readonly AmqpValue[]): StreamBody {
+  checkArguments('streamBody()', arguments, 1);
   if (!Array.isArray(items)) throw new MessageFormatError('streamBody takes one array, as in streamBody([1, "two"])');
   return new StreamBody(items);
 }

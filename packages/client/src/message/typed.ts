@@ -1,3 +1,4 @@
+import { checkArguments } from './check-arguments';
 import { MessageFormatError } from './errors';
 
 /** The name of an AMQP 1.0 type. */
@@ -137,26 +138,31 @@ const MAX_ULONG = 2n ** 64n - 1n;
 
 /** A Java `byte`: -128 to 127. */
 export function byte(value: number): Typed<'byte'> {
+  checkArguments('byte()', arguments, 1);
   return new Typed('byte', whole('byte', value, -0x80, 0x7f));
 }
 
 /** A Java `short`: -32768 to 32767. */
 export function short(value: number): Typed<'short'> {
+  checkArguments('short()', arguments, 1);
   return new Typed('short', whole('short', value, -0x8000, 0x7fff));
 }
 
 /** A Java `int`: a signed 32-bit integer. */
 export function int(value: number): Typed<'int'> {
+  checkArguments('int()', arguments, 1);
   return new Typed('int', whole('int', value, -0x8000_0000, 0x7fff_ffff));
 }
 
 /** A Java `long`: a signed 64-bit integer. Past `Number.MAX_SAFE_INTEGER`, pass a bigint. */
 export function long(value: number | bigint): Typed<'long'> {
+  checkArguments('long()', arguments, 1);
   return new Typed('long', whole64('long', value, MIN_LONG, MAX_LONG));
 }
 
 /** A Java `float`. The number is rounded to 32 bits; one that is too large for them is refused. */
 export function float(value: number): Typed<'float'> {
+  checkArguments('float()', arguments, 1);
   if (typeof value !== 'number' || Number.isFinite(value) !== Number.isFinite(Math.fround(value))) {
     refuse('float', 'a number that fits 32 bits', value);
   }
@@ -165,12 +171,14 @@ export function float(value: number): Typed<'float'> {
 
 /** A Java `double`, also when the number is whole. */
 export function double(value: number): Typed<'double'> {
+  checkArguments('double()', arguments, 1);
   if (typeof value !== 'number') refuse('double', 'a number', value);
   return new Typed('double', value);
 }
 
 /** A Java `char`: a string of length 1. JMS allows it in map and stream bodies, but not as a property. */
 export function char(value: string): Typed<'char'> {
+  checkArguments('char()', arguments, 1);
   if (typeof value !== 'string' || value.length !== 1) refuse('char', 'a string of length 1', value);
   return new Typed('char', value);
 }

@@ -23,27 +23,23 @@ export function brokerAttributes({ family, host, port }: BrokerAddress): Attribu
   return { 'messaging.system': messagingSystems[family], 'server.address': host, 'server.port': port };
 }
 
-/** Each distinct value makes a time series, so ids, temporary names and the routing keys of exchanges stay out. */
-export function routeAttributes(route: Route): Attributes {
-  const { broker, destination, subscription } = route;
+/** Each distinct value makes a time series, so `label` is the destination's name as `BoundedNames` gives it. */
+export function routeAttributes({ broker, subscription }: Route, label: string | undefined): Attributes {
   const attributes = brokerAttributes(broker);
-  if (!destination.temporary)
-    attributes['messaging.destination.name'] =
-      destination.kind === 'exchange' ? destination.name : destinationName(route);
+  if (label !== undefined) attributes['messaging.destination.name'] = label;
   if (subscription !== undefined) attributes['messaging.destination.subscription.name'] = subscription;
   return attributes;
 }
 
-export function metricAttributes(name: OperationName, route: Route): Attributes {
-  const attributes = routeAttributes(route);
+export function metricAttributes(name: OperationName, route: Route, label: string | undefined): Attributes {
+  const attributes = routeAttributes(route, label);
   attributes['messaging.operation.name'] = name;
   attributes['messaging.operation.type'] = name;
   return attributes;
 }
 
 export function spanAttributes(name: OperationName, route: Route, ids: MessageIds): Attributes {
-  const attributes = metricAttributes(name, route);
-  attributes['messaging.destination.name'] = destinationName(route);
+  const attributes = metricAttributes(name, route, destinationName(route));
   if (route.destination.temporary) attributes['messaging.destination.temporary'] = true;
   const [, routingKey] = exchangeAndKey(route.broker.family, route.destination) ?? [];
   if (routingKey) attributes[ROUTING_KEY_ATTRIBUTE] = routingKey;
@@ -52,12 +48,12 @@ export function spanAttributes(name: OperationName, route: Route, ids: MessageId
   return attributes;
 }
 
-export function spanName(name: OperationName, route: Route): string {
-  return route.destination.temporary ? name : `${name} ${destinationName(route)}`;
+export function spanName(name: OperationName, label: string | undefined): string {
+  return label === undefined ? name : `${name} ${label}`;
 }
 
 /** The conventions for RabbitMQ name a destination `exchange:key`, and a queue by itself. */
-function destinationName(route: Route): string {
+export function destinationName(route: Route): string {
   return exchangeAndKey(route.broker.family, route.destination)?.filter(Boolean).join(':') ?? route.destination.name;
 }
 

@@ -2,6 +2,7 @@ import type { Attributes, BatchObservableResult, Meter, Observable } from '@open
 import { channels, type StatsDiagnostic } from '../connection/diagnostics';
 import type { ConsumerStats, PoolStats } from '../connection/stats';
 import { routeAttributes } from './attributes';
+import type { BoundedNames } from './bounded-names';
 
 const poolStates = ['running', 'paused', 'probing'] as const;
 
@@ -12,7 +13,7 @@ interface Series {
 }
 
 /** Reads the stats of every open connection whenever the SDK collects. Gives the function that ends this. */
-export function observeStats(meter: Meter): () => void {
+export function observeStats(meter: Meter, names: BoundedNames): () => void {
   const gauge = (name: string, unit: string, description: string) =>
     meter.createObservableUpDownCounter(name, { unit, description });
   const gauges = {
@@ -39,7 +40,8 @@ export function observeStats(meter: Meter): () => void {
     for (const { broker, stats } of connections) {
       const readers: (ConsumerStats | PoolStats)[] = [...stats.consumers, ...stats.pools];
       for (const reader of readers) {
-        const attributes = routeAttributes({ broker, ...reader });
+        const route = { broker, ...reader };
+        const attributes = routeAttributes(route, names.readFrom(route));
         if ('state' in reader) {
           if (reader.name !== undefined) attributes['rhea_jms.pool.name'] = reader.name;
           for (const state of poolStates)

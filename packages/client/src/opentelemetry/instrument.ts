@@ -10,6 +10,7 @@ import {
   type RetryDiagnostic,
   type SendDiagnostic,
 } from '../connection/diagnostics';
+import { checkArguments } from '../message/check-arguments';
 import { IllegalStateError } from '../message/errors';
 import { checkOptions, type Rule, type Rules } from '../options/check';
 import { type InstrumentationOptions, Recorder } from './recorder';
@@ -45,6 +46,7 @@ const registry = globalThis as { [active]?: Instrumentation };
  * instrument();
  */
 export function instrument(options: InstrumentationOptions = {}): Instrumentation {
+  checkArguments('instrument()', arguments, 1);
   checkOptions('instrument()', options, rules);
   if (registry[active] !== undefined)
     throw new IllegalStateError(
@@ -76,6 +78,7 @@ export function instrument(options: InstrumentationOptions = {}): Instrumentatio
   }
 
   function disable(): void {
+    checkArguments('disable()', arguments, 0);
     if (registry[active] === instrumentation) delete registry[active];
     for (const unsubscribe of starts.splice(0)) unsubscribe();
     recorder.stopGauges();

@@ -34,6 +34,7 @@ import {
   spanAttributes,
   spanName,
 } from './attributes';
+import { BoundedNames } from './bounded-names';
 import { observeStats } from './gauges';
 import { createMeters, type Meters } from './meters';
 import { extract, inject, linksTo } from './trace-context';
@@ -63,6 +64,7 @@ export class Recorder {
   readonly #propagator: TextMapPropagator;
   readonly #meterProvider: MeterProvider | undefined;
   readonly #metersByProvider = new WeakMap<MeterProvider, Meters>();
+  readonly #names = new BoundedNames();
   readonly #open = new Map<Lasting, Operation>();
   /** Each ends the gauges of one provider. Absent once they have ended. */
   #gaugeStops: (() => void)[] | undefined = [];
@@ -115,9 +117,10 @@ export class Recorder {
     const { waitedMs = 0 } = event;
     const endTime = Date.now();
     const options = { kind: SpanKind.CLIENT, links, attributes, startTime: endTime - waitedMs };
-    this.#tracer().startSpan(spanName('receive', event), options).end(endTime);
+    const label = this.#names.readFrom(event);
+    this.#tracer().startSpan(spanName('receive', label), options).end(endTime);
     const { consumed, operationDuration } = this.#meters();
-    const series = metricAttributes('receive', event);
+    const series = metricAttributes('receive', event, label);
     consumed.add(1, series);
     operationDuration.record(waitedMs / 1000, series);
   }
@@ -146,11 +149,14 @@ export class Recorder {
   }
 
   retried(event: RetryDiagnostic): void {
-    this.#meters().retried.add(1, routeAttributes(event));
+    this.#meters().retried.add(1, routeAttributes(event, this.#names.readFrom(event)));
   }
 
   deadLettered(event: DeadLetterDiagnostic): void {
-    this.#meters().deadLettered.add(1, { ...routeAttributes(event), 'rhea_jms.dead_letter.reason': event.reason });
+    this.#meters().deadLettered.add(1, {
+      ...routeAttributes(event, this.#names.readFrom(event)),
+      'rhea_jms.dead_letter.reason': event.reason,
+    });
   }
 
   connectionChanged({ event, broker, error }: ConnectionDiagnostic): void {
@@ -162,8 +168,9 @@ export class Recorder {
 
   #begin(name: OperationName, event: Lasting, options: SpanOptions, parent: Context): Operation {
     const beganAt = performance.now();
-    const span = this.#tracer().startSpan(spanName(name, event), options, parent);
-    const operation = { span, attributes: metricAttributes(name, event), beganAt };
+    const label = name === 'send' ? this.#names.sentTo(event) : this.#names.readFrom(event);
+    const span = this.#tracer().startSpan(spanName(name, label), options, parent);
+    const operation = { span, attributes: metricAttributes(name, event, label), beganAt };
     this.#open.set(event, operation);
     return operation;
   }
@@ -200,7 +207,7 @@ export class Recorder {
     if (known !== undefined) return known;
     const meter = provider.getMeter(scope, version);
     const meters = createMeters(meter);
-    this.#gaugeStops?.push(observeStats(meter));
+    this.#gaugeStops?.push(observeStats(meter, this.#names));
     this.#metersByProvider.set(provider, meters);
     return meters;
   }

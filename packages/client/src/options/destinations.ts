@@ -1,3 +1,4 @@
+import { checkArguments } from '../message/check-arguments';
 import type {
   Binding,
   BodyFormat,
@@ -123,6 +124,7 @@ export function queue<Body = unknown, Input = Body>(
   name: string,
   options?: QueueOptions<Body, Input>,
 ): Queue<Body, Input> {
+  checkArguments('queue()', arguments, 2);
   checkName('queue name', name);
   checkNoPrefix(name);
   checkOptions<QueueOptions<Body, Input>>('queue()', options, { ...commonRules, declare }, queueAdvice);
@@ -138,6 +140,7 @@ export function topic<Body = unknown, Input = Body>(
   name: string,
   options?: TopicOptions<Body, Input>,
 ): Topic<Body, Input> {
+  checkArguments('topic()', arguments, 2);
   checkName('topic name', name);
   checkNoPrefix(name);
   checkOptions<TopicOptions<Body, Input>>('topic()', options, {
@@ -161,6 +164,7 @@ export function exchange<Body = unknown, Input = Body>(
   routingKey = '',
   options?: ExchangeOptions<Body, Input>,
 ): Exchange<Body, Input> {
+  checkArguments('exchange()', arguments, 3);
   if (name === '' || name === 'amq.default')
     throw new InvalidDestinationError(
       `The exchange name is ${name ? JSON.stringify(name) : 'empty'}. The default exchange leads to a queue, so use queue(name).`,
@@ -188,6 +192,7 @@ export function stream<Body = unknown, Input = Body>(
   name: string,
   options?: StreamOptions<Body, Input>,
 ): Stream<Body, Input> {
+  checkArguments('stream()', arguments, 2);
   checkName('stream name', name);
   checkOptions<StreamOptions<Body, Input>>('stream()', options, { ...commonRules, offset, declare });
   const start = options?.offset ?? 'next';

@@ -3,6 +3,7 @@ import { Emitter } from '../connection/events';
 import type { Runtime } from '../connection/runtime';
 import type { PoolStats } from '../connection/stats';
 import { signalOf, type WaitOptions } from '../connection/wait-options';
+import { checkArguments } from '../message/check-arguments';
 import type { Destination } from '../message/destination';
 import { checkOptions, milliseconds } from '../options/check';
 import { PoolCore, type PoolEvents } from './pool-core';
@@ -70,6 +71,7 @@ export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> impl
 
   /** Takes effect at once. Listeners beyond a lowered limit run to their end. */
   setMaxSession(maxSession: number): void {
+    checkArguments('setMaxSession()', arguments, 1);
     checkOptions<{ maxSession: unknown }>(
       'the pool',
       { maxSession: maxSession ?? null },
@@ -81,6 +83,7 @@ export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> impl
 
   /** Like `connection.stop()`, for this pool alone. Only `resume` ends it. */
   async pause(options?: WaitOptions): Promise<void> {
+    checkArguments('pause()', arguments, 1);
     const signal = signalOf('pause()', options);
     this.#core.checkOpen();
     await abortable(this.#core.pause(), signal);
@@ -88,17 +91,20 @@ export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> impl
 
   /** Ends a pause of either kind, and forgets the failures so far. */
   async resume(): Promise<void> {
+    checkArguments('resume()', arguments, 0);
     this.#core.checkOpen();
     this.#core.resume();
   }
 
   /** Its entry in `connection.stats()`. */
   stats(): PoolStats {
+    checkArguments('stats()', arguments, 0);
     return this.#core.stats();
   }
 
   /** Lets running listeners finish. Past the timeout it aborts their `signal`, and their messages come again. */
   async close(options?: PoolCloseOptions): Promise<void> {
+    checkArguments('close()', arguments, 1);
     checkOptions('close()', options, { timeoutMs: milliseconds });
     this.#core.receiver.runtime.lostReaders.delete(this.#core);
     await this.#core.close(options?.timeoutMs ?? this.#core.receiver.runtime.settings.closeTimeoutMs);

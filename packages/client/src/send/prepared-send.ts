@@ -4,6 +4,7 @@ import { conventionsNamed, widestConventions } from '../brokers/conventions';
 import type { Route } from '../brokers/dialect';
 import { decodeStoredSend, encodeStoredSend } from '../codec/stored-send';
 import { channels, type PrepareDiagnostic } from '../connection/diagnostics';
+import { checkArguments } from '../message/check-arguments';
 import { contentOf } from '../message/content';
 import type { Destination } from '../message/destination';
 import { MessageFormatError } from '../message/errors';
@@ -63,6 +64,7 @@ export async function prepareSend<Input>(
   body: NoInfer<Input> | Message<NoInfer<Input>>,
   options: MessageOptions = {},
 ): Promise<PreparedSend> {
+  checkArguments('prepareSend()', arguments, 3);
   checkOptions('send()', options, messageRules, sendAdvice);
   checkDestination(destination);
   checkSendable(destination);

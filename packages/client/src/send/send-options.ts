@@ -56,7 +56,10 @@ export interface MessageOptions extends DeliverySettings, WaitOptions {
   readonly userId?: string | undefined;
   /** AMQP message annotations, which are for the broker. Their names begin with `x-`. */
   readonly annotations?: Readonly<Record<string, PropertyInput>> | undefined;
-  /** Artemis accepts and drops a message whose id it has seen at that address. Default: see `duplicateDetection`. */
+  /**
+   * Artemis accepts and drops a message whose id it has already stored at that address. Sends of one id from several
+   * connections at once can each be stored. Default: see `duplicateDetection`.
+   */
   readonly deduplicationId?: string | undefined;
   /** With a received message as the body: it keeps its id, headers and annotations, except those that options set. */
   readonly keepHeaders?: boolean | undefined;

@@ -1,5 +1,6 @@
 import { closedError } from '../connection/runtime';
 import { type WaitOptions, waitRules } from '../connection/wait-options';
+import { checkArguments } from '../message/check-arguments';
 import type { Destination } from '../message/destination';
 import { ConnectionError } from '../message/errors';
 import { integer, type Rules } from '../options/check';
@@ -72,6 +73,7 @@ export class Browser<Body = unknown> implements AsyncIterable<Message<Body>>, As
 
   /** Ends the iterations that are under way. */
   async close(): Promise<void> {
+    checkArguments('close()', arguments, 0);
     this.#closed = true;
     await Promise.all([...this.#passes].map((pass) => this.#finish(pass)));
   }

@@ -1,6 +1,7 @@
 import { abortable } from '../async/abort';
 import { checkFunction } from '../connection/events';
 import { signalOf, type WaitOptions, waitRules } from '../connection/wait-options';
+import { checkArguments } from '../message/check-arguments';
 import type { Destination } from '../message/destination';
 import { checkOptions, either, flag, integer, millisecondsOrInfinity, oneOf, type Rules, text } from '../options/check';
 import { type DeliveryOptions, deliveryRules } from '../options/consumer-options';
@@ -63,6 +64,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
 
   /** Has messages handed to `listener`, one at a time across the session. `null` removes it. */
   setMessageListener(listener: ((message: Message<Body>, context: ListenerContext) => unknown) | null): void {
+    checkArguments('setMessageListener()', arguments, 1);
     this.#core.checkOpen();
     if (listener !== null) checkFunction('message listener', listener);
     this.#core.setListener(listener ?? undefined);
@@ -70,6 +72,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
 
   /** The next message; null when time is up or the consumer closes. In auto mode it is acknowledged as it is returned. */
   async receive(options?: ReceiveOptions): Promise<Message<Body> | null> {
+    checkArguments('receive()', arguments, 1);
     const core = this.#core;
     checkOptions('receive()', options, receiveRules);
     core.checkCanReceive();
@@ -81,6 +84,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
 
   /** A message that is here or that the broker has now, or else null. */
   async receiveNoWait(options?: WaitOptions): Promise<Message<Body> | null> {
+    checkArguments('receiveNoWait()', arguments, 1);
     return this.receive({ timeoutMs: 0, signal: signalOf('receiveNoWait()', options) });
   }
 
@@ -89,6 +93,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
    * `acknowledge()`; a loop that throws or breaks before that has failed it.
    */
   messages(options?: WaitOptions): AsyncIterableIterator<Message<Body>> {
+    checkArguments('messages()', arguments, 1);
     const signal = signalOf('messages()', options);
     this.#core.checkCanReceive();
     const loop: Loop = { left: false };
@@ -106,6 +111,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
 
   /** Like `connection.stop()`, for this consumer alone. Only `resume` ends it. */
   async pause(options?: WaitOptions): Promise<void> {
+    checkArguments('pause()', arguments, 1);
     const signal = signalOf('pause()', options);
     this.#core.checkOpen();
     await abortable(this.#core.pause(), signal);
@@ -113,12 +119,14 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
 
   /** Ends a pause. Messages flow again if the connection is started. */
   async resume(): Promise<void> {
+    checkArguments('resume()', arguments, 0);
     this.#core.checkOpen();
     this.#core.receiver.lift('paused');
   }
 
   /** Waits for its running listener and gives back unseen messages. Seen ones can still be acknowledged. */
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    checkArguments('close()', arguments, 0);
     return this.#core.close();
   }
 

@@ -1,3 +1,4 @@
+import { checkArguments } from '../message/check-arguments';
 import type { Destination } from '../message/destination';
 import { checkOptions } from '../options/check';
 import type { Message } from '../receive/message';
@@ -23,6 +24,7 @@ export class Producer<Input = unknown> implements AsyncDisposable {
   /** Resolves when the broker has confirmed the message. Sends that are not awaited go out in the order of the calls. */
   send(body: Input | Message<Input>, options: SendOptions = noOptions): Promise<SendResult> {
     try {
+      checkArguments('send()', arguments, 2);
       checkOptions('send()', options, sendRules, sendAdvice);
       return this.#core.send(options.to, body, options);
     } catch (error) {
@@ -31,7 +33,8 @@ export class Producer<Input = unknown> implements AsyncDisposable {
   }
 
   /** Waits for its unfinished sends. */
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    checkArguments('close()', arguments, 0);
     return this.#core.close();
   }
 

@@ -1,4 +1,5 @@
 import { type WaitOptions, waitRules } from '../connection/wait-options';
+import { checkArguments } from '../message/check-arguments';
 import { checkOptions, flag, millisecondsOrInfinity, type Rules } from '../options/check';
 import type { Message } from '../receive/message';
 import { type MessageOptions, messageRules } from '../send/send-options';
@@ -36,12 +37,14 @@ export class Requestor<Input = unknown, Reply = unknown> implements AsyncDisposa
 
   /** The reply. Rejects with `TimeoutError` if none comes, and with `ConnectionError` if its queue is lost. */
   async request(body: Input | Message<Input>, options: RequestOptions = {}): Promise<Message<Reply>> {
+    checkArguments('request()', arguments, 2);
     checkOptions('request()', options, requestRules, requestAdvice);
     return this.#core.request(body, options, options.timeoutMs ?? DEFAULT_TIMEOUT_MS) as Promise<Message<Reply>>;
   }
 
   /** Rejects the requests that are waiting, and deletes the reply queue. */
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    checkArguments('close()', arguments, 0);
     return this.#core.close();
   }
 

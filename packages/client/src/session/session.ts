@@ -2,6 +2,7 @@ import { abortable, throwIfAborted } from '../async/abort';
 import type { SubscriptionChoice } from '../connection/subscriptions';
 import type { TemporaryQueue, TemporaryTopic } from '../connection/temporary';
 import { signalOf, type WaitOptions, waitRules } from '../connection/wait-options';
+import { checkArguments } from '../message/check-arguments';
 import { contentOf } from '../message/content';
 import type { Destination, Queue, Topic } from '../message/destination';
 import { InvalidDestinationError, type JmsError } from '../message/errors';
@@ -61,6 +62,7 @@ export class Session implements AsyncDisposable {
     destination?: Destination<unknown, Input> | null,
     options?: ProducerOptions,
   ): Promise<Producer<Input>> {
+    checkArguments('createProducer()', arguments, 2);
     checkOptions('createProducer()', options, producerRules, sendAdvice);
     this.#core.checkOpen();
     if (destination !== undefined && destination !== null) checkDestination(destination);
@@ -75,6 +77,7 @@ export class Session implements AsyncDisposable {
     body: NoInfer<Input> | Message<NoInfer<Input>>,
     options: MessageOptions = {},
   ): Promise<SendResult> {
+    checkArguments('send()', arguments, 3);
     checkOptions('send()', options, messageRules, sendAdvice);
     this.#core.checkOpen();
     checkDestination(destination);
@@ -83,6 +86,7 @@ export class Session implements AsyncDisposable {
 
   /** Makes the send whose `bytes` came from `prepareSend`. The message has the same id and timestamp each time. */
   async sendPrepared(bytes: Uint8Array, options?: WaitOptions): Promise<SendResult> {
+    checkArguments('sendPrepared()', arguments, 2);
     const signal = signalOf('sendPrepared()', options);
     this.#core.checkOpen();
     const { call, body } = readPrepared(bytes);
@@ -96,6 +100,7 @@ export class Session implements AsyncDisposable {
    * read in a `format` is answered in plain data too.
    */
   async reply(request: Message, body: unknown, options: MessageOptions = {}): Promise<SendResult | null> {
+    checkArguments('reply()', arguments, 3);
     checkOptions('reply()', options, messageRules, sendAdvice);
     const replyTo = request?.replyTo;
     if (replyTo === undefined)
@@ -119,39 +124,47 @@ export class Session implements AsyncDisposable {
   }
 
   /** Reads a queue or a stream, or subscribes to a topic for as long as it is open. */
-  createConsumer<Body>(destination: Destination<Body, unknown>, options?: ConsumerOptions): Promise<Consumer<Body>> {
+  async createConsumer<Body>(
+    destination: Destination<Body, unknown>,
+    options?: ConsumerOptions,
+  ): Promise<Consumer<Body>> {
+    checkArguments('createConsumer()', arguments, 2);
     return this.#consume('createConsumer()', destination, undefined, options);
   }
 
   /** Opens a subscription that collects messages until `unsubscribe`. It needs a `clientId`, and has one consumer. */
-  createDurableConsumer<Body>(
+  async createDurableConsumer<Body>(
     topic: Topic<Body, unknown>,
     name: string,
     options?: ConsumerOptions,
   ): Promise<Consumer<Body>> {
+    checkArguments('createDurableConsumer()', arguments, 3);
     return this.#consume('createDurableConsumer()', topic, { name, durable: true, shared: false }, options);
   }
 
   /** Joins a subscription whose consumers split its messages, and which ends with the last of them. */
-  createSharedConsumer<Body>(
+  async createSharedConsumer<Body>(
     topic: Topic<Body, unknown>,
     name: string,
     options?: ConsumerOptions,
   ): Promise<Consumer<Body>> {
+    checkArguments('createSharedConsumer()', arguments, 3);
     return this.#consume('createSharedConsumer()', topic, { name, durable: false, shared: true }, options);
   }
 
   /** Joins a subscription whose consumers split its messages, and which collects them until `unsubscribe`. */
-  createSharedDurableConsumer<Body>(
+  async createSharedDurableConsumer<Body>(
     topic: Topic<Body, unknown>,
     name: string,
     options?: ConsumerOptions,
   ): Promise<Consumer<Body>> {
+    checkArguments('createSharedDurableConsumer()', arguments, 3);
     return this.#consume('createSharedDurableConsumer()', topic, { name, durable: true, shared: true }, options);
   }
 
   /** Deletes a durable subscription and its messages. Fails while it has a consumer. */
   async unsubscribe(name: string, options?: WaitOptions): Promise<void> {
+    checkArguments('unsubscribe()', arguments, 2);
     const signal = signalOf('unsubscribe()', options);
     this.#core.checkOpen();
     await this.#core.runtime.subscriptions.unsubscribe(name, signal);
@@ -159,6 +172,7 @@ export class Session implements AsyncDisposable {
 
   /** Lists a queue's messages without taking them. */
   async createBrowser<Body>(queue: Queue<Body, unknown>, options: BrowserOptions = {}): Promise<Browser<Body>> {
+    checkArguments('createBrowser()', arguments, 2);
     checkOptions('createBrowser()', options, browserRules);
     const browser = new Browser<Body>(this.#core, queue, { ...options });
     await browser.probe();
@@ -167,11 +181,13 @@ export class Session implements AsyncDisposable {
 
   /** Makes a queue that lasts until it is deleted or the connection ends. */
   async createTemporaryQueue<Body = unknown>(options?: WaitOptions): Promise<TemporaryQueue<Body>> {
+    checkArguments('createTemporaryQueue()', arguments, 1);
     return (await this.#createTemporary('queue', signalOf('createTemporaryQueue()', options))) as TemporaryQueue<Body>;
   }
 
   /** Makes a topic that lasts until it is deleted or the connection ends. */
   async createTemporaryTopic<Body = unknown>(options?: WaitOptions): Promise<TemporaryTopic<Body>> {
+    checkArguments('createTemporaryTopic()', arguments, 1);
     return (await this.#createTemporary('topic', signalOf('createTemporaryTopic()', options))) as TemporaryTopic<Body>;
   }
 
@@ -180,6 +196,7 @@ export class Session implements AsyncDisposable {
     destination: Destination<unknown, Input>,
     options?: RequestorOptions,
   ): Promise<Requestor<Input, Reply>> {
+    checkArguments('createRequestor()', arguments, 2);
     checkOptions('createRequestor()', options, requestorRules);
     const { signal, correlate = true } = options ?? {};
     this.#core.checkOpen();
@@ -194,24 +211,28 @@ export class Session implements AsyncDisposable {
    * Rejects with `TransactionRolledBackError` if none did, and with `TransactionInDoubtError` if that is unknown.
    */
   async commit(options?: WaitOptions): Promise<void> {
+    checkArguments('commit()', arguments, 1);
     const signal = this.#begin('commit()', options);
     await abortable(this.#core.acknowledger.commit(), signal);
   }
 
   /** Discards the transaction's sends, and has its received messages delivered again. */
   async rollback(options?: WaitOptions): Promise<void> {
+    checkArguments('rollback()', arguments, 1);
     const signal = this.#begin('rollback()', options);
     await abortable(this.#core.acknowledger.rollback(), signal);
   }
 
   /** Delivers again, in order, every message that was handed over and is not acknowledged. */
   async recover(): Promise<void> {
+    checkArguments('recover()', arguments, 0);
     this.#core.checkOpen();
     this.#core.acknowledger.recover();
   }
 
   /** Waits for the running listener and for unfinished sends, rolls back, and gives back what is not acknowledged. */
-  close(): Promise<void> {
+  async close(): Promise<void> {
+    checkArguments('close()', arguments, 0);
     return this.#core.close();
   }
 

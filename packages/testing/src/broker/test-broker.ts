@@ -1,4 +1,5 @@
 import { destinationNamed } from '@rhea-jms/client/brokers/naming';
+import { checkArguments } from '@rhea-jms/client/message/check-arguments';
 import { describeType } from '@rhea-jms/client/options/check';
 import type { Queue, Stream } from 'rhea-jms';
 import { ConfigurationError, ConnectionError, InvalidDestinationError } from 'rhea-jms';
@@ -44,6 +45,7 @@ export interface TestBroker extends AsyncDisposable {
 
 /** Starts an in-memory AMQP 1.0 broker on 127.0.0.1, for tests. */
 export async function startTestBroker(options?: TestBrokerOptions): Promise<TestBroker> {
+  checkArguments('startTestBroker()', arguments, 1);
   const settings = settingsOf(options);
   const destinations = new Destinations(settings.autoCreates);
   const virtualHost = settings.like && new VirtualHost(settings.autoCreates);
@@ -68,6 +70,7 @@ export async function startTestBroker(options?: TestBrokerOptions): Promise<Test
   }
 
   async function close(): Promise<void> {
+    checkArguments('close()', arguments, 0);
     const shutdown = new Refusal('amqp:connection:forced', 'The test broker is shutting down.');
     for (const connection of state.connections) connection.close(shutdown);
     queues.deleteAll();
@@ -77,18 +80,32 @@ export async function startTestBroker(options?: TestBrokerOptions): Promise<Test
   return {
     url: server.url,
     port: server.port,
-    depth: (name) => existing(name).depth,
+    depth(name) {
+      checkArguments('depth()', arguments, 1);
+      return existing(name).depth;
+    },
     messages<Input>(given: string | Queue<unknown, Input> | Stream<unknown, Input>) {
+      checkArguments('messages()', arguments, 1);
       const isQueue = typeof given === 'object' && (given?.kind === 'queue' || given?.kind === 'stream');
       const queue = isQueue ? given : destinationNamed(given as string, 'queue');
       return existing(queue.name)
         .waiting()
         .map((bytes) => waitingMessage(bytes, queue, settings) as WaitingMessage<Input>);
     },
-    consumerCount: (name) => existing(name).consumerCount,
-    createQueue: (name) => void queues.createQueue(checked(name)),
-    deleteQueue: (name) => queues.deleteQueue(checked(name)),
+    consumerCount(name) {
+      checkArguments('consumerCount()', arguments, 1);
+      return existing(name).consumerCount;
+    },
+    createQueue(name) {
+      checkArguments('createQueue()', arguments, 1);
+      queues.createQueue(checked(name));
+    },
+    deleteQueue(name) {
+      checkArguments('deleteQueue()', arguments, 1);
+      queues.deleteQueue(checked(name));
+    },
     dropConnections() {
+      checkArguments('dropConnections()', arguments, 0);
       for (const connection of state.connections) connection.drop();
     },
     close,

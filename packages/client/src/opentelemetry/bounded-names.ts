@@ -1,0 +1,30 @@
+import { exchangeAndKey } from '../brokers/telemetry';
+import { destinationName, type Route } from './attributes';
+
+/** Publishers often put an id in a topic's name, so few of those are kept. */
+const MAX_PUBLISHED_TOPICS = 20;
+const MAX_OTHERS = 200;
+
+/** The names of destinations that may stand in span names and metrics. The first ones to be used keep their place. */
+export class BoundedNames {
+  readonly #publishedTopics = new Set<string>();
+  readonly #others = new Set<string>();
+
+  /** A sender may have a routing key for each message, so its exchange stands alone. */
+  sentTo({ broker, destination }: Route): string | undefined {
+    if (destination.temporary) return undefined;
+    const [exchange] = exchangeAndKey(broker.family, destination) ?? [];
+    if (exchange === undefined && destination.kind === 'topic')
+      return admit(this.#publishedTopics, MAX_PUBLISHED_TOPICS, destination.name);
+    return admit(this.#others, MAX_OTHERS, exchange ?? destination.name);
+  }
+
+  readFrom(route: Route): string | undefined {
+    return route.destination.temporary ? undefined : admit(this.#others, MAX_OTHERS, destinationName(route));
+  }
+}
+
+function admit(names: Set<string>, limit: number, name: string): string | undefined {
+  if (names.size < limit) names.add(name);
+  return names.has(name) ? name : undefined;
+}

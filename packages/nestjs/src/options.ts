@@ -1,0 +1,5 @@
+import { argumentChecker, type CheckArguments, type CheckOptions, optionChecker } from '@rhea-jms/flow';
+import { ConfigurationError } from 'rhea-jms';
+
+export const checkArguments: CheckArguments = argumentChecker((message) => new ConfigurationError(message));
+export const checkOptions: CheckOptions = optionChecker((message) => new ConfigurationError(message));
