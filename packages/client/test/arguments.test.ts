@@ -4,7 +4,6 @@ import { readdirSync, readFileSync } from 'node:fs';
 import { PGlite } from '@electric-sql/pglite';
 import { Module } from '@nestjs/common';
 import { NestFactory } from '@nestjs/core';
-import rhea from 'rhea';
 import * as client from 'rhea-jms';
 import * as admin from 'rhea-jms/admin';
 import * as gate from 'rhea-jms/gate';
@@ -202,9 +201,6 @@ describe('no argument is ignored', () => {
     expect(() => long(1, 'secret')).toThrow('long() takes only 1 argument, so it would ignore a string.');
     expect(() => health.isLive(unknown)).toThrow('must be a string');
     expect(connection.state).toBe('started');
-    const endAdoption = instances.Gate.adopt(rhea.create_container());
-    expect(() => endAdoption(true)).toThrow('takes no arguments');
-    endAdoption();
   });
 });
 

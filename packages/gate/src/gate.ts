@@ -235,10 +235,7 @@ export function createGate(options: GateOptions = {}): Gate {
         throw wrongArgument('adopt', expected, parent, hasMethod(parent, 'then') ? '; await it first' : hint);
       }
       const watch = new ReceiverWatch(found, (link) => admitFound(link, filter));
-      return function end() {
-        checkArguments('The function from gate.adopt()', arguments, 0);
-        watch.end();
-      };
+      return () => watch.end();
     },
     consume(receiver, handler, consumeOptions = {}) {
       checkArguments('gate.consume()', arguments, 3);
