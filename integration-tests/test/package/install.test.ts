@@ -105,7 +105,7 @@ describe('the tarball', () => {
     const esm = await loadedBy(`${entry}.js`);
     const code = [...esm.values()].join('\n');
     expect(matchesIn(code, /^\/\/ packages\/(\w+)/gm).sort()).toEqual(packages);
-    expect(matchesIn(code, /^(?:import|\}) .*"(?!node:|\.)([^"/]+).*";$/gm).sort()).toEqual(libraries);
+    expect(matchesIn(code, /^(?:import |\} from )[^"]*"(?!node:|\.)([\w@-]+)/gm).sort()).toEqual(libraries);
     expect(esm.size, 'each file adds to the time of an import').toBeLessThanOrEqual(3);
     const commonJs = await loadedBy(`${entry}.cjs`);
     expect([...commonJs.keys()].sort()).toEqual([...esm.keys()].map((file) => file.replace(/js$/, 'cjs')).sort());
