@@ -14,7 +14,7 @@ import type { ConnectionScope, Ending } from './link';
 import type { BrokerSettings } from './options';
 import type { VirtualHost } from './rabbitmq/virtual-host';
 import type { NamedSubscriptions } from './subscriptions';
-import { Transactions } from './transactions';
+import { OpenTransactions } from './transactions';
 
 const PRODUCT = 'rhea-jms-test-broker';
 const MAX_FRAME_BYTES = 128 * 1024;
@@ -117,7 +117,7 @@ export class ClientConnection {
       settings,
       destinations,
       subscriptions,
-      transactions: new Transactions(),
+      transactions: new OpenTransactions(),
     };
     this.#sendOpen();
   }

@@ -6,7 +6,7 @@ import type { Destinations } from './destinations';
 import type { BrokerSettings } from './options';
 import type { VirtualHost } from './rabbitmq/virtual-host';
 import type { NamedSubscriptions } from './subscriptions';
-import type { Transactions } from './transactions';
+import type { OpenTransactions } from './transactions';
 
 /** What the links of one connection share. It also stands for the connection as the owner of temporary destinations. */
 export interface ConnectionScope {
@@ -18,7 +18,7 @@ export interface ConnectionScope {
   readonly settings: BrokerSettings;
   readonly destinations: Destinations;
   readonly subscriptions: NamedSubscriptions;
-  readonly transactions: Transactions;
+  readonly transactions: OpenTransactions;
 }
 
 /** How a link ended: by a closing detach, by another detach, with an orderly end of its session, or with its socket. */

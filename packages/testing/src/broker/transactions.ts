@@ -35,7 +35,7 @@ export class OpenTransaction {
 }
 
 /** The open transactions of one connection. Any of its sessions may work in them. */
-export class Transactions {
+export class OpenTransactions {
   readonly #open = new Map<string, OpenTransaction>();
 
   /** Returns the new transaction's id. */

@@ -1,7 +1,7 @@
 import { type BrokerTraits, countedReturns } from '@rhea-jms/flow';
-import { rabbitMqDeathOf } from '../broker-marks';
 import { type DeliveryMarks, firstDelivery, type History } from '../history';
 import { FIRST_LEVEL_MARK } from './delay-format';
+import { rabbitMqDeathOf } from './marks';
 
 /** A quorum queue counts its deliveries in annotations. A classic queue only takes first-acquirer from a message. */
 export function historyOf(marks: DeliveryMarks, traits: BrokerTraits): History {
