@@ -1,6 +1,7 @@
-import { readdirSync, readFileSync } from 'node:fs';
+import { readFileSync } from 'node:fs';
 import { join, posix } from 'node:path';
 import ts from 'typescript';
+import { sourcesOf } from './sources.mjs';
 
 /** The client's layers, from the top. Each may import those below its own row. `.` is the files beside index.ts. */
 const LAYERS = [
@@ -20,7 +21,7 @@ const LAYERS = [
   ['message'],
 ];
 
-/** The client's public API, as opposed to its files. The build leaves an import by this name out of the bundle. */
+/** The client's public API, as opposed to its files. */
 const PUBLIC_API = 'rhea-jms';
 
 /** The other workspace packages that each may import. */
@@ -30,8 +31,8 @@ const PACKAGES = {
   client: ['flow'],
   testing: ['client', 'flow'],
   admin: ['client', 'flow'],
-  postgres: [PUBLIC_API],
-  nestjs: [PUBLIC_API],
+  postgres: [PUBLIC_API, 'flow'],
+  nestjs: [PUBLIC_API, 'flow'],
 };
 
 /** Libraries that only one layer of the client may import. */
@@ -51,11 +52,7 @@ export function checkImports(root) {
   const { dependencies, peerDependencies } = JSON.parse(read('package.json'));
   const { paths } = JSON.parse(read('tsconfig.base.json')).compilerOptions;
   const libraries = new Set(Object.keys({ ...dependencies, ...peerDependencies }));
-  const sources = readdirSync(join(root, 'packages')).flatMap((name) =>
-    readdirSync(join(root, 'packages', name, 'src'), { recursive: true })
-      .filter((file) => file.endsWith('.ts'))
-      .map((file) => `packages/${name}/src/${file}`),
-  );
+  const sources = sourcesOf(root);
 
   function targetOf(file, specifier) {
     const alias = Object.keys(paths).find((name) => new RegExp(`^${name.replace('*', '.*')}$`).test(specifier));
@@ -84,7 +81,11 @@ export function checkImports(root) {
     });
   });
   const circles = sources.filter((file) => ACYCLIC.test(file)).map((file) => circleThrough(file, graph));
-  return [...faults, ...circles.filter(Boolean).map((circle) => `a circle of imports: ${circle.join(' > ')}`)];
+  const filesOf = (circle) => String(circle?.slice(1).sort());
+  const distinct = circles.filter(
+    (circle, index) => circle && circles.findIndex((other) => filesOf(other) === filesOf(circle)) === index,
+  );
+  return [...faults, ...distinct.map((circle) => `a circle of imports: ${circle.join(' > ')}`)];
 }
 
 /** The shortest route of imports from a file back to itself, if there is one. */

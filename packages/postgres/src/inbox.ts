@@ -1,6 +1,7 @@
+import { callable, type Rules } from '@rhea-jms/flow';
 import { ConfigurationError, type ListenerContext, type Message, MessageFormatError } from 'rhea-jms';
 import { type ClientOf, type Database, databaseError, type Queryable, Sql } from './database';
-import { checkOptions, type Rules } from './options';
+import { checkArguments, checkOptions } from './options';
 import { keyOf, openTables, type TableOptions, tableRules } from './tables';
 
 /** The options of {@link openInbox}. */
@@ -23,13 +24,13 @@ const DECLINED = Symbol('declined');
 
 const inboxRules: Rules<InboxOptions> = {
   ...tableRules,
-  retentionMs: [
-    'a number of milliseconds from 1 to 100 years',
-    (value) => typeof value === 'number' && value >= 1 && value <= 36_500 * DAY_MS,
-  ],
+  retentionMs: {
+    expected: 'a number of milliseconds from 1 to 100 years',
+    accepts: (value) => typeof value === 'number' && value >= 1 && value <= 36_500 * DAY_MS,
+  },
 };
 
-const onceRules: Rules<OnceOptions> = { key: ['a function', (value) => typeof value === 'function'] };
+const onceRules: Rules<OnceOptions> = { key: callable };
 
 /** Remembers which messages have had their effect. */
 export class Inbox<Client = Queryable> {
@@ -55,6 +56,7 @@ export class Inbox<Client = Queryable> {
     handler: (message: Message<Body>, context: ListenerContext & { readonly client: Client }) => unknown,
     options: OnceOptions<Body> = {},
   ): (message: Message<Body>, context: ListenerContext) => Promise<void> {
+    checkArguments('once()', arguments, 2);
     if (typeof handler !== 'function') throw new ConfigurationError('The handler of once() must be a function.');
     checkOptions('once()', options, onceRules);
     const { key = (message) => message.messageId } = options;
@@ -114,6 +116,7 @@ export async function openInbox<Db extends Database>(
   name: string,
   options: InboxOptions = {},
 ): Promise<Inbox<ClientOf<Db>>> {
+  checkArguments('openInbox()', arguments, 3);
   const sql = new Sql('openInbox()', database);
   if (!sql.hasTransactions)
     throw new ConfigurationError('openInbox() begins transactions, so it needs a pg Pool or PGlite, not one client.');

@@ -1,9 +1,10 @@
 import { randomUUID } from 'node:crypto';
 import { ConfigurationError, type Connection, JmsError, type Session } from 'rhea-jms';
-import { Alarm } from './alarm';
 import { databaseError, type Listening } from './database';
+import { checkArguments } from './options';
 import type { OutboxTable, Row, Wanted } from './outbox-table';
 import { SendWindow } from './send-window';
+import { Sleeper } from './sleeper';
 
 /** How often the lease is renewed or asked for, and the table is read unprompted. */
 const TICK_MS = 1000;
@@ -26,8 +27,8 @@ export class Relay implements AsyncDisposable {
   readonly #table: OutboxTable;
   readonly #connection: Connection;
   readonly #session: Session;
-  readonly #work = new Alarm();
-  readonly #listenerWork = new Alarm();
+  readonly #work = new Sleeper();
+  readonly #listenerWork = new Sleeper();
   readonly #ended: Promise<unknown>;
   /** Present while it has the lease. */
   #window: SendWindow | undefined;
@@ -58,6 +59,7 @@ export class Relay implements AsyncDisposable {
 
   /** Waits up to 5 s for unconfirmed sends, and hands over to another relay. It also ends when its connection closes. */
   async close(): Promise<void> {
+    checkArguments('close()', arguments, 0);
     this.#closing = true;
     this.#window?.close();
     this.#work.ring();

@@ -13,8 +13,8 @@ import { Handshake } from './handshake';
 import type { ConnectionScope, Ending } from './link';
 import type { BrokerSettings } from './options';
 import type { VirtualHost } from './rabbitmq/virtual-host';
-import type { Subscriptions } from './subscriptions';
-import { Transactions } from './transactions';
+import type { NamedSubscriptions } from './subscriptions';
+import { OpenTransactions } from './transactions';
 
 const PRODUCT = 'rhea-jms-test-broker';
 const MAX_FRAME_BYTES = 128 * 1024;
@@ -39,7 +39,7 @@ const likeRabbitMq = {
 export interface BrokerState {
   readonly settings: BrokerSettings;
   readonly destinations: Destinations;
-  readonly subscriptions: Subscriptions;
+  readonly subscriptions: NamedSubscriptions;
   readonly virtualHost: VirtualHost | undefined;
   readonly connections: Set<ClientConnection>;
 }
@@ -117,7 +117,7 @@ export class ClientConnection {
       settings,
       destinations,
       subscriptions,
-      transactions: new Transactions(),
+      transactions: new OpenTransactions(),
     };
     this.#sendOpen();
   }

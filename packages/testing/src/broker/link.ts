@@ -5,8 +5,8 @@ import type { SessionWire } from '../wire/session-wire';
 import type { Destinations } from './destinations';
 import type { BrokerSettings } from './options';
 import type { VirtualHost } from './rabbitmq/virtual-host';
-import type { Subscriptions } from './subscriptions';
-import type { Transactions } from './transactions';
+import type { NamedSubscriptions } from './subscriptions';
+import type { OpenTransactions } from './transactions';
 
 /** What the links of one connection share. It also stands for the connection as the owner of temporary destinations. */
 export interface ConnectionScope {
@@ -17,15 +17,15 @@ export interface ConnectionScope {
   readonly virtualHost: VirtualHost | undefined;
   readonly settings: BrokerSettings;
   readonly destinations: Destinations;
-  readonly subscriptions: Subscriptions;
-  readonly transactions: Transactions;
+  readonly subscriptions: NamedSubscriptions;
+  readonly transactions: OpenTransactions;
 }
 
 /** How a link ended: by a closing detach, by another detach, with an orderly end of its session, or with its socket. */
 export type Ending = 'closed' | 'detached' | 'ended' | 'lost';
 
 /** The broker's end of a link. A method that throws a `Refusal` gets the link closed with it. */
-export abstract class Link {
+export abstract class BrokerLink {
   #ended = false;
 
   constructor(
