@@ -93,25 +93,16 @@ describe.for([
     test('makes a message wait longer than maxDelayMs only while the breaker is open', async ({ expect }) => {
       await using orders = await backlog(reader, 50);
       const lastRuns = new Map<number, number>();
+      const options = { redelivery: { maxDelayMs: 200, maxAttempts: 1000 } };
+      const stats = await orders.startReplica((n) => lastRuns.set(n, performance.now()) && fail(), options);
       let [lastOpenAt, longestUnexplainedMs] = [-Infinity, 0];
-      const stats = await orders.startReplica(
-        (n) => {
-          const now = performance.now();
-          const waitingSince = Math.max(lastRuns.get(n) ?? now, lastOpenAt);
-          longestUnexplainedMs = Math.max(longestUnexplainedMs, now - waitingSince);
-          lastRuns.set(n, now);
-          fail();
-        },
-        { redelivery: { maxDelayMs: 200 } },
-      );
-      const watcher = setInterval(() => {
-        if (['open', 'probing'].includes(stats().breaker)) lastOpenAt = performance.now();
-      }, 10);
-      try {
-        await expect.poll(() => orders.dead.size, patiently).toBe(50);
-      } finally {
-        clearInterval(watcher);
+      for (const endsAt = performance.now() + HALF_A_MINUTE_MS; performance.now() < endsAt; await sleep(10)) {
+        const now = performance.now();
+        if (['open', 'probing'].includes(stats().breaker)) lastOpenAt = now;
+        const waitingSince = Math.max(Math.min(now, ...lastRuns.values()), lastOpenAt);
+        longestUnexplainedMs = Math.max(longestUnexplainedMs, now - waitingSince);
       }
+      expect(lastRuns.size).toBeGreaterThan(0);
       // Ten times maxDelayMs leaves room for a busy machine.
       expect(longestUnexplainedMs).toBeLessThan(2000);
     });

@@ -5,6 +5,7 @@ import { z } from 'zod';
 import {
   classics,
   connect,
+  errorsOf,
   fail,
   fill,
   labelledJson,
@@ -117,5 +118,13 @@ describe.each(brokers)('a message from admin.peek() on $name', (target) => {
     const [message] = await (await createAdmin(connection)).peek(source);
     await expect(async () => message[verb]()).rejects.toMatchObject({ code: 'ILLEGAL_STATE' });
     expect(sorted(await leftBy({ connection }, target, source))).toEqual([0, 1]);
+  });
+
+  test('reports a release() that is not awaited, and throws nothing', async () => {
+    const [source, connection] = [await newQueue(target, 1), await connect(target)];
+    const errors = errorsOf(connection);
+    const [message] = await (await createAdmin(connection)).peek(source);
+    void message.release();
+    await expect.poll(() => errors).toMatchObject([{ code: 'ILLEGAL_STATE' }]);
   });
 });

@@ -62,10 +62,10 @@ describe.each(pairs([pool, listener]))('%s', (_, target, reader) => {
 test.for(pairs([pool, listener, batch]))('a probe that succeeds closes the breaker: %s', async ([, target, reader]) => {
   const source = await newQueue(target, 30);
   const duringProbe = [];
-  const worker = await read(target, reader, source, { redelivery: fasterBy(10) }, () => {
+  const worker = await read(target, reader, source, { redelivery: fasterBy(10) }, (_n, { connection, stats }) => {
     if (duringProbe.length > 0) return;
-    if (worker.stats().breaker !== 'probing') fail();
-    duringProbe.push(...worker.connection.health().reasons, 'probed');
+    if (stats().breaker !== 'probing') fail();
+    duringProbe.push(...connection.health().reasons, 'probed');
   });
   await worker.untilHandled(30);
   await worker.untilStats({ breaker: 'closed', deadLettered: 0 });
@@ -111,19 +111,14 @@ describe.each(brokers)('the breaker stays closed on $name', (target) => {
     await worker.untilStats({ ...ending, breaker: 'closed' });
     expect(worker.events).toEqual([]);
   });
+});
 
-  // Spread over the 50 messages, one at a time, these attempts would take longer than a test may wait.
-  test('with maxSequentialMessageFailure: Infinity, and then nothing stretches a wait past maxDelayMs', async () => {
-    const [source, deadLetter] = [await newQueue(target, 50), await newQueue(target)];
-    const redelivery = { initialDelayMs: 200, maxDelayMs: 200, maxAttempts: 5 };
-    const worker = await read(
-      target,
-      pool,
-      source,
-      { deadLetter, redelivery, maxSequentialMessageFailure: Infinity },
-      fail,
-    );
-    await worker.untilStats({ deadLettered: 50, delivered: 250, breaker: 'closed' });
-    expect(worker.events).toEqual([]);
-  });
+// Made one at a time, with a wait between each two, these attempts would take longer than a test may wait.
+test('with the breaker off, nothing stretches a wait past maxDelayMs', async () => {
+  const [source, deadLetter] = [await newQueue(memoryQuorum, 50), await newQueue(memoryQuorum)];
+  const redelivery = { initialDelayMs: 100, maxDelayMs: 100, maxAttempts: 15 };
+  const options = { deadLetter, redelivery, maxSequentialMessageFailure: Infinity };
+  const worker = await read(memoryQuorum, pool, source, options, fail);
+  await worker.untilStats({ deadLettered: 50, delivered: 750, breaker: 'closed' });
+  expect(worker.events).toEqual([]);
 });

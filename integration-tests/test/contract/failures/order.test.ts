@@ -12,8 +12,6 @@ import {
   quickly,
   range,
   roundTrip,
-  startedReader,
-  take,
 } from '../../../src/kit';
 import { arrivalsIn, newQueue, oneGroup } from './queues';
 import { batch, brokers, decliners, everyReader, listener, loops, pairs, pool, read, receives } from './readers';
@@ -110,14 +108,17 @@ describe('the next process gets a group in order', () => {
     ["'auto'", ['auto', 'auto']],
     ['30, and then 2', [30, 2]],
   ])('after two clean restarts with no failure, and a prefetch of %s', (_, prefetches) => {
-    test.for(brokers)('$name', async (target) => {
+    test.for(pairs([pool, listener]))('%s', async ([, target, reader]) => {
       const source = await newQueue(target, 30, { optionsOf: oneGroup });
       const handled = [];
       for (const prefetch of prefetches) {
-        const { connection, consumer } = await startedReader(target, source, { prefetch });
-        handled.push(...numbersOf(await take(consumer, 3)));
-        await roundTrip(connection);
-        await connection.close();
+        const stopped = latch();
+        const worker = await read(target, reader, source, { prefetch }, async (n, { connection }) => {
+          await roundTrip(connection);
+          if (handled.push(n) % 3 === 0) await connection.stop().then(stopped.open);
+        });
+        await stopped.opened;
+        await worker.connection.close();
       }
       expect([...handled, ...(await handledByNext(target, source, 24))]).toEqual(range(30));
     });

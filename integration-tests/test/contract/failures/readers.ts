@@ -1,4 +1,4 @@
-import type { AcknowledgeMode, Consumer, Destination, Message, Session } from 'rhea-jms';
+import type { AcknowledgeMode, Consumer, Destination, Message } from 'rhea-jms';
 import { expect } from 'vitest';
 import {
   artemisTarget,
@@ -58,8 +58,11 @@ export function pairs(readers: Reader[], targets: Target[] = brokers) {
   });
 }
 
-/** `run` is 1 the first time that this reader is given message `n`. It counts without the client's help. */
-type Work = (n: number, context: { message: Message; session: Session; signal?: AbortSignal; run: number }) => unknown;
+/**
+ * `context` has a listener's `session` and `signal`, the `message`, `connection` and `stats`, and `run`. That is 1 the first
+ * time that this reader is given message `n`, and is counted without the client's help.
+ */
+type Work = (n: number, context) => unknown;
 
 /**
  * Reads on a started connection of its own, and records what happens. When `work` returns, the message is acknowledged or
@@ -75,12 +78,13 @@ export async function read(target: { url: string }, reader: Reader, source: Dest
   const handled: number[] = [];
   const events: string[] = [];
   const isPool = style === 'pool' || style === 'batch';
+  const stats = () => (isPool ? connection.stats().pools[0] : statsOf(connection));
 
   async function handle(messages: Message[], context) {
     for (const message of messages) {
       const { n } = message.body;
       begun.push(n);
-      await work?.(n, { ...context, message, run: begun.filter((each) => each === n).length });
+      await work?.(n, { ...context, message, connection, stats, run: begun.filter((each) => each === n).length });
     }
     const finished = messages.filter(({ declined }) => !declined);
     if (context.signal?.aborted || finished.length === 0) return;
@@ -115,7 +119,6 @@ export async function read(target: { url: string }, reader: Reader, source: Dest
   }
   await connection.start();
 
-  const stats = () => (isPool ? connection.stats().pools[0] : statsOf(connection));
   return {
     connection,
     begun,

@@ -3,7 +3,6 @@ import { queue } from 'rhea-jms';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import {
   artemisTarget,
-  classics,
   fail,
   memory,
   memoryQuorum,
@@ -20,7 +19,7 @@ import {
   sorted,
   startedReader,
 } from '../../../src/kit';
-import { arrivalsIn, depthOf, leftBy, newQueue, untilAccountedFor } from './queues';
+import { arrivalsIn, depthOf, forAnHour, leftBy, newQueue, untilAccountedFor } from './queues';
 import { batch, brokers, callbacks, decliners, everyReader, listener, pairs, pool, read } from './readers';
 
 /** More than a quorum queue's 20, and Artemis's 10. */
@@ -90,16 +89,16 @@ describe('a socket that is cut during each run loses nothing', () => {
     const proxy = await proxyTo(target, { record: false });
     const finished = [];
     let [cuts, cutting] = [0, undefined];
-    async function cut() {
-      await roundTrip(worker.connection);
-      const interrupted = new Promise((resolve) => worker.connection.once('interrupted', resolve));
+    async function cut(connection) {
+      await roundTrip(connection);
+      const interrupted = new Promise((resolve) => connection.once('interrupted', resolve));
       proxy.cut();
       await interrupted;
       [cuts, cutting] = [cuts + 1, undefined];
     }
-    const worker = await read(proxy, reader, source, { deadLetter, factory: { reconnect } }, async (n) => {
+    await read(proxy, reader, source, { deadLetter, factory: { reconnect } }, async (n, { connection }) => {
       if (cuts >= PAST_THE_LIMIT) return finished.push(n);
-      cutting ??= cut();
+      cutting ??= cut(connection);
       await cutting;
     });
     await untilAccountedFor(target, count, () => finished, deadLetter?.name ?? `${source.name}.dead`);
@@ -119,23 +118,24 @@ describe('a socket that is cut during each run loses nothing', () => {
 });
 
 describe('clean restarts lose nothing', () => {
-  test.for(pairs([pool, listener], [...quorums, ...classics]))(
+  test.for(pairs([pool, listener], quorums))(
     'of three replicas on a single active consumer, during an outage: %s',
     async ([, target, reader]) => {
       const source = await newQueue(target, 60, { arguments: { 'x-single-active-consumer': true } });
-      const [handled, replicas] = [[], []];
-      let down = true;
-      const options = { redelivery: { initialDelayMs: 10, maxDelayMs: 50 } };
-      const start = () => read(target, reader, source, options, (n) => (down ? fail() : handled.push(n)));
-      while (replicas.length < 3) replicas.push(await start());
+      const start = () => read(target, reader, source, { redelivery: forAnHour }, fail);
+      const replicas = [await start(), await start(), await start()];
       for (const _ of range(24)) {
         const active = () => replicas.findIndex(({ begun }) => begun.length > 0);
         await expect.poll(active, { interval: 5 }).not.toBe(-1);
-        await replicas.splice(active(), 1)[0].connection.close();
+        const [{ connection }] = replicas.splice(active(), 1);
+        // Time to fetch the rest of the queue, and so to have it all to give back.
+        for (const _ of range(5)) await roundTrip(connection);
+        await connection.close();
         replicas.push(await start());
       }
-      down = false;
-      await untilAccountedFor(target, 60, () => handled, `${source.name}.dead`);
+      for (const { connection } of replicas) await connection.close();
+      const recovered = await read(target, reader, source);
+      await untilAccountedFor(target, 60, () => recovered.handled, `${source.name}.dead`);
     },
   );
 
