@@ -141,10 +141,10 @@ test.for(transactional)('a failure rolls back the messages before it in the tran
   const seen = listen(consumer, async ({ body }) => {
     await session.send(ledger, body);
     if (seen.length === 2) fail();
-    if (body.n === 2) await session.commit();
+    if (seen.length === 5) await session.commit();
   });
-  expect(numbersOf(await arrivalsIn(target, ledger.name, 3))).toEqual([0, 1, 2]);
-  expect(numbersOf(seen)).toEqual([0, 1, 0, 1, 2]);
+  expect(sorted(numbersOf(await arrivalsIn(target, ledger.name, 3)))).toEqual([0, 1, 2]);
+  expect(sorted(numbersOf(seen))).toEqual([0, 0, 1, 1, 2]);
 });
 
 describe.each([

@@ -9,6 +9,7 @@ import {
   fail,
   fill,
   labelledJson,
+  memory,
   open,
   quickly,
   quorums,
@@ -33,7 +34,7 @@ describe.each(pairs(everyReader))('%s', (_, target, reader) => {
     ]);
     await worker.untilHandled(1);
     expect(await leftBy(worker, target, source)).toEqual([]);
-    expect([worker.begun, worker.reported('ATTEMPTS_EXHAUSTED').length]).toEqual([[1], 1]);
+    expect([worker.begun, worker.reported('MESSAGE_FORMAT').length]).toEqual([[1], 1]);
   });
 
   test('one that fails its schema is never seen, and ends in <queue>.dead', async () => {
@@ -46,6 +47,17 @@ describe.each(pairs(everyReader))('%s', (_, target, reader) => {
     expect(worker.begun).toEqual([1]);
     expect(worker.reported('SCHEMA_MISMATCH')).not.toEqual([]);
   });
+});
+
+test('the report of a message that cannot be decoded names the queue that it is now in', async () => {
+  const source = await newQueue(memory);
+  await sendForeign(memory, source.name, [labelledJson('{"n":')]);
+  const worker = await read(memory, pool, source);
+  await worker.untilStats({ deadLettered: 1 });
+  await worker.connection.close();
+  expect(worker.reported('ATTEMPTS_EXHAUSTED')).toMatchObject([
+    { message: expect.stringContaining(`${source.name}.dead`) },
+  ]);
 });
 
 describe('a message over maxMessageBytes is reported once and stays on the broker, while others flow', () => {
