@@ -96,7 +96,8 @@ describe('a socket that is cut during each run loses nothing', () => {
       await interrupted;
       [cuts, cutting] = [cuts + 1, undefined];
     }
-    await read(proxy, reader, source, { deadLetter, factory: { reconnect } }, async (n, { connection }) => {
+    await read(proxy, reader, source, { deadLetter, factory: { reconnect } }, async (n, { connection, signal }) => {
+      if (signal.aborted) return;
       if (cuts >= PAST_THE_LIMIT) return finished.push(n);
       cutting ??= cut(connection);
       await cutting;
