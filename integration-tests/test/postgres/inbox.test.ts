@@ -63,7 +63,8 @@ describe.runIf(postgres)('the inbox', () => {
         .toBe(1)
         .then(send);
     await expect.poll(() => pool.stats().acknowledged).toBe(1);
-    expect([await bills(), errors]).toEqual([[2], []]);
+    const reported = decline === 'reject' ? [{ code: 'ATTEMPTS_EXHAUSTED' }] : [];
+    expect([await bills(), errors]).toMatchObject([[2], reported]);
   });
 
   test('rolls back a handler whose signal aborts, which can then write no more', async () => {

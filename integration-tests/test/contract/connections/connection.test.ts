@@ -155,7 +155,7 @@ describe.each(targets)('$name', (target) => {
     const [acknowledged, retried, released, rejected] = await take(consumer, 5);
     expect(stats()).toMatchObject({ buffered: 1, delivered: 5, unacknowledged: 5 });
     await Promise.all([acknowledged.acknowledge(), retried.retry(), released.release(), rejected.reject()]);
-    await expect.poll(() => stats().received).toBe(8);
+    await expect.poll(stats).toMatchObject({ received: 7, failed: 1 });
     expect(connection.stats()).toEqual({
       state: 'started',
       address: `127.0.0.1:${target.port}`,
@@ -164,9 +164,10 @@ describe.each(targets)('$name', (target) => {
       pools: [],
       consumers: [
         {
-          ...{ destination: source, link: 'attached', holds: [], credit: 12, buffered: 3, kept: 0 },
-          ...{ unacknowledged: 1, running: 0, backingOff: 0, received: 8, delivered: 5 },
-          ...{ acknowledged: 1, failed: 1, released: 1, rejected: 1, retried: 0, deadLettered: 0 },
+          ...{ destination: source, link: 'attached', holds: [], credit: 13, buffered: 3, kept: 0 },
+          ...{ breaker: 'closed', sequentialFailures: 0 },
+          ...{ unacknowledged: 1, running: 0, backingOff: 0, received: 7, delivered: 5 },
+          ...{ acknowledged: 1, failed: 1, released: 1, rejected: 1, retried: 0, deadLettered: 1 },
         },
       ],
     });

@@ -49,15 +49,13 @@ describe.each(pairs(everyReader))('%s', (_, target, reader) => {
   });
 });
 
-test('the report of a message that cannot be decoded names the queue that it is now in', async () => {
+test('a message that cannot be decoded is reported once, and not again when it is given up', async () => {
   const source = await newQueue(memory);
   await sendForeign(memory, source.name, [labelledJson('{"n":')]);
   const worker = await read(memory, pool, source);
   await worker.untilStats({ deadLettered: 1 });
   await worker.connection.close();
-  expect(worker.reported('ATTEMPTS_EXHAUSTED')).toMatchObject([
-    { message: expect.stringContaining(`${source.name}.dead`) },
-  ]);
+  expect(worker.errors).toMatchObject([{ code: 'MESSAGE_FORMAT', destination: { name: source.name } }]);
 });
 
 describe('a message over maxMessageBytes is reported once and stays on the broker, while others flow', () => {

@@ -67,7 +67,8 @@ describe.each([...classics, ...quorums])('$name', (target) => {
     const orders = queue(name, { declare: { ...target.queue().declare, arguments: limit, deadLetterQueue } });
     onTestFinished(async () => void (await Promise.all([name, deadLetterQueue].map(target.admin.deleteQueue))));
     for (const body of ['a', 'b']) await session.send(orders, body);
-    if (reason === 'attempts') await (await next(await session.createConsumer(orders))).retry();
+    if (reason === 'attempts')
+      await (await next(await session.createConsumer(orders, { deadLetter: 'broker' }))).retry();
     const { deadLetter } = await next(await session.createConsumer(queue(deadLetterQueue)));
     expect(deadLetter).toMatchObject({ reason, source: { kind: 'queue', name } });
     expect(deadLetter.time).toBeGreaterThanOrEqual(before);

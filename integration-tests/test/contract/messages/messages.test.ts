@@ -205,6 +205,6 @@ describe.each(eachBroker)('$name', (target) => {
     expect((await next(consumer)).body).toBe('next');
     await expect.poll(() => errors).toEqual([expect.any(MessageFormatError)]);
     await consumer.close();
-    await expect.poll(() => target.admin.depth(orders.name)).toBe(1);
+    await expect.poll(() => target.admin.depth(`${orders.name}.dead`)).toBe(1);
   });
 });

@@ -53,7 +53,12 @@ describe.each(eachBroker)('$name', (target) => {
       seen.push(body),
     );
     await expect.poll(() => target.admin.depth(deadLetterQueue)).toBe(1);
-    expect([seen, errors.map(({ code }) => code)]).toEqual([[1], ['SCHEMA_MISMATCH', 'SCHEMA_MISMATCH']]);
+    const codes = [
+      'SCHEMA_MISMATCH',
+      'SCHEMA_MISMATCH',
+      ...(target.family === 'rabbitmq' ? [] : ['ATTEMPTS_EXHAUSTED']),
+    ];
+    expect([seen, errors.map(({ code }) => code)]).toEqual([[1], codes]);
   });
 
   test('an asynchronous schema keeps the order, on send and on receipt', async () => {

@@ -6,7 +6,8 @@ import { encodeMessage } from '@rhea-jms/client/codec/encode-message';
 import { ConnectionCore } from '@rhea-jms/client/connection/connection-core';
 import { resolveSettings } from '@rhea-jms/client/options/factory-options';
 import { compileSelector } from '@rhea-jms/client/selector';
-import { earlierAttempts, prepareCopies, sendDeadLetter, sendRetry } from '@rhea-jms/client/send/copies';
+import { prepareCopies, sendDeadLetter, sendRetry } from '@rhea-jms/client/send/copies';
+import { earlierAttempts } from '@rhea-jms/client/send/dead-letters';
 import { SessionCore } from '@rhea-jms/client/session/session-core';
 import { queue, short, stream, topic } from 'rhea-jms';
 import { describe, expect, onTestFinished, test } from 'vitest';
@@ -255,7 +256,7 @@ test.runIf(classic)(
       await (await next(consumer)).release();
       await consumer.close();
       const { take, dialect } = await sourceOn(target, orders);
-      const wasReturned = async () => dialect.wasReturned(decodeMessage((await take()).bytes));
+      const wasReturned = async () => dialect.history(decodeMessage((await take()).bytes), false).returned;
       expect([await wasReturned(), await wasReturned()]).toEqual([target.queueType === 'quorum', false]);
     }
   },

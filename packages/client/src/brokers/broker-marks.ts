@@ -1,5 +1,6 @@
 /** What brokers write on a message. A message may have passed through several, so none of this asks which one is there. */
 import type { DeadLetter } from '../message/dead-letter';
+import type { Destination } from '../message/destination';
 import { artemisMarks } from './artemis/marks';
 import { genericMarks } from './generic/marks';
 import type { Annotated } from './marks';
@@ -53,7 +54,10 @@ export function hasShedExpiry(message: Annotated): boolean {
   return brokers.some((broker) => broker.leavesStaleExpiry && broker.deathOf(message));
 }
 
-/** Whether the message's latest record is that of a queue which holds every message for a time, as a way to delay it. */
-export function onlyWaited(message: Annotated): boolean {
-  return brokers.some((broker) => broker.onlyWaited?.(message));
+/**
+ * Whether the message came to `queue` through one that holds every message for a time, as a way to delay it. The broker
+ * writes the same record on a message that nobody took in time, so only the name of `queue` can tell the two apart.
+ */
+export function onlyWaited(message: Annotated, queue: Destination): boolean {
+  return !/dead|dlq|expir/i.test(queue.name) && brokers.some((broker) => broker.onlyWaited?.(message));
 }

@@ -1,3 +1,4 @@
+import { BoundedMap } from '@rhea-jms/flow';
 import createDebug from 'debug';
 import { TimeSlice } from '../async/time-slice';
 import type { Epoch } from '../failover/dialer';
@@ -10,7 +11,6 @@ import { BodyCopies } from './body-copies';
 import { Declarations } from './declarations';
 import { type BrokerAddress, type ConnectionDiagnostic, channels } from './diagnostics';
 import { ErrorReporter } from './error-reporter';
-import { FailureCounts } from './failure-counts';
 import { LostReaders } from './health';
 import { RunningListeners } from './running-listeners';
 import { SendPermissions } from './send-permissions';
@@ -19,6 +19,7 @@ import { Subscriptions } from './subscriptions';
 import { TemporaryDestinations } from './temporary';
 
 const log = createDebug('rhea-jms:jms');
+const MAX_FAILURE_COUNTS = 10_000;
 const NEVER_STARTED_WARNING_MS = 5000;
 
 /** A consumer or pool, as its connection's start and stop see it. */
@@ -50,7 +51,11 @@ export class Runtime {
   readonly listeners = new RunningListeners();
   readonly errors = new ErrorReporter();
   readonly timeSlice = new TimeSlice();
-  readonly failureCounts = new FailureCounts();
+  /**
+   * The attempts of messages that a pause or a lost link has given back, since no broker counts those made in place.
+   * `counted` is the broker's own count, where it keeps one and does not show it.
+   */
+  readonly failureCounts = new BoundedMap<string, { attempts: number; counted: number }>(MAX_FAILURE_COUNTS);
   readonly abandonedAttaches = new AbandonedAttaches();
   readonly subscriptions: Subscriptions;
   readonly temporaries: TemporaryDestinations;

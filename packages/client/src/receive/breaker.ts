@@ -53,6 +53,8 @@ export class Breaker {
   #firstFailures = 0;
   #giveUps = 0;
   #highestAttempt = 1;
+  /** Whether the last probe of this round has left its message with attempts to go. */
+  #spared = false;
 
   constructor(delays: RedeliverySettings, options: BreakerOptions = {}) {
     this.automatic = options.maxSequentialMessageFailure === undefined;
@@ -99,10 +101,16 @@ export class Breaker {
     return true;
   }
 
+  /** Whether a message is so far ahead of the others in this round that its next attempt must wait for a pause. */
+  isAhead(attempt: number): boolean {
+    return this.automatic && this.#spared && attempt > this.#highestAttempt + 1;
+  }
+
   /** Says whether the round is over: the queue has come round, or a group has lost a message. */
   probeFailed({ attempt, givenUp, keepsPlace }: Sign): boolean {
     const cameRound = !keepsPlace && !givenUp && attempt > this.#highestAttempt;
     this.failedProbes++;
+    this.#spared = !givenUp;
     this.#highestAttempt = givenUp ? 1 : Math.max(this.#highestAttempt, attempt);
     return !this.automatic || cameRound || (keepsPlace && givenUp);
   }
@@ -111,6 +119,7 @@ export class Breaker {
   endRound(attempt: number): number {
     const { resumeAfterMs } = this.#options;
     this.state = 'open';
+    this.#spared = false;
     if (this.automatic) this.failedProbes = 0;
     const pauseMs = resumeAfterMs
       ? resumeAfterMs * Math.min(2 ** this.failedProbes, LONGEST_RESUME)
@@ -121,6 +130,7 @@ export class Breaker {
   close(): void {
     this.succeeded();
     this.state = 'closed';
+    this.#spared = false;
     this.failedProbes = 0;
     this.#highestAttempt = 1;
   }

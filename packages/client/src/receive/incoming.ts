@@ -128,9 +128,10 @@ export class Incoming implements Buffered {
     const shown = dialect.history(marks, plan.isStream ?? false);
     this.#attemptsBefore = earlierAttempts(marks) + shown.failures;
     // With no id and no mark of a return, it could be a new message that is merely alike.
-    const mayBeKnown = !runtime.failureCounts.empty && (shown.returned || this.content.messageId !== undefined);
-    const known = mayBeKnown ? runtime.failureCounts.take(this.key) : undefined;
+    const mayBeKnown = runtime.failureCounts.size > 0 && (shown.returned || this.content.messageId !== undefined);
+    const known = mayBeKnown ? runtime.failureCounts.get(this.key) : undefined;
     if (known === undefined) return shown;
+    runtime.failureCounts.delete(this.key);
     this.#attemptsBefore = Math.max(this.#attemptsBefore, known.attempts);
     return { ...shown, returned: true, counted: Math.max(shown.counted, known.counted) };
   }

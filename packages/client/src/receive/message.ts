@@ -3,6 +3,7 @@ import { refusal } from '../async/refusal';
 import { onlyWaited } from '../brokers/broker-marks';
 import type { Runtime } from '../connection/runtime';
 import type { MessageKind, PropertyValue } from '../message/body';
+import { checkArguments } from '../message/check-arguments';
 import { contentOf, type MessageContent } from '../message/content';
 import type { DeadLetter } from '../message/dead-letter';
 import type { Destination } from '../message/destination';
@@ -18,10 +19,9 @@ export interface RetryOptions {
   readonly delayMs?: number | undefined;
 }
 
-/** @internal */
 export type Verb = 'acknowledge' | 'retry' | 'release' | 'reject';
 
-/** How a message came to the application. @internal */
+/** How a message came to the application. */
 export interface Receipt {
   readonly runtime: Runtime;
   /** What it was read from. */
@@ -37,7 +37,7 @@ export interface Receipt {
   readonly holder?: string | undefined;
 }
 
-/** Who hears what the application says of a message. @internal */
+/** Who hears what the application says of a message. */
 export interface MessageOwner<Own extends Receipt = Receipt> {
   say(receipt: Own, verb: Verb, failure: Failure | undefined): Promise<void> | undefined;
 }
@@ -74,11 +74,13 @@ export class Message<Body = unknown> {
 
   /** A text, JSON or bytes body as a string. Throws `MessageFormatError` for other kinds. */
   text(): string {
+    checkArguments('text()', arguments, 0);
     return this.#content.text();
   }
 
   /** A bytes, text or JSON body as bytes. Throws `MessageFormatError` for other kinds. */
   bytes(): Buffer {
+    checkArguments('bytes()', arguments, 0);
     return this.#content.bytes();
   }
 
@@ -188,7 +190,7 @@ export class Message<Body = unknown> {
   /** Why and where it became a dead letter, by a consumer's doing or the broker's. Otherwise `undefined`. */
   get deadLetter(): DeadLetter | undefined {
     // An operator who looks at a queue sees every record, since the queue may be one of expired messages.
-    return this.#owner && onlyWaited(this.#content) ? undefined : deadLetterOf(this.#content);
+    return this.#owner && onlyWaited(this.#content, this.#receipt.source) ? undefined : deadLetterOf(this.#content);
   }
 
   /** The AMQP message annotations, the broker's included, but for those that this client writes for itself. */
@@ -198,6 +200,8 @@ export class Message<Body = unknown> {
 
   /** An AMQP message annotation, such as RabbitMQ's `x-stream-offset`. */
   annotation(key: string): PropertyValue | undefined {
+    checkArguments('annotation()', arguments, 1);
+    if (typeof key !== 'string') throw new ConfigurationError('annotation() takes the name of an annotation.');
     return this.#content.annotation(key);
   }
 
@@ -205,23 +209,23 @@ export class Message<Body = unknown> {
    * In client mode, acknowledges all that the session has handed over; in individual mode, and in an auto-mode
    * `messages()` loop, this message. Elsewhere it does nothing. Rejects with `StaleDeliveryError` if the link was lost.
    */
-  acknowledge(...unexpected: []): Promise<void> {
-    return this.#say('acknowledge', (unexpected as unknown[])[0]);
+  acknowledge(): Promise<void> {
+    return this.#say('acknowledge', arguments);
   }
 
   /** In a listener, or in individual mode: counts a failed attempt, as a throw does, and has it come again. */
   retry(options?: RetryOptions): Promise<void> {
-    return this.#say('retry', options);
+    return this.#say('retry', arguments, options);
   }
 
   /** In a listener, or in individual mode: has it come again with no attempt counted. */
   release(options?: RetryOptions): Promise<void> {
-    return this.#say('release', options);
+    return this.#say('release', arguments, options);
   }
 
   /** Gives it up: it goes to `deadLetter`, or else to `<queue>.dead`. In auto mode, only in a listener or a loop. */
   reject(reason?: string | Error): Promise<void> {
-    return this.#say('reject', reason);
+    return this.#say('reject', arguments, reason);
   }
 
   /** Its body, properties and headers, for `JSON.stringify` and logs. A Map becomes an object, and a bigint a string. */
@@ -269,9 +273,10 @@ export class Message<Body = unknown> {
     return runtime.failover.dialect.destinationAt(address, kind, source);
   }
 
-  #say(verb: Verb, argument: unknown): Promise<void> {
+  #say(verb: Verb, given: IArguments, argument?: unknown): Promise<void> {
     const receipt = this.#receipt;
     try {
+      checkArguments(`message.${verb}()`, given, verb === 'acknowledge' ? 0 : 1);
       const failure = failureOf(verb, argument);
       if (this.#owner) return this.#owner.say(receipt, verb, failure) ?? done;
       const identity = { messageId: this.messageId, destination: receipt.source };
@@ -285,7 +290,7 @@ export class Message<Body = unknown> {
 }
 
 function failureOf(verb: Verb, argument: unknown): Failure | undefined {
-  if (verb === 'acknowledge') return void checkOptions<object>('message.acknowledge()', argument as object, {});
+  if (verb === 'acknowledge') return undefined;
   if (verb === 'reject') {
     if (argument === undefined || typeof argument === 'string' || isError(argument))
       return { cause: verb, error: argument };

@@ -57,9 +57,9 @@ export class Retrier {
 
   /** For a message that this reader can neither read nor copy. It stays on the broker, and others flow. */
   passOver(incoming: Incoming): void {
-    if (this.link.dialect.skipsOnRequest) return void this.settler.settle(incoming, 'released', notHere);
     this.ledger.suspend(incoming, 'parked');
-    this.#waits.set(incoming, { timer: undefined, asked: true, cut: () => this.ledger.requeue(incoming) });
+    if (this.link.dialect.skipsOnRequest) this.settler.settle(incoming, 'released', notHere);
+    else this.#waits.set(incoming, { timer: undefined, asked: true, cut: () => this.ledger.requeue(incoming) });
   }
 
   /** The reader has stopped. If that cuts several back-offs short, as in an outage, it must not use up their attempts. */

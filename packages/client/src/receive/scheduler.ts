@@ -1,7 +1,7 @@
 import type { Attempt } from './attempt';
 import type { Sign } from './breaker';
 import type { Incoming } from './incoming';
-import { isApplicationFailure } from './policy';
+import { isApplicationFailure, maxAttemptsOf } from './policy';
 import { Probe } from './probe';
 import type { Receiver } from './receiver';
 import type { Screening } from './screening';
@@ -54,7 +54,7 @@ export class Scheduler {
 
   /** What the next listener is to get, if one may begin: one message, or what `takeBatch` gives. Follow with `ended`. */
   take(takeBatch?: (admits: (incoming: Incoming) => boolean) => Attempt[]): readonly Attempt[] {
-    const { ledger, breaker } = this.#receiver;
+    const { ledger, breaker, settings } = this.#receiver;
     const screening = this.#screening;
     const probe = this.#probe;
     const busyLanes = this.#running + (ledger.concurrent ? ledger.busy - ledger.inUse : 0);
@@ -64,6 +64,12 @@ export class Scheduler {
       const { next } = screening;
       if (next) this.cautious = screening.isSuspect(next);
       if (this.cautious && this.#running + screening.checks.size > 0) return [];
+    }
+    const candidate = probe && screening.next;
+    // It spent its attempts before the breaker opened, and the outage has yet to show whether it is at fault.
+    if (candidate?.attempt === maxAttemptsOf(settings) && breaker.isAhead(candidate.attempt)) {
+      this.#pause(breaker.endRound(candidate.attempt));
+      return [];
     }
     let taken: Attempt[];
     if (takeBatch && !probe && !this.cautious) taken = takeBatch(this.#admits);

@@ -73,7 +73,7 @@ export async function sendRetry(session: SendingSession, original: Original, del
   const edit = (parts: MessageParts) => {
     // Its copy would be readable, and reach the application as something that it never was.
     if (parts.wrapped) throw new MessageFormatError('A message whose headers cannot be read cannot be retried.');
-    if (onlyWaited(peekDelivery(original.bytes))) eraseDeadLetter(parts);
+    if (onlyWaited(peekDelivery(original.bytes), way.destination)) eraseDeadLetter(parts);
     parts.annotations.write(EARLIER_ATTEMPTS, attemptCount(original.attempts));
     keepLifetime(parts, original.arrivedAt ?? Date.now());
   };

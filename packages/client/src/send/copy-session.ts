@@ -1,3 +1,4 @@
+import { Mutex } from '@rhea-jms/flow';
 import type { Closable, Runtime } from '../connection/runtime';
 import { closedError } from '../connection/runtime';
 import { SessionKeeper } from '../failover/session-keeper';
@@ -21,7 +22,7 @@ export class CopySession implements SendingSession, Closable {
   readonly sessionKeeper = new SessionKeeper();
   readonly children = new Set<ProducerCore>();
   readonly #transactions: Transactions | undefined;
-  #turn: Promise<unknown> = Promise.resolve();
+  readonly #mutex = new Mutex();
   #ended = false;
 
   constructor(runtime: Runtime, transacted: boolean) {
@@ -47,7 +48,7 @@ export class CopySession implements SendingSession, Closable {
   atomically(send: (session: this) => Promise<void>, original: Acknowledgements): Promise<void> {
     const transactions = this.#transactions;
     if (transactions === undefined) return send(this);
-    const committed = this.#turn.then(async () => {
+    return this.#mutex.run(async () => {
       try {
         await send(this);
       } catch (error) {
@@ -56,8 +57,6 @@ export class CopySession implements SendingSession, Closable {
       }
       await transactions.commit(original);
     });
-    this.#turn = committed.catch(() => {});
-    return committed;
   }
 
   async closeAfter(): Promise<void> {}

@@ -31,14 +31,14 @@ describe('the connection and the consumer outlive', () => {
     ['100,000 levels of nesting', hex(`005377 ${'0044'.repeat(100_000)} 40`)],
     ['JSON that is none', Buffer.concat([labelled('application/json'), data('{"a":')])],
     ['JSON of 100,000 levels', Buffer.concat([labelled('application/json'), data('['.repeat(100_000))])],
-  ])('%s, which goes back as failed', async ([, payload]) => {
+  ])('%s, which is dead-lettered', async ([, payload]) => {
     const { peer, client, bodies, link } = await listening();
     const id = link.deliver(payload);
     link.deliver(encoded('good'));
     await expect.poll(() => bodies).toEqual(['good']);
     const { state } = await peer.received.waitFor('disposition', ({ first }) => first === id);
-    expect(state).toMatchObject({ type: 'modified', deliveryFailed: true });
-    expect(state.undeliverableHere).toBeFalsy();
+    expect(state).toMatchObject({ type: 'accepted' });
+    expect(client.connection.stats().consumers).toMatchObject([{ deadLettered: 1, acknowledged: 1 }]);
     await expect.poll(() => client.exceptions).toMatchObject([{ name: 'MessageFormatError' }]);
     expect(client.interruptions).toEqual([]);
   });

@@ -16,7 +16,7 @@ test('the defaults', () => {
       deferPrefetchUntilStarted: true,
       prefetchedOnStop: 'release',
       maxReturns: 2,
-      redelivery: { maxAttempts: Infinity, initialDelayMs: 100, maxDelayMs: 5000 },
+      redelivery: { initialDelayMs: 100, maxDelayMs: 5000 },
     },
     longs: 'auto',
     dialect: 'auto',
