@@ -1,59 +1,81 @@
-import { expect, test } from 'vitest';
-import { launchArtemis, launchRabbitMq } from '../src/launchers';
+import { readFileSync } from 'node:fs';
+import { beforeAll, expect, test } from 'vitest';
+import { launchArtemis, launchRabbitMq, viewArtemis, viewRabbitMq } from '../src/launchers';
 import { SEED } from './fault-run';
 import { writeFigures } from './figures';
-import { copyPlan, type LossPlan, lossPlan } from './losses/loss-faults';
-import type { LossOptions } from './losses/loss-run';
-import {
-  bundleConsumerProgram,
-  expectHandledOrDeadLettered,
-  expectNoLoss,
-  searchForLosses,
-  withCopies,
-} from './losses/search';
+import { lossPlan } from './losses/loss-faults';
+import { type LossTarget, scenarios } from './losses/scenarios';
+import { bundleConsumerProgram, expectNoViolation, searchForLosses } from './losses/search';
 import { totalsOf } from './losses/totals';
 
+const { RHEA_JMS_SCALE, RHEA_JMS_SEED, RHEA_JMS_BROKERS } = process.env;
+const SCALE = Number(RHEA_JMS_SCALE ?? 1);
+
+// Artemis alone has transactions and duplicate detection, and a classic queue has no limit.
+const searches = [
+  ['waits in place', 'quorum', 520_000, 330],
+  ['waits in place', 'Artemis', 520_000, 330],
+  ['waits in place', 'classic', 660_000, 330],
+  ['transactions', 'Artemis', 30_000, 100],
+  ['transactions with delaysMs', 'Artemis', 20_000, 100],
+  ['no options', 'quorum', 10_000, 20],
+  ['no options', 'Artemis', 10_000, 20],
+  ['delaysMs', 'quorum', 15_000, 70],
+  ['delaysMs', 'classic', 15_000, 70],
+  ['delaysMs', 'Artemis', 15_000, 70],
+  ['duplicateDetection', 'Artemis', 15_000, 70],
+  ['low limit', 'quorum', 25_000, 70],
+  ['low limit', 'Artemis', 15_000, 40],
+  ['order', 'quorum', 20_000, 60],
+  ['order', 'classic', 20_000, 60],
+  ['order', 'Artemis', 20_000, 60],
+  ['order across replicas', 'quorum', 25_000, 50],
+  ['order across replicas', 'classic', 25_000, 50],
+  ['order across replicas', 'Artemis', 25_000, 50],
+  ['order in transactions', 'Artemis', 10_000, 50],
+] as const;
+
 const program = bundleConsumerProgram();
+let targets: Record<(typeof searches)[number][1], LossTarget>;
 
-const quorum = { name: 'RabbitMQ, quorum queue', family: 'rabbitmq', declare: { type: 'quorum' } } as const;
-const classic = { name: 'RabbitMQ, classic queue', family: 'rabbitmq', declare: { type: 'classic' } } as const;
-const artemis = { name: 'Artemis', family: 'artemis', declare: true } as const;
-
-async function search(
-  title: string,
-  { name, family, declare }: typeof quorum | typeof classic | typeof artemis,
-  options: Omit<LossOptions, 'program' | 'target' | 'seed'>,
-  plan: LossPlan,
-) {
-  await using broker = await (family === 'artemis' ? launchArtemis() : launchRabbitMq());
-  const target = { ...broker, family, declare };
-  const report = await searchForLosses({ ...options, program: program(), target, seed: SEED }, plan);
-  writeFigures('losses', `${title}: ${name}`, totalsOf(report));
-  expectNoLoss(report, options.messages);
-  return report;
-}
-
-// Together these three make 1,000,000 messages and 1,000 faults.
-test.for([quorum, classic, artemis])(
-  '$name: with the defaults, none of 335,000 messages is lost',
-  { timeout: 90 * 60_000 },
-  async (kind) => {
-    const report = await search('defaults', kind, { messages: 335_000 }, lossPlan(334));
-    expect(report.confirmed).toBeGreaterThan(1_000_000 / 3);
-    expect(totalsOf(report).faults).toBeGreaterThan(1000 / 3);
-  },
-);
-
-// The waits between six attempts outlast the longest outage of the plan, and those between five do not.
-test.for([quorum, artemis])('$name: maxAttempts rejects only messages that have failed', async (kind) => {
-  await search('maxAttempts', kind, { messages: 30_000, redelivery: { maxAttempts: 6 } }, lossPlan(50));
+beforeAll(async () => {
+  // The search harms no broker, so it can use running ones.
+  const running = RHEA_JMS_BROKERS && JSON.parse(readFileSync(RHEA_JMS_BROKERS, 'utf8'));
+  const launched = running ? undefined : await Promise.all([launchRabbitMq(), launchArtemis()]);
+  const [rabbitmq, artemis] = launched ?? [viewRabbitMq(running.rabbitmq), viewArtemis(running.artemis)];
+  targets = {
+    quorum: { ...rabbitmq, family: 'rabbitmq', queueType: 'quorum' },
+    classic: { ...rabbitmq, family: 'rabbitmq', queueType: 'classic' },
+    Artemis: { ...artemis, family: 'artemis' },
+  };
+  return () => Promise.all(launched?.map((broker) => broker.stop()) ?? []);
 });
 
-// RabbitMQ has no duplicate detection.
-test.for([quorum, classic, artemis, { ...artemis, name: 'Artemis with duplicateDetection', duplicateDetection: true }])(
-  '$name: with faults between a copy and its acknowledgement, every message is handled or dead-lettered',
-  async (kind) => {
-    const options = { ...withCopies, messages: 20_000, duplicateDetection: 'duplicateDetection' in kind };
-    expectHandledOrDeadLettered(await search('copies', kind, options, copyPlan(100)));
-  },
-);
+const done: ReturnType<typeof totalsOf>[] = [];
+
+// A search spends much of its time waiting for a fault to pass, so several run at once.
+test.concurrent.for(searches)('%s, on %s', async ([name, on, fullMessages, faults]) => {
+  const scenario = scenarios[name];
+  const messages = Math.ceil(fullMessages * SCALE);
+  const options = { program: program(), target: targets[on], scenario, messages, seed: SEED };
+  const report = await searchForLosses(options, lossPlan(scenario.faults, faults * SCALE));
+  const totals = totalsOf(report);
+  done.push(totals);
+  if (RHEA_JMS_SCALE || RHEA_JMS_SEED) console.log(`${name}, on ${on}`, JSON.stringify(totals));
+  else writeFigures('losses', `${name}, on ${on}`, totals);
+  expectNoViolation(report, messages);
+});
+
+test.runIf(SCALE >= 1)('together the searches reach 2,000,000 messages, 2,000 faults and every verb', () => {
+  const sum = (figure: 'confirmed' | 'faults') => done.reduce((total, totals) => total + totals[figure], 0);
+  expect(sum('confirmed')).toBeGreaterThanOrEqual(2_000_000);
+  expect(sum('faults')).toBeGreaterThanOrEqual(2000);
+  const reached = new Set(done.flatMap(({ verbs, events }) => Object.keys({ ...verbs, ...events })));
+  const settlements = ['retry', 'retry later', 'release', 'release later', 'reject', 'recover', 'rollback'];
+  const wanted = [
+    ...['throw', 'RejectError', 'time out', ...settlements],
+    ...['acknowledge', 'commit', ...settlements].map((verb) => `${verb}, then throw`),
+    ...['breaker opened', 'large messages', 'cut after a copy', 'die after a copy'],
+  ];
+  expect(wanted.filter((name) => !reached.has(name))).toEqual([]);
+});

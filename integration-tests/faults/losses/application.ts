@@ -11,13 +11,13 @@ import {
 import { type Random, randomFrom } from '../../../packages/testing/test/numbers';
 import { Calls, tolerate } from './calls';
 import { afterNextCopy, cutSocket } from './copy-faults';
-import { type Entry, journalWriter } from './journal';
+import { Journal, type Write } from './journal';
 import { holdBriefly, meddle, readInPool, readInSession, readUnacknowledged } from './readers';
-import { type Command, type Conditions, HANG_MS, type Order, type Setup } from './setup';
+import { type Command, type Conditions, type Effect, HANG_MS, type Order, type Setup } from './setup';
 import { die, Work } from './work';
 
 const MAX_CONNECTION_LIFE_MS = 20_000;
-const MAX_READER_LIFE_MS = 2000;
+const MAX_READER_LIFE_MS = 1500;
 
 /** A consumer process: one connection after another, each with readers that come and go. */
 export class Application {
@@ -27,33 +27,46 @@ export class Application {
   readonly work: Work;
   readonly orders: Queue<Order>;
   readonly scratch: Queue;
+  readonly effects: Queue<Effect>;
   readonly orderOptions: ConsumerOptions;
   /** Those that are reading orders. */
   readonly sessions = new Set<Session>();
-  readonly #write: (...entry: Entry) => void;
+  readonly write: Write;
+  readersMade = 0;
+  readonly #counts = new Map<string, number>();
   readonly #lives = new Set<() => void>();
   readonly #running: Promise<void>;
   #connection: Connection | undefined;
   #connectionOver = new AbortController();
+  #connectionClosed: Promise<unknown> | undefined;
   #finishing = false;
 
   constructor(setup: Setup) {
     this.setup = setup;
     this.below = randomFrom(setup.seed);
-    this.#write = journalWriter(setup.journal);
-    this.calls = new Calls(this.below, this.#write);
-    this.work = new Work(setup.conditions, this.below, this.#write);
+    this.write = new Journal(setup.journal).write;
+    this.calls = new Calls(this.below, this.write, this.count);
+    this.work = new Work(setup.conditions, this.below, this.write);
     this.orders = queue(setup.orders, { declare: setup.declare });
-    this.scratch = queue(setup.scratch, { declare: setup.declare });
-    const { prefetch, redelivery, deadLetters } = setup;
-    this.orderOptions = { prefetch, redelivery, ...(deadLetters && { deadLetter: queue(deadLetters) }) };
+    this.scratch = queue(setup.scratch, { declare: true });
+    this.effects = queue(setup.effects ?? setup.scratch, { declare: true });
+    const { redelivery, deadLetter } = setup;
+    this.orderOptions = { redelivery, ...(deadLetter && { deadLetter: queue(deadLetter, { declare: true }) }) };
+    setInterval(() => this.#writeCounts(), 50).unref();
     this.#running = this.#run();
   }
 
   readonly pick = <Item>(items: readonly Item[]): Item => items[this.below(items.length)] as Item;
 
-  count(tally: string, name: string): void {
-    this.#write('count', tally, name);
+  readonly count = (tally: string, name: string): void => {
+    const key = `${tally}/${name}`;
+    this.#counts.set(key, (this.#counts.get(key) ?? 0) + 1);
+  };
+
+  /** Counts something rare, and notes it for histories. */
+  event(name: string): void {
+    this.write('count', 'events', name, 1);
+    this.write('note', name);
   }
 
   /** Aborts when a reader is to close. */
@@ -72,15 +85,25 @@ export class Application {
 
   async obey(command: Command): Promise<void> {
     if (command === 'die') die();
-    else if (command === 'die after a copy') await afterNextCopy(this.setup, die);
-    else if (command === 'cut after a copy') await afterNextCopy(this.setup, cutSocket);
-    else if (command === 'call forbidden') await this.#callForbidden();
-    else if (command === 'finish') {
-      this.#finishing = true;
+    else if (command === 'die after a copy' || command === 'cut after a copy') {
+      await afterNextCopy(this.setup, () => {
+        this.event(command);
+        (command === 'die after a copy' ? die : cutSocket)();
+      });
+    } else if (command === 'call forbidden') await this.#callForbidden();
+    else if (command === 'finish' || command === 'reopen') {
+      this.#finishing ||= command === 'finish';
       this.#connectionOver.abort();
     }
     await this.calls.settle(() => this.#connection?.stats());
+    if (command === 'reopen') await this.#connectionClosed;
     if (command === 'finish') await this.#running;
+    this.#writeCounts();
+  }
+
+  #writeCounts(): void {
+    for (const [key, more] of this.#counts) this.write('count', ...(key.split('/') as [string, string]), more);
+    this.#counts.clear();
   }
 
   /** On RabbitMQ this ends a session that is reading orders. */
@@ -92,7 +115,7 @@ export class Application {
       // The session may close before the broker has answered.
       if ((await making?.catch((error) => error.code)) === 'SECURITY') return;
     }
-    this.#write('problem', 'A forbidden call never failed as such.');
+    this.write('problem', 'A forbidden call never failed as such.');
   }
 
   async #run(): Promise<void> {
@@ -101,17 +124,24 @@ export class Application {
     while (!this.#finishing) {
       this.#connectionOver = new AbortController();
       this.#connection = await this.calls.attempt('createConnection', (options) => factory.createConnection(options));
-      await (this.#connection ? this.#use(this.#connection, this.#connectionOver) : sleep(20));
+      this.#connectionClosed = this.#connection ? this.#use(this.#connection, this.#connectionOver) : sleep(20);
+      await this.#connectionClosed;
     }
   }
 
   async #use(connection: Connection, over: AbortController): Promise<void> {
     const { calls, below } = this;
     setTimeout(() => over.abort(), below(MAX_CONNECTION_LIFE_MS));
-    connection.setExceptionListener(({ code }) => this.count('exceptions', code));
-    connection.on('interrupted', () => this.count('events', 'interruptions'));
+    connection.setExceptionListener(({ code, message }) => {
+      this.count('exceptions', code);
+      if (code !== 'LISTENER_FAILED') this.write('note', `${code}: ${message.slice(0, 200)}`);
+    });
+    connection.on('interrupted', () => this.event('interruptions'));
     const start = () => calls.attempt('start', () => connection.start());
-    const stop = () => calls.attempt('stop', (options) => connection.stop(options));
+    const stop = () => {
+      this.write('note', 'stop()');
+      return calls.attempt('stop', (options) => connection.stop(options));
+    };
     const again = async (read: typeof readInPool) => {
       while (!over.signal.aborted) await read(this, connection).catch((error) => tolerate(error) ?? sleep(10));
     };
@@ -119,10 +149,14 @@ export class Application {
       const { only } = this.work.conditions;
       return ((only ? only === 'pool' : below(2) === 0) ? readInPool : readInSession)(...args);
     };
-    const second: typeof readInPool = (...args) => (this.work.conditions.only ? sleep(10) : readInSession(...args));
+    const second: typeof readInPool = (...args) =>
+      this.work.conditions.only || this.setup.ordered ? sleep(10) : readInSession(...args);
     const readers = [first, second, readUnacknowledged].map(again);
     await start();
     await meddle(this, [() => holdBriefly(this, stop, start)], 2000, over.signal);
-    await Promise.all([calls.make('close connection', () => connection.close()), ...readers]);
+    this.write('note', 'the connection closes');
+    const closing = calls.make('close connection', () => connection.close());
+    for (const end of this.#lives) end();
+    await Promise.all([closing, ...readers]);
   }
 }

@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { JmsError } from 'rhea-jms';
 import type { Random } from '../../../packages/testing/test/numbers';
-import type { Entry } from './journal';
+import type { Write } from './journal';
 import { HANG_MS } from './setup';
 
 /** Under faults any call may fail, but only with one of the client's errors. Anything else ends the process. */
@@ -12,10 +12,12 @@ export function tolerate(error: unknown): undefined {
 /** Makes public calls, aborts some of them, and notices those that stay pending. */
 export class Calls {
   readonly #below: Random;
-  readonly #write: (...entry: Entry) => void;
+  readonly #write: Write;
+  readonly #count: (tally: string, name: string) => void;
   readonly #pending = new Map<Promise<unknown>, string>();
 
-  constructor(below: Random, write: (...entry: Entry) => void) {
+  constructor(below: Random, write: Write, count: (tally: string, name: string) => void) {
+    this.#count = count;
     this.#below = below;
     this.#write = write;
   }
@@ -27,8 +29,8 @@ export class Calls {
     this.#pending.set(promise, name);
     const ended = (outcome: string) => {
       this.#pending.delete(promise);
-      this.#write('count', 'calls', name);
-      if (outcome) this.#write('count', 'rejections', outcome);
+      this.#count('calls', name);
+      if (outcome) this.#count('rejections', outcome);
     };
     promise.then(
       () => ended(''),

@@ -41,6 +41,14 @@ export class ConsumerProcess {
     return Promise.race([answered, this.#closed]);
   }
 
+  /** Closes its connection in good order, and has a new process take its place. */
+  async restart(): Promise<void> {
+    const [child, closed] = [this.#child, this.#closed];
+    await this.ask('finish');
+    child.kill('SIGKILL');
+    await closed;
+  }
+
   /** Closes its connection in good order. */
   finish(): Promise<unknown> {
     this.#restarts = false;

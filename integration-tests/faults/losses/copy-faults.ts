@@ -12,11 +12,11 @@ export function cutSocket(): void {
 }
 
 /** Calls `strike` when the broker has confirmed the next retry or dead letter, before the client acts on that. */
-export function afterNextCopy({ scratch }: Setup, strike: () => void): Promise<void> {
+export function afterNextCopy({ scratch, effects }: Setup, strike: () => void): Promise<void> {
   return new Promise((resolve) => {
     subscribe('rhea-jms:send:end', function ended(event) {
       const { destination, error } = event as SendDiagnostic;
-      if (error !== undefined || destination.name === scratch) return;
+      if (error !== undefined || destination.name === scratch || destination.name === effects) return;
       unsubscribe('rhea-jms:send:end', ended);
       strike();
       resolve();

@@ -1,15 +1,17 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import type { FaultProxy } from '@rhea-jms/testing/fault-proxy';
 import type { LossRun } from './loss-run';
+import type { Conditions } from './setup';
 
 /** It begins while a batch of messages is flowing, and resolves once it has struck and its cause is gone. */
 export type LossFault = (run: LossRun) => Promise<void>;
 
 /** A killer that has killed nothing for this long is taken to be gone. */
-const KILLER_QUIET_MS = 1500;
+const KILLER_QUIET_MS = 700;
 
 async function connectedProxy(run: LossRun): Promise<FaultProxy> {
-  const { proxy } = run.below(3) === 0 ? run.sender : run.anyConsumer();
+  // A send that is repeated after a cut is a second message, which rightly has an effect of its own.
+  const { proxy } = run.below(3) === 0 && !run.scenario.transacted ? run.sender : run.anyConsumer();
   await run.until('a client connected', () => proxy.openConnections > 0);
   return proxy;
 }
@@ -19,6 +21,25 @@ async function cutWithin(run: LossRun, proxy: FaultProxy, bytes: number): Promis
   const cutting = proxy.cutAfter(1 + run.below(bytes), run.below(2) ? 'toBroker' : 'toClient');
   if (await Promise.race([cutting, sleep(300, true)])) proxy.cut();
   proxy.heal();
+}
+
+async function during(run: LossRun, outage: Conditions['outage'], action: () => Promise<unknown>): Promise<void> {
+  run.change({ outage, only: (['pool', 'listener', null] as const)[run.below(3)] });
+  run.releaseRest();
+  await action();
+  run.change({ outage: null, only: null });
+}
+
+function afterCopy(command: 'die after a copy' | 'cut after a copy'): LossFault {
+  return async (run) => {
+    await run.untilStarted();
+    let struck = false;
+    // One process may get every failing message of the batch, so all are asked.
+    for (const consumer of run.consumers) void consumer.ask(command).then(() => (struck = true));
+    run.sender.flaws.push('poison', 'poison', 'poison', 'poison', 'poison');
+    run.releaseRest();
+    await run.until('a copy was made', () => struck || run.isIdle);
+  };
 }
 
 export const lossFaults = {
@@ -52,17 +73,36 @@ export const lossFaults = {
   async 'forbidden call'(run) {
     await run.anyConsumer().ask('call forbidden');
   },
+  'cut after a copy': afterCopy('cut after a copy'),
+  'kill after a copy': afterCopy('die after a copy'),
   async 'poison messages'(run) {
-    run.change({ flawsEndAt: Date.now() + 3000 });
     for (let left = 1 + run.below(20); left > 0; left--) run.sender.flaws.push('poison');
   },
-  async outage(run) {
-    const lastsMs = 200 + run.below(2000);
-    run.change({ outageEndsAt: Date.now() + lastsMs, only: (['pool', 'listener', null] as const)[run.below(3)] });
+  outage: (run) => during(run, 'failing', () => sleep(100 + run.below(700))),
+  throttling: (run) => during(run, 'throttled', () => sleep(100 + run.below(300))),
+  'cuts in an outage': (run) =>
+    during(run, 'failing', async () => {
+      for (let left = 2 + run.below(10); left > 0; left--) {
+        await sleep(run.below(100));
+        for (const { proxy } of run.consumers) proxy.cut();
+      }
+    }),
+  async 'clean restart'(run) {
+    await run.untilStarted();
+    run.sender.flaws.push('flaky', 'poison', 'flaky');
     run.releaseRest();
-    await sleep(lastsMs);
-    run.change({ only: null });
+    await sleep(run.below(50));
+    await run.anyConsumer().restart();
   },
+  // A new connection remembers as little as a new process, and is much cheaper.
+  'clean restarts in an outage': (run) =>
+    during(run, 'failing', async () => {
+      await run.untilStarted();
+      for (let left = 2 + run.below(24); left > 0; left--) {
+        await sleep(run.below(60));
+        await Promise.all(run.consumers.map((consumer) => consumer.ask('reopen')));
+      }
+    }),
   async 'consumers that take one message each'(run) {
     const made = () => run.tallies.calls?.['close session'] ?? 0;
     const enough = made() + 60;
@@ -79,7 +119,7 @@ export const lossFaults = {
     for (let before = -1; before < run.deaths; await sleep(KILLER_QUIET_MS)) {
       before = run.deaths;
       await run.until('the healthy messages got past the killer', () => run.isIdle || run.deaths > before);
-      await run.until('the processes started', () => run.consumers.every(({ ready }) => ready));
+      await run.untilStarted();
     }
     run.change({ only: null });
   },
@@ -87,48 +127,40 @@ export const lossFaults = {
 
 export type LossPlan = readonly (readonly [name: string, fault: LossFault])[];
 
-const sharesOf50: Record<keyof typeof lossFaults, number> = {
-  cut: 12,
-  'cut, and cut the reconnect': 5,
-  'black hole, then cut': 5,
-  'killed process': 7,
+/** How often each kind of fault strikes, in relation to the others. */
+export type FaultShares = Partial<Record<keyof typeof lossFaults, number>>;
+
+/** Those that cost no connection and no session. */
+export const cleanFaults: FaultShares = {
   'deleted queue': 6,
-  'forbidden call': 3,
-  'poison messages': 5,
-  outage: 4,
+  'poison messages': 10,
+  outage: 7,
+  throttling: 4,
+  'clean restart': 8,
+  'clean restarts in an outage': 3,
   'consumers that take one message each': 2,
+};
+
+export const everyFault: FaultShares = {
+  ...cleanFaults,
+  cut: 22,
+  'cut, and cut the reconnect': 8,
+  'black hole, then cut': 8,
+  'cuts in an outage': 2,
+  'cut after a copy': 3,
+  'kill after a copy': 3,
+  'killed process': 9,
+  'forbidden call': 4,
   'killer message': 1,
 };
 
 /** At least `count` faults, with at least one of each kind. */
-export function lossPlan(count: number): LossPlan {
-  return Object.entries(lossFaults).flatMap((entry) => {
-    const share = sharesOf50[entry[0] as keyof typeof lossFaults];
-    return Array.from({ length: Math.ceil((count * share) / 50) }, () => entry);
-  });
-}
-
-function afterCopy(command: 'die after a copy' | 'cut after a copy'): LossFault {
-  return async (run) => {
-    await run.until('the processes started', () => run.consumers.every(({ ready }) => ready));
-    let struck = false;
-    // One process may get every failing message of the batch, so all are asked.
-    for (const consumer of run.consumers) void consumer.ask(command).then(() => (struck = true));
-    await run.until('a copy was made', async () => {
-      run.sender.sendUpTo(Math.min(run.sender.sent + 5, run.batchEnd));
-      return struck || run.isIdle;
-    });
-    if (struck) run.count('events', command);
-  };
-}
-
-/** At least `count` faults for consumers that retry and dead-letter by copies. Half strike between copy and acknowledgement. */
-export function copyPlan(count: number): LossPlan {
-  const round: LossPlan = [
-    ['cut after a copy', afterCopy('cut after a copy')],
-    ['kill after a copy', afterCopy('die after a copy')],
-    ['cut', lossFaults.cut],
-    ['killed process', lossFaults['killed process']],
-  ];
-  return Array.from({ length: Math.ceil(count / round.length) }, () => round).flat();
+export function lossPlan(shares: FaultShares, count: number): LossPlan {
+  const total = Object.values(shares).reduce((sum, share) => sum + share, 0);
+  return Object.entries(shares).flatMap(([name, share]) =>
+    Array.from(
+      { length: Math.ceil((count * share) / total) },
+      () => [name, lossFaults[name as keyof FaultShares]] as const,
+    ),
+  );
 }

@@ -1,12 +1,14 @@
 // Each reader lives for a moment: it is made, reads while other calls overlap with it, and is closed.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { AcknowledgeMode, Connection, Consumer, JmsError, Session } from 'rhea-jms';
+import type { Connection, Consumer, ConsumerOptions, Message, Session } from 'rhea-jms';
 import type { Application } from './application';
 import { tolerate } from './calls';
-import { automatically, type Handler, inBatches, individually } from './settling';
+import { handlerFor } from './settling';
 import type { Order } from './setup';
+import { Failure, LISTENER_TIMEOUT_MS, listens, type Reader } from './verbs';
 
 type Action = () => Promise<unknown>;
+type Handler = (message: Message<Order>, context?: { signal: AbortSignal }) => Promise<void>;
 
 /** Begins one of the actions every so often, without waiting for the last, until `over`. */
 export async function meddle({ below, pick }: Application, actions: Action[], maxGapMs: number, over: AbortSignal) {
@@ -22,34 +24,53 @@ export async function holdBriefly({ below }: Application, hold: Action, lift: Ac
 
 function holdAndResume(application: Application, reader: Pick<Consumer, 'pause' | 'resume'>): Action {
   const { calls } = application;
-  const pause = () => calls.attempt('pause', (options) => reader.pause(options));
+  const pause = () => {
+    application.write('note', 'pause()');
+    return calls.attempt('pause', (options) => reader.pause(options));
+  };
   return () => holdBriefly(application, pause, () => calls.attempt('resume', () => reader.resume()));
 }
 
+/** Draws the rest of a reader's settings. */
+function newReader(application: Application, mode: Reader['mode'], way: Reader['way']) {
+  const { below, pick, orderOptions } = application;
+  const timesOut = listens({ way }) && below(3) === 0;
+  const prefetch = below(2) === 0 ? undefined : pick([0, 10, 100, 100, 1000]);
+  const name = `${mode} ${way} ${application.readersMade++}`;
+  const reader: Reader = { name, mode, way, timesOut, over: application.newLife() };
+  const options: ConsumerOptions = {
+    ...orderOptions,
+    prefetch,
+    ...(timesOut && { listenerTimeoutMs: LISTENER_TIMEOUT_MS }),
+  };
+  application.count('readers', `${mode} ${way}`);
+  application.write('note', `${name} opens, with prefetch ${prefetch ?? 'unset'}`);
+  return { reader, options };
+}
+
 export async function readInPool(application: Application, connection: Connection): Promise<void> {
-  const { calls, below, work, setup, orders, scratch } = application;
-  const transacted = setup.family !== 'rabbitmq' && below(3) === 0;
-  const handle = automatically(application);
-  const finished = new WeakSet();
+  const { calls, below, setup, orders, scratch, write } = application;
+  const transacted = setup.effects !== undefined;
+  const { reader, options: readerOptions } = newReader(application, transacted ? 'transacted' : 'auto', 'pool');
+  const handle = handlerFor(application, reader);
   const pool = await calls.make('createListenerPool', (options) =>
     connection.createListenerPool(orders, {
       ...options,
-      ...application.orderOptions,
+      ...readerOptions,
+      ...(below(5) === 0 && { maxSession: 1 }),
       transacted,
-      async onMessage(message, { session }) {
-        if (below(100) === 0) await calls.attempt('send', () => session.send(scratch, 'forwarded'));
-        await handle(message);
-        finished.add(message);
+      async onMessage(message, { session, signal }) {
+        if (below(200) === 0) await calls.attempt('send', () => session.send(scratch, 'forwarded'));
+        await handle({ message, session, signal });
       },
     }),
   );
-  application.count('readers', transacted ? 'transacted pool' : 'pool');
-  pool.on('failure', ({ error, message }) => {
-    if (finished.has(message) && (error as JmsError).code === 'TRANSACTION_ROLLED_BACK') work.undone(message);
-  });
+  pool.on('paused', ({ reason }) => reason === 'failures' && application.event('breaker opened'));
   const resize = async () => pool.setMaxSession(1 + below(30));
-  await meddle(application, [holdAndResume(application, pool), resize], 600, application.newLife());
-  await calls.make('close pool', () => pool.close(below(4) === 0 ? { timeoutMs: below(5) } : {}));
+  await meddle(application, [holdAndResume(application, pool), resize], 600, reader.over);
+  const closeOptions = below(4) === 0 ? { timeoutMs: below(5) } : {};
+  write('note', `${reader.name} closes ${JSON.stringify(closeOptions)}`);
+  await calls.make('close pool', () => pool.close(closeOptions));
 }
 
 const ways = {
@@ -68,30 +89,16 @@ const ways = {
     if (message) await handle(message);
   },
   async messages({ calls }: Application, consumer: Consumer<Order>, handle: Handler, over: AbortSignal) {
-    await calls.make('messages', async () => {
+    const loop = async () => {
       for await (const message of consumer.messages({ signal: over })) await handle(message);
-    });
+    };
+    // A throw leaves the loop, which fails its message.
+    while (await calls.make('messages', loop).catch((error) => error instanceof Failure || tolerate(error)));
   },
 };
 
-/** Leaves a `messages()` loop, which gives its message back as failed. */
-class LoopFailure extends Error {}
-
-function handlerFor(application: Application, session: Session, way: keyof typeof ways): Handler {
-  const { work } = application;
-  const mode = session.acknowledgeMode;
-  if (mode === 'client' || mode === 'transacted') return inBatches(application, session);
-  if (mode === 'individual') return individually(application, way === 'listener');
-  if (way === 'listener') return automatically(application);
-  return async (message) => {
-    // What `receive` has returned is acknowledged already, so it cannot fail any more.
-    if (way === 'messages' && !(await work.succeedsAfterOutage(message))) throw new LoopFailure();
-    work.handled(message);
-  };
-}
-
 /** Links to the queue that is deleted, so that its end strikes a session that has other work. */
-function scratchActions({ calls, scratch }: Application, session: Session, listens: boolean): Action[] {
+function scratchActions({ calls, scratch }: Application, session: Session, hasListeners: boolean): Action[] {
   return [
     () => calls.make('send', (options) => session.send(scratch, 'sent', options)),
     async () => {
@@ -101,39 +108,32 @@ function scratchActions({ calls, scratch }: Application, session: Session, liste
     },
     async () => {
       const consumer = await calls.make('createConsumer', (options) => session.createConsumer(scratch, options));
-      if (listens) consumer.setMessageListener(() => {});
+      if (hasListeners) consumer.setMessageListener(() => {});
     },
   ];
 }
 
-function chooseReader({ pick, setup, work }: Application): { acknowledge: AcknowledgeMode; way: keyof typeof ways } {
-  const { only, flawsEndAt } = work.conditions;
-  if (setup.deadLetters) return { acknowledge: pick(['auto', 'dups-ok', 'individual'] as const), way: 'listener' };
-  const modes: AcknowledgeMode[] = ['auto', 'dups-ok', 'client', 'individual'];
-  const acknowledge = pick(setup.family !== 'rabbitmq' ? [...modes, 'transacted' as const] : modes);
-  if (only && only !== 'pool') return { acknowledge, way: only };
-  const automatic = acknowledge === 'auto' || acknowledge === 'dups-ok';
-  const receives = automatic && Date.now() < flawsEndAt ? [] : (['receive', 'receive one'] as const);
-  return { acknowledge, way: pick(['listener', 'listener', 'messages', ...receives] as const) };
-}
-
 export async function readInSession(application: Application, connection: Connection): Promise<void> {
-  const { calls, below, orders } = application;
-  const { acknowledge, way } = chooseReader(application);
+  const { calls, below, pick, orders, setup, work, write } = application;
+  const acknowledge = setup.effects ? 'transacted' : pick(['auto', 'dups-ok', 'client', 'individual'] as const);
+  const { only } = work.conditions;
+  const way =
+    only && only !== 'pool' ? only : pick(['listener', 'listener', 'messages', 'receive', 'receive one'] as const);
+  const { reader, options: readerOptions } = newReader(application, acknowledge, way);
   const session = await calls.make('createSession', (options) => connection.createSession({ ...options, acknowledge }));
   application.sessions.add(session);
   try {
     const consumer = await calls.make('createConsumer', (options) =>
-      session.createConsumer(orders, { ...options, ...application.orderOptions }),
+      session.createConsumer(orders, { ...options, ...readerOptions }),
     );
-    application.count('readers', `${acknowledge} ${way}`);
-    const over = application.newLife();
-    const reading = ways[way](application, consumer, handlerFor(application, session, way), over).catch(
-      (error) => error instanceof LoopFailure || tolerate(error),
-    );
+    const handler = handlerFor(application, reader);
+    const handle: Handler = (message, context) => handler({ message, session, signal: context?.signal });
+    const reading = ways[way](application, consumer, handle, reader.over).catch(tolerate);
     const actions = [holdAndResume(application, consumer), ...scratchActions(application, session, way === 'listener')];
-    await (way === 'receive one' ? reading : meddle(application, actions, 400, over));
-    const closing = below(3) > 0 && calls.make('close consumer', () => consumer.close());
+    await (way === 'receive one' ? reading : meddle(application, actions, 400, reader.over));
+    write('note', `${reader.name} closes`);
+    // A session that outlives its consumer keeps its unacknowledged messages, while another replica takes the later ones.
+    const closing = !setup.ordered && below(3) > 0 && calls.make('close consumer', () => consumer.close());
     if (below(2) === 0) await closing;
   } finally {
     application.sessions.delete(session);

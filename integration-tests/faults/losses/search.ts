@@ -1,17 +1,15 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { fileURLToPath } from 'node:url';
-import type { EventContext } from 'rhea';
-import { ConnectionFactory, queue } from 'rhea-jms';
 import { expect } from 'vitest';
 import { bundleExamples } from '../../src/kit/examples';
-import { connectPlain, terminus } from '../../src/kit/plain-rhea';
-import { urlFor } from '../../src/launchers';
-import { withConnection } from '../../src/launchers/plain-connection';
 import { shuffled } from '../fault-run';
+import { historiesOf } from './history';
 import type { LossPlan } from './loss-faults';
 import { type LossOptions, LossRun } from './loss-run';
 import type { Verdict } from './oracle';
-import { HANG_MS } from './setup';
+import { HANG_MS, type Order } from './setup';
+
+const HISTORIES_OF_EACH_KIND = 3;
 
 export interface LossReport extends Verdict {
   readonly seed: number;
@@ -19,12 +17,13 @@ export interface LossReport extends Verdict {
   readonly deaths: number;
   /** Calls that stayed pending, processes that crashed, and a flow that stalled. */
   readonly problems: readonly string[];
+  /** Of the first violations of each kind. */
+  readonly histories: readonly string[];
+  /** It is kept only if something was found. */
+  readonly journal: string;
   readonly tallies: LossRun['tallies'];
   readonly seconds: number;
 }
-
-/** Options for consumers that send each failed message on as a copy: twice as a retry, and then as a dead letter. */
-export const withCopies = { deadLetters: true, redelivery: { delaysMs: [20, 100] } };
 
 /** Bundles the consumer processes' program for the calling test file, and gives the way to its path. */
 export function bundleConsumerProgram(): () => string {
@@ -32,30 +31,12 @@ export function bundleConsumerProgram(): () => string {
   return () => pathOf('main.mjs');
 }
 
-const numberIn = ({ message }: EventContext): number => JSON.parse(String(message?.body.content)).n;
-
-async function readDeadLetters({ target, oracle }: LossRun, name: string): Promise<void> {
-  const url = urlFor({ host: '127.0.0.1', port: target.port });
-  await using declaring = await new ConnectionFactory({ url }).createConnection();
-  await (await declaring.createSession()).createProducer(queue(name, { declare: true }));
-  const connection = await connectPlain({ host: '127.0.0.1', port: target.port });
-  const receiver = connection.open_receiver({ source: terminus({ kind: target.family }, name) });
-  receiver.on('message', (context) => oracle.deadLettered(numberIn(context)));
-}
-
-/** Empties a queue with plain rhea, so that the client is not its own witness. */
-async function takeAll({ target, until }: LossRun, name: string): Promise<Set<number>> {
-  const { family: kind, port, admin } = target;
+/** Empties the queues, and gives the orders that were left on theirs. */
+async function takeAll({ target, orders, witness, until }: LossRun): Promise<Set<number>> {
   const numbers = new Set<number>();
-  await until('the consumers left', async () => (await admin.consumerCount(name)) === 0);
-  await withConnection({ host: '127.0.0.1', port }, async (connection) => {
-    let heardAt = performance.now();
-    connection.open_receiver({ source: terminus({ kind }, name) }).on('message', (context) => {
-      heardAt = performance.now();
-      numbers.add(numberIn(context));
-    });
-    await until('the queue was empty', async () => performance.now() - heardAt > 500 && !(await admin.depth(name)));
-  });
+  await until('the consumers left', async () => (await target.admin.consumerCount(orders.name)) === 0);
+  witness.read<Order>(orders.name, ({ n }) => numbers.add(n));
+  await witness.untilEmpty();
   return numbers;
 }
 
@@ -76,6 +57,7 @@ async function strike(run: LossRun, plan: LossPlan, messages: number, patienceMs
     const point = sender.sent + below(half);
     sender.sendUpTo(sender.sent + half);
     await run.until('the batch began to flow', () => sender.settled >= point);
+    run.journal.write('note', `FAULT ${index + 1}: ${name}`);
     await fault(run);
     run.count('faults', name);
     run.releaseRest();
@@ -91,7 +73,6 @@ export async function searchForLosses(options: LossOptions, plan: LossPlan, pati
   const began = performance.now();
   await using run = new LossRun(options);
   const { problems, tallies, consumers } = run;
-  if (run.deadLetters) await readDeadLetters(run, run.deadLetters);
   await run.open();
   // After a stall, what is left on the broker still tells a loss from a wait.
   await strike(run, plan, options.messages, patienceMs).catch((error) => problems.push(error.message));
@@ -99,26 +80,27 @@ export async function searchForLosses(options: LossOptions, plan: LossPlan, pati
   await Promise.all(consumers.map((consumer) => consumer.finish()));
   await Promise.all(consumers.map((consumer) => consumer.end()));
   run.readJournal();
-  const verdict = run.oracle.judge(await takeAll(run, run.orders.name));
+  const verdict = run.oracle.judge(await takeAll(run));
+  const first = Object.keys(violationsByKind(verdict)).flatMap((kind) =>
+    verdict.violations.filter((violation) => violation.kind === kind).slice(0, HISTORIES_OF_EACH_KIND),
+  );
+  const histories = historiesOf(first, run.journalPath, (n) => run.sender.sentAt[n] as number);
+  run.keepsJournal = first.length + problems.length > 0;
   const seconds = Math.round((performance.now() - began) / 1000);
-  return { seed: options.seed, ...verdict, deaths, problems, tallies, seconds };
+  return { seed: options.seed, ...verdict, deaths, problems, histories, journal: run.journalPath, tallies, seconds };
 }
 
-export function expectNoLoss(report: LossReport, sent: number): void {
-  const { seed, lost, spent, problems, storedThoughRefused, confirmed } = report;
-  expect({ lost, spentInOutages: spent.outage, problems, storedThoughRefused }, `Seed ${seed}`).toEqual({
-    lost: [],
-    spentInOutages: 0,
-    problems: [],
-    storedThoughRefused: [],
-  });
-  // A few sends are aborted, but a run in which many failed would show little.
+export function violationsByKind({ violations }: Verdict): Record<string, number> {
+  const counts: Record<string, number> = {};
+  for (const { kind } of violations) counts[kind] = (counts[kind] ?? 0) + 1;
+  return counts;
+}
+
+export function expectNoViolation(report: LossReport, sent: number): void {
+  const { seed, problems, histories, journal, confirmed, handled } = report;
+  const account = [`Seed ${seed}. The whole journal is ${journal}.`, ...histories, ''].join('\n\n');
+  expect({ violations: violationsByKind(report), problems }, account).toEqual({ violations: {}, problems: [] });
+  // A run would show little if many sends had failed, or if most messages had been given up.
   expect(confirmed).toBeGreaterThan(sent * 0.99);
-}
-
-/** For a search `withCopies`, in which nothing may be dropped or left behind. */
-export function expectHandledOrDeadLettered({ confirmed, handled, deadLettered, tallies }: LossReport): void {
-  expect(handled + deadLettered).toBe(confirmed);
-  expect(deadLettered).toBeGreaterThan(0);
-  expect(Object.keys(tallies.events ?? {})).toEqual(expect.arrayContaining(['cut after a copy', 'die after a copy']));
+  expect(handled).toBeGreaterThan(confirmed / 2);
 }

@@ -4,9 +4,12 @@ import type { Random } from '../../../packages/testing/test/numbers';
 import { urlFor } from '../../src/launchers';
 import { tolerate } from './calls';
 import type { Oracle } from './oracle';
+import type { Scenario } from './scenarios';
 import type { Order } from './setup';
 
-const SENDS_IN_FLIGHT = 100;
+const SENDS_IN_FLIGHT = 200;
+/** Artemis stores a message of over 100 KiB in another way. */
+const LARGE = 'x'.repeat(110_000);
 const MAY_BE_STORED = ['ABORTED', 'SEND_OUTCOME_UNKNOWN'];
 
 interface SenderOptions {
@@ -15,9 +18,7 @@ interface SenderOptions {
   readonly scratch: Queue;
   readonly oracle: Oracle;
   readonly below: Random;
-  readonly duplicateDetection: boolean | undefined;
-  /** Whether one message in ten is flawed, so that copies are always being made. */
-  readonly oftenFlawed: boolean;
+  readonly scenario: Scenario;
   count(tally: string, name: string): void;
 }
 
@@ -25,6 +26,7 @@ interface SenderOptions {
 export class Sender {
   sent = 0;
   settled = 0;
+  readonly sentAt: number[] = [];
   /** The flaws of the next messages. */
   readonly flaws: Order['flaw'][] = [];
   readonly #options: SenderOptions;
@@ -43,7 +45,8 @@ export class Sender {
   }
 
   async open(): Promise<void> {
-    const { proxy, orders, duplicateDetection, count } = this.#options;
+    const { proxy, orders, scenario, count } = this.#options;
+    const { duplicateDetection } = scenario;
     const url = urlFor({ host: '127.0.0.1', port: proxy.port });
     this.#connection = await new ConnectionFactory({ url, duplicateDetection }).createConnection();
     this.#connection.setExceptionListener(({ code }) => count('exceptions', code));
@@ -54,8 +57,7 @@ export class Sender {
 
   sendUpTo(count: number): void {
     this.#allowed = count;
-    while (this.sent < this.#allowed && this.sent - this.settled < SENDS_IN_FLIGHT)
-      void this.#send({ n: this.sent++, flaw: this.flaws.shift() ?? this.#drawFlaw() });
+    while (this.sent < this.#allowed && this.sent - this.settled < SENDS_IN_FLIGHT) void this.#send(this.#nextOrder());
   }
 
   async close(): Promise<void> {
@@ -65,17 +67,27 @@ export class Sender {
     await this.proxy.close();
   }
 
-  #drawFlaw(): Order['flaw'] {
-    const { oftenFlawed, below } = this.#options;
-    return oftenFlawed ? (['poison', 'flaky'] as const)[below(20)] : undefined;
+  #nextOrder(): Order {
+    const { scenario, below } = this.#options;
+    const drawn =
+      below(scenario.flawedOneIn) === 0 ? (['poison', 'flaky', 'flaky', 'throttled'] as const)[below(4)] : undefined;
+    const flaw = this.flaws.shift() ?? drawn;
+    this.sentAt.push(Date.now());
+    return { n: this.sent++, flaw, padding: below(flaw ? 10 : 2000) === 0 ? LARGE : undefined };
   }
 
   async #send(order: Order): Promise<void> {
-    const { orders, oracle, below, count } = this.#options;
-    const options = order.flaw === undefined && below(500) === 0 ? { signal: AbortSignal.timeout(below(5)) } : {};
-    if (below(25) === 0) this.#sendToScratch();
+    const { orders, oracle, below, count, scenario } = this.#options;
+    const options = {
+      ...(order.flaw === undefined && below(500) === 0 && { signal: AbortSignal.timeout(below(5)) }),
+      ...(scenario.groups && { groupId: `group-${order.n % scenario.groups}` }),
+    };
+    if (order.padding) count('events', 'large messages');
+    if (below(100) === 0) this.#sendToScratch();
     try {
-      await (below(2) === 0 ? this.#producer.send(order, options) : this.#session.send(orders, order, options));
+      // Only one link keeps an order.
+      const byProducer = scenario.groups || below(2) === 0;
+      await (byProducer ? this.#producer.send(order, options) : this.#session.send(orders, order, options));
       oracle.confirmed(order);
     } catch (error) {
       tolerate(error);

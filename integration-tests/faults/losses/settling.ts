@@ -1,63 +1,113 @@
 // How a careful application settles its messages, in each acknowledge mode.
-import type { JmsError, Message, Session } from 'rhea-jms';
+import type { JmsError, Message } from 'rhea-jms';
 import type { Application } from './application';
 import { tolerate } from './calls';
-import type { Order } from './setup';
+import type { Effect, Order } from './setup';
+import { type Attempt, chooseVerb, decline, Failure, listens, type Reader } from './verbs';
 
-export type Handler = (message: Message<Order>) => Promise<void>;
+export type Handler = (attempt: Attempt) => Promise<void>;
 
 /** These promise that the broker still has the messages. */
-const NOT_SETTLED = ['STALE_DELIVERY', 'ILLEGAL_STATE', 'TRANSACTION_ROLLED_BACK'];
+const NOT_SETTLED = ['STALE_DELIVERY', 'ILLEGAL_STATE'];
+
+function handled({ write }: Application, { name }: Reader, { body, deliveryCount }: Message<Order>): void {
+  write('handled', body.n, name, deliveryCount);
+}
 
 /** Says whether the call succeeded. */
-async function finish({ work }: Application, messages: Message<Order>[], settle: () => Promise<void>) {
-  for (const message of messages) work.handled(message);
+async function acknowledge(application: Application, reader: Reader, messages: Message<Order>[]): Promise<boolean> {
+  for (const message of messages) handled(application, reader, message);
   try {
-    await settle();
+    await application.calls.make('acknowledge', () => (messages.at(-1) as Message).acknowledge());
     return true;
   } catch (error) {
     tolerate(error);
-    if (NOT_SETTLED.includes((error as JmsError).code)) for (const message of messages) work.undone(message);
+    if (NOT_SETTLED.includes((error as JmsError).code))
+      for (const { body } of messages) application.write('undone', body.n, reader.name);
     return false;
   }
 }
 
-export function automatically({ work }: Application): Handler {
-  return async (message) => {
-    await work.doOrThrow(message);
-    work.handled(message);
+/** Some listeners throw though their message is settled. */
+function perhapsThrow(application: Application, reader: Reader, after: string, oneIn: number): void {
+  if (!listens(reader) || application.below(oneIn) > 0) return;
+  application.count('verbs', `${after}, then throw`);
+  throw new Failure(`It failed after ${after}.`);
+}
+
+/** A message that has come before ends its batch, so none follows a poison one twice. */
+const endsBatch = ({ below }: Application, message: Message) => message.redelivered || below(20) === 0;
+
+/** Does the work, and gives the verb with which to decline the message if it has failed. */
+async function verbAfterWork({ work }: Application, reader: Reader, message: Message<Order>) {
+  const result = await work.on(message, reader.name);
+  return result === 'done' ? undefined : chooseVerb(reader, result, message.body.n);
+}
+
+function automatically(application: Application, reader: Reader): Handler {
+  // What `receive` has returned is acknowledged already, so it cannot fail any more.
+  const canFail = !reader.way.startsWith('receive');
+  return async (attempt) => {
+    const verb = canFail && (await verbAfterWork(application, reader, attempt.message));
+    if (verb) await decline(verb, attempt, application, reader);
+    else handled(application, reader, attempt.message);
   };
 }
 
-export function individually(application: Application, inListener: boolean): Handler {
-  const { work, calls, below } = application;
-  return async (message) => {
-    if (!message.redelivered && below(200) === 0) return calls.attempt('release', () => message.release());
-    if (inListener) await work.doOrThrow(message);
-    else if (!(await work.succeedsAfterOutage(message))) return calls.attempt('retry', () => message.retry());
-    const acknowledged = finish(application, [message], () => calls.make('acknowledge', () => message.acknowledge()));
-    if (below(2) === 0) await acknowledged;
+function individually(application: Application, reader: Reader): Handler {
+  return async (attempt) => {
+    const verb = await verbAfterWork(application, reader, attempt.message);
+    if (verb) return decline(verb, attempt, application, reader);
+    const acknowledged = acknowledge(application, reader, [attempt.message]);
+    if (application.below(2) === 0) await acknowledged;
+    perhapsThrow(application, reader, 'acknowledge', 500);
   };
 }
 
-/** For client and transacted sessions. A message that has come before ends its batch, so none follows a poison one twice. */
-export function inBatches(application: Application, session: Session): Handler {
-  const { work, calls, below } = application;
-  const transacted = session.acknowledgeMode === 'transacted';
+function inBatches(application: Application, reader: Reader): Handler {
   const batch: Message<Order>[] = [];
-  const giveBack = () =>
-    transacted
-      ? calls.attempt('rollback', () => session.rollback())
-      : calls.attempt('recover', () => session.recover());
-  const settle = (last: Message) =>
-    transacted
-      ? calls.make('commit', (options) => session.commit(options))
-      : calls.make('acknowledge', () => last.acknowledge());
-  return async (message) => {
+  return async (attempt) => {
+    const { message, session } = attempt;
+    const verb = await verbAfterWork(application, reader, message);
+    // Any other failure concerns this message alone, and the rest of the batch is acknowledged later.
+    if (verb === 'recover') batch.length = 0;
+    if (verb) return decline(verb, attempt, application, reader);
     batch.push(message);
-    const good = (await work.succeedsAfterOutage(message)) && (message.redelivered || below(500) > 0);
-    if (good && !message.redelivered && below(20) > 0) return;
-    const messages = batch.splice(0);
-    if (!good || !(await finish(application, messages, () => settle(message)))) await giveBack();
+    if (!endsBatch(application, message)) return;
+    if (await acknowledge(application, reader, batch.splice(0))) perhapsThrow(application, reader, 'acknowledge', 25);
+    else await application.calls.attempt('recover', () => session.recover());
   };
+}
+
+/** It writes nothing to say that a message is handled: the effect that the broker has committed says that. */
+function inTransactions(application: Application, reader: Reader): Handler {
+  const { calls, effects, below, write } = application;
+  return async (attempt) => {
+    const { message, session, signal } = attempt;
+    const { n } = message.body;
+    const verb = await verbAfterWork(application, reader, message);
+    try {
+      const effect: Effect = { n, ofFailure: verb !== undefined };
+      // What is sent beside a call of reject() is meant to be committed with it.
+      if (verb !== 'reject' && !signal?.aborted) await calls.make('send', () => session.send(effects, effect));
+      // After a timeout, the transaction is another message's.
+      if (signal?.aborted) return write('seen', n, `aborted in ${reader.name}`);
+      if (verb) return await decline(verb, attempt, application, reader);
+      write('seen', n, `effect sent by ${reader.name}, at delivery ${message.deliveryCount}`);
+      if (reader.way === 'pool' ? below(50) > 0 : !endsBatch(application, message)) return;
+      write('seen', n, 'commit()');
+      await calls.make('commit', (options) => session.commit(reader.way === 'pool' ? {} : options));
+    } catch (error) {
+      if (listens(reader)) throw error;
+      tolerate(error);
+      return calls.attempt('rollback', () => session.rollback());
+    }
+    perhapsThrow(application, reader, 'commit', 5);
+  };
+}
+
+export function handlerFor(application: Application, reader: Reader): Handler {
+  if (reader.mode === 'transacted') return inTransactions(application, reader);
+  if (reader.mode === 'client') return inBatches(application, reader);
+  return (reader.mode === 'individual' ? individually : automatically)(application, reader);
 }

@@ -1,14 +1,12 @@
 import { once } from 'node:events';
+import { rmSync } from 'node:fs';
+import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { SEED } from '../../faults/fault-run';
-import { copyPlan, type LossFault, lossFaults, lossPlan } from '../../faults/losses/loss-faults';
-import {
-  bundleConsumerProgram,
-  expectHandledOrDeadLettered,
-  expectNoLoss,
-  searchForLosses,
-  withCopies,
-} from '../../faults/losses/search';
+import { type LossFault, lossPlan } from '../../faults/losses/loss-faults';
+import { Oracle } from '../../faults/losses/oracle';
+import { scenarios } from '../../faults/losses/scenarios';
+import { bundleConsumerProgram, expectNoViolation, searchForLosses } from '../../faults/losses/search';
 import {
   artemisTarget,
   classic,
@@ -17,49 +15,33 @@ import {
   present,
   quorum,
   rabbitmq,
+  range,
   sorted,
   terminus,
 } from '../../src/kit';
 
 const program = bundleConsumerProgram();
 
-const optionsFor = (target, messages) => ({
-  program: program(),
-  target: { ...target, declare: target.queue().declare },
-  messages,
-  seed: SEED,
-});
+const MESSAGES = 1500;
+
+const searches = [
+  ['waits in place', quorum],
+  ['transactions with delaysMs', artemisTarget ?? memory],
+  ['order', quorum],
+  ['delaysMs', memory],
+].flatMap(([scenario, target]) => (target ? [{ scenario, target }] : []));
 
 // Processes are started again and again, which is slow beside other tests.
-const patiently = { timeout: 300_000 };
-
-/** One fault of each kind. A killer takes twenty starts of a process, so it is left to the full search. */
-const shortPlan = lossPlan(1).filter(([name]) => name !== 'killer message');
-
-describe.each(present(quorum, artemisTarget))('$name', patiently, (target) => {
-  test('the short search for losses finds none', async () => {
-    expectNoLoss(await searchForLosses(optionsFor(target, 2000), shortPlan), 2000);
+describe('the short search for losses', { timeout: 300_000 }, () => {
+  test.concurrent.for(searches)('finds none: $scenario, on $target.name', async ({ scenario: name, target }) => {
+    const scenario = scenarios[name];
+    // One fault of each kind. A killer takes twenty starts of a process, so it is left to the full search.
+    const plan = lossPlan(scenario.faults, 1).filter(([fault]) => fault !== 'killer message');
+    const options = { program: program(), target, scenario, messages: MESSAGES, seed: SEED };
+    expectNoViolation(await searchForLosses(options, plan), MESSAGES);
   });
-});
 
-describe.each(present(memory))('$name', patiently, (target) => {
-  test('with faults between a copy and its acknowledgement, every message is handled or dead-lettered', async () => {
-    const report = await searchForLosses({ ...optionsFor(target, 1000), ...withCopies }, copyPlan(4));
-    expectNoLoss(report, 1000);
-    expectHandledOrDeadLettered(report);
-  });
-});
-
-describe.each(present(quorum))('$name', patiently, (target) => {
-  test('the search finds what a prefetch of 1000 costs consumers that take one message each', async () => {
-    const plan = [['short lives', lossFaults['consumers that take one message each']]] as const;
-    const { lost } = await searchForLosses({ ...optionsFor(target, 600), prefetch: 1000 }, plan, 1000);
-    expect(lost[0]).toMatch('(healthy, failed 0 times)');
-  });
-});
-
-describe.each(present(classic))('$name', (target) => {
-  test('the search names the messages that another program took', async () => {
+  test.for(present(classic))('names the messages that another program took', async (target) => {
     const taken = [];
     const theft: LossFault = async (run) => {
       const connection = await connectPlain(rabbitmq);
@@ -71,7 +53,47 @@ describe.each(present(classic))('$name', (target) => {
       await run.until('three were taken', () => taken.length === 3);
       connection.close();
     };
-    const { lost } = await searchForLosses(optionsFor(target, 100), [['theft', theft]], 2000);
-    expect(lost).toEqual(sorted(taken).map((n) => `${n} (healthy, failed 0 times)`));
+    const scenario = { ...scenarios['waits in place'], replicas: 1 };
+    const options = { program: program(), target, scenario, messages: 100, seed: SEED };
+    const { violations, journal } = await searchForLosses(options, [['theft', theft]], 1000);
+    rmSync(dirname(journal), { recursive: true });
+    expect(violations).toMatchObject(sorted(taken).map((n) => ({ kind: 'lost', messages: [n] })));
+  });
+});
+
+describe('the oracle of the search', () => {
+  const inOneGroup = { groups: 1 };
+  const atomic = { transactedDeadLetters: true };
+
+  test.for([
+    ['handled 0, dead 1, left 2', {}, []],
+    ['handled 0, failed 1, handled 2, undone 2', {}, ['lost 1', 'lost 2']],
+    ['refused 0, dead 0, handled 1, handled 2', {}, ['stored though refused 0']],
+    ['effect 0, effect 0, effect 1, left 1, effect 2, dead 2', {}, ['repeated effect 0', 'repeated effect 1']],
+    ['effect 0, dead 0, dead 1, dead 1, dead 2', atomic, ['repeated effect 0', 'repeated effect 1']],
+    ['spoilt 0, effect 0, effect 1, effect 2', {}, ['effect of a failure 0']],
+    ['failed 0, dead 0, handled 1, handled 2, handled 1', inOneGroup, []],
+    ['handled 1, undone 1, handled 0, handled 1, left 2', inOneGroup, []],
+    ['handled 1, handled 2, handled 0', inOneGroup, ['out of order 0,1']],
+    ['failed 0, handled 1, failed 0, dead 0, handled 2', inOneGroup, ['out of order 0,1']],
+    ['handled 0, handled 1, overran 0, handled 2', inOneGroup, ['out of order 0,1']],
+    ['handled 0, left 1, handled 2', inOneGroup, ['out of order 1,2']],
+  ])('judges: %s', ([history, promises, expected]) => {
+    const oracle = new Oracle(3, promises);
+    const left = new Set();
+    const tell = {
+      dead: (n) => oracle.deadLettered(n),
+      left: (n) => left.add(n),
+      undone: (n) => oracle.undone(n),
+      refused: (n) => oracle.refused(n),
+      effect: (n) => oracle.committed({ n, ofFailure: false }),
+      spoilt: (n) => oracle.committed({ n, ofFailure: true }),
+    };
+    for (const n of range(3)) oracle.confirmed({ n });
+    for (const [what, n] of history.split(', ').map((event) => event.split(' '))) {
+      if (what in tell) tell[what](Number(n));
+      else oracle.step(what, Number(n));
+    }
+    expect(oracle.judge(left).violations.map(({ kind, messages }) => `${kind} ${messages}`)).toEqual(expected);
   });
 });

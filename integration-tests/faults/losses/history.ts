@@ -1,0 +1,27 @@
+import { Journal, type Line } from './journal';
+import type { Violation } from './oracle';
+
+const MARGIN_MS = 300;
+const LINES_AT_EACH_END = 30;
+
+/** What the journal says of the messages of each violation, and of the readers and faults at that time. */
+export function historiesOf(violations: readonly Violation[], path: string, sentAt: (n: number) => number): string[] {
+  if (violations.length === 0) return [];
+  const concerned = new Set<unknown>(violations.flatMap(({ messages }) => messages));
+  const journal = new Journal(path);
+  const lines: Line[] = [];
+  for (const line of journal.newLines()) if (line[2][0] === 'note' || concerned.has(line[2][1])) lines.push(line);
+  journal.close();
+
+  return violations.map(({ kind, messages, text }) => {
+    const isOwn = ([, , entry]: Line) => messages.includes(entry[1] as number);
+    const from = Math.min(...messages.map(sentAt));
+    const to = (lines.findLast(isOwn)?.[0] ?? from) + MARGIN_MS;
+    const told = lines
+      .filter((line) => isOwn(line) || (line[2][0] === 'note' && line[0] >= from - MARGIN_MS && line[0] <= to))
+      .map(([time, pid, entry]) => `${String(time - from).padStart(7)} ms  ${pid}  ${entry.join('  ')}`);
+    const surplus = told.length - 2 * LINES_AT_EACH_END;
+    if (surplus > 1) told.splice(LINES_AT_EACH_END, surplus, `        (${surplus} more lines)`);
+    return [`${kind}: ${text}`, ...told].join('\n');
+  });
+}
