@@ -1,9 +1,9 @@
 // Each reader lives for a moment: it is made, reads while other calls overlap with it, and is closed.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Connection, Consumer, ConsumerOptions, Message, Session } from 'rhea-jms';
+import type { Connection, Consumer, ConsumerOptions, ListenerPoolOptions, Message, Session } from 'rhea-jms';
 import type { Application } from './application';
 import { tolerate } from './calls';
-import { handlerFor } from './settling';
+import { batchHandlerFor, handlerFor } from './settling';
 import type { Order } from './setup';
 import { Failure, LISTENER_TIMEOUT_MS, listens, type Reader } from './verbs';
 
@@ -53,17 +53,15 @@ export async function readInPool(application: Application, connection: Connectio
   const transacted = setup.effects !== undefined;
   const { reader, options: readerOptions } = newReader(application, transacted ? 'transacted' : 'auto', 'pool');
   const handle = handlerFor(application, reader);
+  const onMessage: ListenerPoolOptions<Order>['onMessage'] = async (message, { session, signal }) => {
+    if (below(200) === 0) await calls.attempt('send', () => session.send(scratch, 'forwarded'));
+    await handle({ message, session, signal });
+  };
+  const listener =
+    below(5) === 0 ? { batch: { size: 10, waitMs: 2 }, onBatch: batchHandlerFor(application, reader) } : { onMessage };
+  const lanes = below(5) === 0 ? { maxSession: 1 } : {};
   const pool = await calls.make('createListenerPool', (options) =>
-    connection.createListenerPool(orders, {
-      ...options,
-      ...readerOptions,
-      ...(below(5) === 0 && { maxSession: 1 }),
-      transacted,
-      async onMessage(message, { session, signal }) {
-        if (below(200) === 0) await calls.attempt('send', () => session.send(scratch, 'forwarded'));
-        await handle({ message, session, signal });
-      },
-    }),
+    connection.createListenerPool(orders, { ...options, ...readerOptions, ...lanes, ...listener, transacted }),
   );
   pool.on('paused', ({ reason }) => reason === 'failures' && application.event('breaker opened'));
   const resize = async () => pool.setMaxSession(1 + below(30));

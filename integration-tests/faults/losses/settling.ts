@@ -106,6 +106,23 @@ function inTransactions(application: Application, reader: Reader): Handler {
   };
 }
 
+/** A batch of several can fail only by a throw, after which its messages come again singly. */
+export function batchHandlerFor(application: Application, reader: Reader) {
+  const { calls, effects, work, write } = application;
+  const handleOne = handlerFor(application, reader);
+  return async (messages: readonly Message<Order>[], { session, signal }: Omit<Attempt, 'message'>): Promise<void> => {
+    if (messages.length === 1) return handleOne({ message: messages[0] as Message<Order>, session, signal });
+    const results = await Promise.all(messages.map((message) => work.on(message, reader.name)));
+    const ofFailure = results.some((result) => result !== 'done');
+    const send = ({ body: { n } }: Message<Order>) => calls.make('send', () => session.send(effects, { n, ofFailure }));
+    for (const { body } of messages)
+      write('seen', body.n, `in a batch of ${reader.name}${ofFailure ? ' that throws' : ''}`);
+    if (reader.mode === 'transacted' && !signal?.aborted) await Promise.all(messages.map(send));
+    if (ofFailure) throw new Failure('The batch failed.');
+    if (reader.mode !== 'transacted') for (const message of messages) handled(application, reader, message);
+  };
+}
+
 export function handlerFor(application: Application, reader: Reader): Handler {
   if (reader.mode === 'transacted') return inTransactions(application, reader);
   if (reader.mode === 'client') return inBatches(application, reader);
