@@ -38,7 +38,9 @@ function afterCopy(command: 'die after a copy' | 'cut after a copy'): LossFault 
     for (const consumer of run.consumers) void consumer.ask(command).then(() => (struck = true));
     run.sender.flaws.push('poison', 'poison', 'poison', 'poison', 'poison');
     run.releaseRest();
-    await run.until('a copy was made', () => struck || run.isIdle);
+    // A copy that is made later is struck then, among the next faults.
+    const goingOnAt = performance.now() + 500;
+    await run.until('a copy was made', () => struck || performance.now() > goingOnAt);
   };
 }
 

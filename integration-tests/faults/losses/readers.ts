@@ -1,6 +1,6 @@
 // Each reader lives for a moment: it is made, reads while other calls overlap with it, and is closed.
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Connection, Consumer, ConsumerOptions, ListenerPoolOptions, Message, Session } from 'rhea-jms';
+import type { Connection, Consumer, ListenerPoolOptions, Message, Session } from 'rhea-jms';
 import type { Application } from './application';
 import { tolerate } from './calls';
 import { batchHandlerFor, handlerFor } from './settling';
@@ -38,7 +38,7 @@ function newReader(application: Application, mode: Reader['mode'], way: Reader['
   const prefetch = below(2) === 0 ? undefined : pick([0, 10, 100, 100, 1000]);
   const name = `${mode} ${way} ${application.readersMade++}`;
   const reader: Reader = { name, mode, way, timesOut, over: application.newLife() };
-  const options: ConsumerOptions = {
+  const options = {
     ...orderOptions,
     prefetch,
     ...(timesOut && { listenerTimeoutMs: LISTENER_TIMEOUT_MS }),
