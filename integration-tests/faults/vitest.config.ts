@@ -15,7 +15,7 @@ export default defineConfig({
   test: {
     include: ['integration-tests/faults/*.test.ts'],
     fileParallelism: false,
-    maxConcurrency: 2,
+    maxConcurrency: 3,
     reporters: ['verbose'],
     testTimeout: 30 * 60_000,
     hookTimeout: 120_000,
