@@ -100,7 +100,8 @@ export const lossFaults = {
   'clean restarts in an outage': (run) =>
     during(run, 'failing', async () => {
       await run.untilStarted();
-      for (let left = 2 + run.below(24); left > 0; left--) {
+      // Some outages have more restarts than any broker's default limit.
+      for (let left = run.below(5) === 0 ? 25 : 2 + run.below(4); left > 0; left--) {
         await sleep(run.below(60));
         await Promise.all(run.consumers.map((consumer) => consumer.ask('reopen')));
       }

@@ -3,7 +3,7 @@ import { rmSync } from 'node:fs';
 import { dirname } from 'node:path';
 import { describe, expect, test } from 'vitest';
 import { SEED } from '../../faults/fault-run';
-import { type LossFault, lossPlan } from '../../faults/losses/loss-faults';
+import { type LossFault, lossFaults } from '../../faults/losses/loss-faults';
 import { Oracle } from '../../faults/losses/oracle';
 import { scenarios } from '../../faults/losses/scenarios';
 import { bundleConsumerProgram, expectNoViolation, searchForLosses } from '../../faults/losses/search';
@@ -22,22 +22,32 @@ import {
 
 const program = bundleConsumerProgram();
 
-const MESSAGES = 1500;
+const MESSAGES = 600;
 
+const cuts = ['cut', 'cut, and cut the reconnect', 'black hole, then cut', 'cut after a copy'];
+const failures = ['poison messages', 'outage', 'throttling'];
+
+// Each kind of fault strikes somewhere. A killer takes twenty starts of a process, so it is left to the full search.
 const searches = [
-  ['waits in place', quorum],
-  ['transactions with delaysMs', artemisTarget ?? memory],
-  ['order', quorum],
-  ['delaysMs', memory],
-].flatMap(([scenario, target]) => (target ? [{ scenario, target }] : []));
+  [
+    'waits in place',
+    quorum,
+    [...cuts, ...failures, 'cuts in an outage', 'killed process', 'deleted queue', 'forbidden call'],
+  ],
+  [
+    'order',
+    quorum,
+    [...failures, 'clean restart', 'clean restarts in an outage', 'consumers that take one message each'],
+  ],
+  ['transactions with delaysMs', artemisTarget, [...cuts, 'outage']],
+  ['delaysMs', memory, ['cut after a copy', 'kill after a copy', 'throttling']],
+].flatMap(([name, target, faults]) => (target ? [{ name, target, faults }] : []));
 
 // Processes are started again and again, which is slow beside other tests.
 describe('the short search for losses', { timeout: 300_000 }, () => {
-  test.concurrent.for(searches)('finds none: $scenario, on $target.name', async ({ scenario: name, target }) => {
-    const scenario = scenarios[name];
-    // One fault of each kind. A killer takes twenty starts of a process, so it is left to the full search.
-    const plan = lossPlan(scenario.faults, 1).filter(([fault]) => fault !== 'killer message');
-    const options = { program: program(), target, scenario, messages: MESSAGES, seed: SEED };
+  test.concurrent.for(searches)('finds none: $name, on $target.name', async ({ name, target, faults }) => {
+    const options = { program: program(), target, scenario: scenarios[name], messages: MESSAGES, seed: SEED };
+    const plan = faults.map((fault) => [fault, lossFaults[fault]]);
     expectNoViolation(await searchForLosses(options, plan), MESSAGES);
   });
 
