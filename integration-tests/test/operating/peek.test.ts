@@ -110,8 +110,10 @@ describe.runIf(quorum)('a quorum queue that counts each look', () => {
     const { admin, numbersIn } = await withDeadLetters(quorum, 0, dead);
     const toDead = { 'x-dead-letter-exchange': '', 'x-dead-letter-routing-key': dead.name, 'x-delivery-limit': 12 };
     const source = await backlog(quorum, 1, queue(uniqueName(), { declare: { type: 'quorum', arguments: toDead } }));
-    const consumer = await session.createConsumer(source, { deadLetter: 'broker' });
-    for (const _ of range(13)) await (await next(consumer)).retry({ delayMs: 0 });
+    for (const _ of range(13)) {
+      await using _consumer = await session.createConsumer(source, { deadLetter: 'broker', prefetch: 1 });
+      await expect.poll(() => session.connection.stats().consumers[0].buffered).toBe(1);
+    }
     await expect.poll(async () => (await admin.info(dead)).depth).toBe(1);
     expect(await numbersIn(dead)).toEqual([0]);
   });

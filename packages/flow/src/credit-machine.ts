@@ -273,7 +273,7 @@ export class CreditMachine {
 
   #forgetLink(phase: LinkPhase): void {
     this.phase = phase;
-    this.credit = 0;
+    this.credit = this.#creditBeforeReturn = 0;
     this.drain = 'none';
     this.#identifying = false;
   }

@@ -59,5 +59,5 @@ export function hasShedExpiry(message: Annotated): boolean {
  * writes the same record on a message that nobody took in time, so only the name of `queue` can tell the two apart.
  */
 export function onlyWaited(message: Annotated, queue: Destination): boolean {
-  return !/dead|dlq|expir/i.test(queue.name) && brokers.some((broker) => broker.onlyWaited?.(message));
+  return !/(dead|dlq|expired)$/i.test(queue.name) && brokers.some((broker) => broker.onlyWaited?.(message));
 }

@@ -190,31 +190,47 @@ export class Receiver {
   /** Gives back what is held beyond `limit`, where other consumers could have it. Delivery goes on after `pauseMs`. */
   async shrinkTo(limit: () => number, pauseMs = 0): Promise<void> {
     const resume = this.suspend();
-    // An unanswered drain costs the order, and no message.
-    await this.#driver.quiet().catch(() => {});
-    const surplus = this.ledger.select(isBuffered).slice(Math.max(0, limit() - this.ledger.busy));
-    if (this.#driver.machine.policy.returnsUnseen) this.giveBack(surplus);
+    const { ledger } = this;
+    const surplus = () => ledger.select(isBuffered).slice(Math.max(0, limit() - ledger.busy));
+    // After an unanswered drain the messages would come straight back.
+    const rested = () =>
+      this.cameToRest().then(
+        () => true,
+        () => false,
+      );
+    while ((await rested()) && this.#driver.machine.policy.returnsUnseen && !this.giveBack(surplus()));
     if (pauseMs > 0) await sleep(pauseMs, undefined, { ref: false });
     resume();
   }
 
-  /** Gives back those of these buffered messages that may go. Only with no credit, or they come straight back. */
-  giveBack(messages: readonly Incoming[], atRest = false): void {
+  /**
+   * Gives back those of these buffered messages that may go. Only with no credit, or they come straight back. Says `false`
+   * if it must first hear from the broker, and is to be called again when the receiver has come to rest.
+   */
+  giveBack(messages: readonly Incoming[]): boolean {
     const { link, ledger, returns } = this;
-    const { holds, inactive } = this.#driver.machine;
+    const { holds, inactive, waiting } = this.#driver.machine;
+    if (waiting && this.held) return false;
     const why = holds.has('closing') ? 'close' : holds.has('failing') && this.breaker.automatic ? 'breaker' : 'stop';
-    const lookUp = atRest && messages.some(({ history }) => history.counted > 0) && link.lookUpQueue();
-    if (lookUp) return void this.settler.track(lookUp.then(() => this.#driver.requeued()));
+    const lookUp = this.held && messages.some(({ history }) => history.counted > 0) && link.lookUpQueue();
+    if (lookUp) {
+      void this.settler.track(lookUp.then(() => this.#driver.requeued()));
+      return false;
+    }
     const plan = returns.plan(messages, why);
     const returned = [...plan].flatMap(([incoming, way]) => (way === 'copy' ? [] : incoming));
-    const mindsOrder = atRest && link.plan.requeuesInOrderOfReturn && returned.some((each) => ledger.isOrdered(each));
-    const missing = mindsOrder ? this.#earlierReturns.toFetch() : 0;
-    if (missing > 0) return this.#driver.fetchBeforeReturn(missing);
+    const mindsOrder = link.plan.requeuesInOrderOfReturn && returned.some((each) => ledger.isOrdered(each));
+    if (mindsOrder && this.#earlierReturns.mayRemain) {
+      // With no hold there is no fetch, and the messages stay.
+      if (this.held) this.#driver.fetchBeforeReturn(this.#earlierReturns.nextFetch());
+      return false;
+    }
     returns.carryOut(plan);
     if (returned.length > 0) this.#earlierReturns.returned();
     if (link.dialect.traits.overtakesReturns && this.held && why !== 'close')
       this.#overtaking.returned(returned, inactive ? 'stop' : this.#outOfTurn ? 'refetch' : 'other');
     this.#driver.gaveBack(returned.length);
+    return true;
   }
 
   /** Resolves when no drain, detach or copy is under way. */
@@ -417,7 +433,7 @@ export class Receiver {
         if (log.enabled) log('%s: credit %d%s', label, credit, drain ? ', drain' : '');
         link.keeper.link?.flow(credit, drain);
       },
-      returnBuffer: () => this.giveBack(this.ledger.select(isBuffered), true),
+      returnBuffer: () => this.giveBack(this.ledger.select(isBuffered)),
       attach: () => link.state === 'open' && link.keeper.restore(),
       detach: async () => {
         await link.keeper.detach();

@@ -19,12 +19,16 @@ export class EarlierReturns {
     this.#latest = incoming;
   }
 
-  /** How many messages to fetch before the next return. Returned ones come first, so a new one or none is the end. */
-  toFetch(): number {
+  /** Returned messages come first, so only a new one, or a fetch that brings none, shows that they are all here. */
+  get mayRemain(): boolean {
     const latest = this.#latest;
-    if (latest === this.#askedAfter || this.#fetched >= MAX_FETCHED) return 0;
-    if (latest !== 'returned' && !latest?.history.requeued) return 0;
-    this.#askedAfter = latest;
+    if (latest === this.#askedAfter || this.#fetched >= MAX_FETCHED) return false;
+    return latest === 'returned' || (latest?.history.requeued ?? false);
+  }
+
+  /** How many messages to ask for now. */
+  nextFetch(): number {
+    this.#askedAfter = this.#latest;
     // Small steps, since each new message that is fetched joins those that the next reader must fetch.
     const count = 1 + Math.floor(this.#fetched / 16);
     this.#fetched += count;

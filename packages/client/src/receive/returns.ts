@@ -47,7 +47,7 @@ export class Returns {
       incoming.canReturn || why === 'close' ? wayBack(this.#leaving(incoming), why, link.settings) : 'keep';
     const ways = messages.map((incoming) => [incoming, wayOf(incoming)] as const);
     // A close waits for its listeners anyway, and a message that then fails must go back ahead of its group.
-    const running = why === 'close' ? ledger.select(({ stage, uses }) => stage === 'handedOver' && uses > 0) : [];
+    const running = why === 'close' ? ledger.select(({ stage, uses }) => stage !== 'settled' && uses > 0) : [];
     const staying = new Set([...running, ...ways.flatMap(([each, way]) => (way === 'keep' ? each : []))].map(lineOf));
     staying.delete(undefined);
     return new Map(ways.flatMap(([each, way]) => (way === 'keep' || staying.has(lineOf(each)) ? [] : [[each, way]])));
