@@ -73,7 +73,9 @@ export class Sender {
       below(scenario.flawedOneIn) === 0 ? (['poison', 'flaky', 'flaky', 'throttled'] as const)[below(4)] : undefined;
     const flaw = this.flaws.shift() ?? drawn;
     this.sentAt.push(Date.now());
-    return { n: this.sent++, flaw, padding: below(flaw ? 10 : 2000) === 0 ? LARGE : undefined };
+    // Artemis hides the count of a large message, so no new process can know that it has killed the last one.
+    const large = below(flaw ? 10 : 2000) === 0 && flaw !== 'killer';
+    return { n: this.sent++, flaw, padding: large ? LARGE : undefined };
   }
 
   async #send(order: Order): Promise<void> {

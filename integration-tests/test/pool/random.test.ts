@@ -40,8 +40,9 @@ describe.each(targets)('a pool on $name', (target) => {
       const done = new Set<number>();
       const held = new Set();
       const inFailedBatch = new Set<number>();
-      // A quorum queue resends in the order of return, so two cuts can swap messages that have never reached the pool.
-      const isDue = (n) => !done.has(n) && (!(cuts && target.queueType === 'quorum') || worker.begun.includes(n));
+      let wasCut = false;
+      // A lost connection promises no order: the broker may still hold the earlier messages for the old one.
+      const isDue = (n) => !done.has(n) && !wasCut;
       const proxy = await proxyTo(target, { record: false });
       const work = async (n, { pool, continuesBatch }) => {
         const line = lineOf(n);
@@ -87,7 +88,10 @@ describe.each(targets)('a pool on $name', (target) => {
             () => connection.start(),
           ),
         () => serial || pool.setMaxSession(2 + random(10)),
-        () => cuts && new Promise((resolve) => connection.once('restored', resolve) && proxy.cut()),
+        () => {
+          wasCut = cuts;
+          return cuts && new Promise((resolve) => connection.once('restored', resolve) && proxy.cut());
+        },
       ];
       for (let left = 40; left > 0 && done.size < COUNT; left--) {
         await setTimeout(random(12));
