@@ -198,7 +198,9 @@ export class Receiver {
         () => true,
         () => false,
       );
-    while ((await rested()) && this.#driver.machine.policy.returnsUnseen && !this.giveBack(surplus()));
+    const { machine } = this.#driver;
+    // Any other hold gives the whole buffer back by itself.
+    while ((await rested()) && machine.holds.size === 1 && machine.policy.returnsUnseen && !this.giveBack(surplus()));
     if (pauseMs > 0) await sleep(pauseMs, undefined, { ref: false });
     resume();
   }
@@ -228,7 +230,7 @@ export class Receiver {
     returns.carryOut(plan);
     if (returned.length > 0) this.#earlierReturns.returned();
     if (link.dialect.traits.overtakesReturns && this.held && why !== 'close')
-      this.#overtaking.returned(returned, inactive ? 'stop' : this.#outOfTurn ? 'refetch' : 'other');
+      this.#overtaking.returned(returned, ledger, inactive ? 'stop' : this.#outOfTurn ? 'refetch' : 'other');
     this.#driver.gaveBack(returned.length);
     return true;
   }

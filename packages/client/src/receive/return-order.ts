@@ -1,10 +1,13 @@
 /** Two brokers lose the order of messages that a stop gives back, each in its own way. */
 import type { Incoming } from './incoming';
+import type { Ledger } from './ledger';
 
 /** A bound on memory. No prefetch that is left to the client comes near it. */
 const MAX_FETCHED = 10_000;
 /** The broker confirms no return, so each new fetch gives it longer to take the returned messages in. */
 const REFETCH_PAUSES_MS = [5, 50, 250];
+/** For a message that others of its group must not pass, even if nothing shows that it is still there. */
+const PATIENT_PAUSES_MS = [...REFETCH_PAUSES_MS, 750];
 
 /**
  * A queue that redelivers in the order of return puts what goes back now behind the rest of an earlier return. So that
@@ -45,13 +48,17 @@ export class EarlierReturns {
 /** Where newer messages can overtake those that were given back, this notices that, and says when to fetch again. */
 export class Overtaking {
   /** The messages that were given back, in their order. */
-  #expected: { readonly key: string; readonly position: number }[] = [];
+  #expected: { readonly key: string; readonly position: number; readonly pausesMs: number[] | undefined }[] = [];
   #refetches = 0;
   /** A stop is rare enough to be worth one new fetch with no proof. */
   #afterStop = false;
 
-  returned(messages: readonly Incoming[], how: 'stop' | 'refetch' | 'other'): void {
-    const returned = messages.map(({ key, firstPosition: position }) => ({ key, position }));
+  returned(messages: readonly Incoming[], ledger: Ledger, how: 'stop' | 'refetch' | 'other'): void {
+    const returned = messages.map((incoming) => ({
+      key: incoming.key,
+      position: incoming.firstPosition,
+      pausesMs: ledger.isOrdered(incoming) ? [...PATIENT_PAUSES_MS] : undefined,
+    }));
     this.#expected = [...this.#expected, ...returned].sort((one, other) => one.position - other.position);
     this.#afterStop ||= how === 'stop';
     if (how !== 'refetch') this.#refetches = 0;
@@ -72,9 +79,12 @@ export class Overtaking {
    * After a drain: the pause before `arrivals` are fetched again, or nothing if their order is to be believed. Other
    * consumers may have the missing messages, and one that comes first at every try has a right to, such as a priority.
    */
-  pauseBeforeRefetch([first, ...later]: readonly Incoming[], usedAllCredit: boolean): number | undefined {
-    const overtook = later.some(({ firstPosition }) => firstPosition < (first as Incoming).firstPosition);
-    const pauseMs = overtook || (this.#afterStop && usedAllCredit) ? REFETCH_PAUSES_MS[this.#refetches++] : undefined;
+  pauseBeforeRefetch(arrivals: readonly Incoming[], usedAllCredit: boolean): number | undefined {
+    const overtook = arrivals.some(({ firstPosition }, at) => firstPosition < (arrivals[at - 1]?.firstPosition ?? 0));
+    const doubtful = overtook || (this.#afterStop && usedAllCredit);
+    const newest = arrivals.reduce((most, { firstPosition }) => Math.max(most, firstPosition), 0);
+    const awaited = this.#expected.find(({ pausesMs, position }) => pausesMs && position < newest);
+    const pauseMs = awaited?.pausesMs?.shift() ?? (doubtful ? REFETCH_PAUSES_MS[this.#refetches++] : undefined);
     this.#afterStop = false;
     if (pauseMs === undefined) this.#expected = [];
     return pauseMs;
