@@ -260,6 +260,19 @@ describe('spans', () => {
     for (const { attributes } of [send, point]) expect(attributes[names.ATTR_ERROR_TYPE]).toBe('MESSAGE_TOO_LARGE');
   });
 
+  test("a span has the causes of its listener's error, and no secret of a URL", async () => {
+    const { session, destination, spans } = await traced();
+    await session.send(destination, 'text');
+    await listen(session, destination, ({ redelivered }) => {
+      const cause = Object.assign(new Error('no route'), { code: 'EHOSTUNREACH' });
+      if (!redelivered) throw new Error('https://app:hunter2@bank/pay?key=hunter2 failed', { cause });
+    });
+    const [{ status, events }] = await spans('process', 2);
+    expect(status.message).toBe('https://bank/pay failed; caused by: no route [EHOSTUNREACH]');
+    expect(events[0].attributes['exception.stacktrace']).toContain('opentelemetry.test.ts');
+    expect(JSON.stringify(events)).not.toContain('hunter2');
+  });
+
   test.each([
     ['OutOfStock', new (class OutOfStock extends Error {})('none left'), 1],
     ['_OTHER', 'text', 1],

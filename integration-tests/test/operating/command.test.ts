@@ -104,7 +104,7 @@ test("a message's text cannot steer the terminal", async () => {
     await command(memory, ['peek', dead.name, '--json']),
   ];
   for (const { out } of [table, json]) expect(out).toMatch(/^[ -~…\n]+$/);
-  expect(table.out).toContain('\\u001b[2J\\r\\n\\u009b\\u202e postgres://app:***@db');
+  expect(table.out).toContain('\\u001b[2J\\r\\n\\u009b\\u202e postgres://db');
   expect(JSON.parse(json.out)[0].body).toBe(odd);
 });
 

@@ -14,6 +14,7 @@ export { BufferedDriver, type LinkPort } from './buffered-driver';
 export { Chain, type Place } from './chain';
 export { CreditDriver, type CreditPort } from './credit-driver';
 export type { Hold, MessageCounts } from './credit-machine';
+export { errorText, stackText } from './error-text';
 export { Fifo } from './fifo';
 export { Mutex } from './mutex';
 export { nearestName } from './nearest-name';

@@ -1,6 +1,6 @@
 import { type DynamicModule, type FactoryProvider, Logger, type ModuleMetadata } from '@nestjs/common';
 import { ModulesContainer } from '@nestjs/core';
-import { callable, type Rule, type Rules } from '@rhea-jms/flow';
+import { callable, errorText, type Rule, type Rules, stackText } from '@rhea-jms/flow';
 import { ConfigurationError, type Connection, ConnectionFactory, type ConnectionFactoryOptions } from 'rhea-jms';
 import { JMS_CONNECTION } from './decorators';
 import { JmsHealthIndicator } from './health-indicator';
@@ -77,10 +77,13 @@ async function connect(options: ConnectionFactoryOptions, modules: ModulesContai
     throw new ConfigurationError('JmsModule.forRoot() is imported more than once. Once serves every module.');
   placeModule(modules, JmsModule, 'starts first');
   const connection = await new ConnectionFactory(options).createConnection();
-  connection.setExceptionListener(({ code, message, cause }) =>
-    logger.error(`${code}: ${message}`, cause instanceof Error ? cause.stack : undefined),
+  connection.setExceptionListener((error) =>
+    logger.error(
+      `${error.code}: ${errorText(error)}`,
+      error.cause instanceof Error ? stackText(error.cause) : undefined,
+    ),
   );
-  connection.on('interrupted', ({ message }) => logger.warn(`The connection is interrupted. ${message}`));
+  connection.on('interrupted', (error) => logger.warn(`The connection is interrupted. ${errorText(error)}`));
   connection.on('restored', ({ address }) => logger.log(`The connection to ${address} is restored.`));
   return connection;
 }
@@ -109,7 +112,7 @@ function listenerHooks(
       const stopping = connection.stop({ signal: AbortSignal.timeout(Math.ceil(closeTimeoutMs)) });
       await Promise.all([
         // A rejection here would keep Nest from destroying anything else.
-        stopping.catch(({ message }) => logger.warn(`Not every listener has come to rest. ${message}`)),
+        stopping.catch((error) => logger.warn(`Not every listener has come to rest. ${errorText(error)}`)),
         ...pools.all().map((pool) => pool.close()),
       ]);
     },

@@ -1,4 +1,4 @@
-import { untilAborted } from '@rhea-jms/flow';
+import { errorText, untilAborted } from '@rhea-jms/flow';
 import { ConfigurationError, JmsError } from 'rhea-jms';
 
 /** Anything with `pg`'s `query`, where values stand for `$1`, `$2` and so on. */
@@ -62,8 +62,7 @@ const STATEMENT_TIMEOUT_MS = 15_000;
 function ignore(): void {}
 
 export function databaseError(doing: string, cause: unknown): JmsError {
-  const { message, code } = Object(cause) as { message?: string; code?: string };
-  return new JmsError(`Could not ${doing}: ${message || code || 'the database failed'}`, {
+  return new JmsError(`Could not ${doing}: ${errorText(cause) ?? 'the database failed'}`, {
     code: 'DATABASE',
     retryable: true,
     cause,

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { errorText } from '@rhea-jms/flow';
 import { ConfigurationError, type Connection, JmsError, type Session } from 'rhea-jms';
 import { databaseError, type Listening } from './database';
 import { checkArguments } from './options';
@@ -157,7 +158,11 @@ export class Relay implements AsyncDisposable {
     }
     // What failed because the connection has closed was not refused.
     if (window.refused.length === 0 || this.#connection.state === 'closed') return;
-    const refusals = window.refused.map(({ row, error }) => ({ row, error: error.message, retryInMs: waitAfter(row) }));
+    const refusals = window.refused.map(({ row, error }) => ({
+      row,
+      error: errorText(error) as string,
+      retryInMs: waitAfter(row),
+    }));
     await this.#table.postpone(refusals);
     for (const { row, error } of window.refused.splice(0, refusals.length)) {
       window.forgetWithGroup(row);

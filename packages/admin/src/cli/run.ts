@@ -1,3 +1,4 @@
+import { errorText } from '@rhea-jms/flow';
 import { ConnectionFactory, type JmsError } from 'rhea-jms';
 import { createAdmin } from 'rhea-jms/admin';
 import { version } from '../../../../package.json';
@@ -39,7 +40,7 @@ export async function run(args: string[], terminal: Terminal): Promise<number> {
     stdout.write(`${parsed.json ? jsonOf(output.json) : output.lines.join('\n')}\n`);
     return status.done;
   } catch (error) {
-    stderr.write(`rhea-jms: ${printable((error as Error).message)}\n`);
+    stderr.write(`rhea-jms: ${printable(errorText(error) ?? '')}\n`);
     return signal.aborted ? status.interrupted : statusOf(error as JmsError, invocation, connected);
   }
 }

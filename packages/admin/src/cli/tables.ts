@@ -1,3 +1,4 @@
+import { errorText } from '@rhea-jms/flow';
 import type { Message } from 'rhea-jms';
 import type { PoolReport } from 'rhea-jms/admin';
 import { counted, excerpt, JsonText, jsonOf, table } from './text';
@@ -54,9 +55,9 @@ function sourceOf({ deadLetter, properties: { deadLetterSubscription: subscripti
   return kind === 'topic' && typeof subscription === 'string' ? `${name} (${subscription})` : name;
 }
 
-/** A broker's own dead letter has only a reason. */
+/** A broker's own dead letter has only a reason. One from an earlier release may have a secret in its error. */
 function errorOf({ deadLetter }: Message): string | undefined {
-  return deadLetter && (deadLetter.error ?? `(${deadLetter.reason})`);
+  return deadLetter && (errorText(deadLetter.error) ?? `(${deadLetter.reason})`);
 }
 
 function timeOf(time: number): string {

@@ -1,3 +1,4 @@
+import { errorText } from '@rhea-jms/flow';
 import { deniesPermission } from '../brokers/detect';
 import {
   ConnectionError,
@@ -32,7 +33,7 @@ export function conditionOf(value: AmqpValue | undefined): Condition | undefined
 export function explain(happened: string, condition: Condition | undefined): string {
   if (condition === undefined) return `${happened}.`;
   const said = [condition.name, condition.description].filter(Boolean).join(': ');
-  return `${happened}: ${JSON.stringify(said.slice(0, MAX_DESCRIPTION_CHARS))}`;
+  return `${happened}: ${JSON.stringify(errorText(said)?.slice(0, MAX_DESCRIPTION_CHARS))}`;
 }
 
 const errorTypes = new Map<string | undefined, typeof JmsError>([

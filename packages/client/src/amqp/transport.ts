@@ -2,6 +2,7 @@ import { once } from 'node:events';
 import { connect as connectTcp, isIP, isIPv6, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { type ConnectionOptions, connect as connectTls } from 'node:tls';
+import { errorText } from '@rhea-jms/flow';
 import { ConfigurationError, ConnectionError, JmsError, SecurityError } from '../message/errors';
 import type { Endpoint } from '../options/settings';
 import { MAX_FRAME_BYTES } from './performatives';
@@ -58,7 +59,8 @@ function guarded(check: IdentityCheck, endpoint: Endpoint): IdentityCheck {
       cause = thrown;
     }
     if (cause instanceof Promise) cause.catch(ignore);
-    const said = cause instanceof Error ? cause.message : 'it must return undefined or an Error, and cannot be async';
+    const said =
+      cause instanceof Error ? errorText(cause) : 'it must return undefined or an Error, and cannot be async';
     return new SecurityError(`TLS with ${addressOf(endpoint)} failed in tls.checkServerIdentity: ${said}.`, { cause });
   };
 }

@@ -1,3 +1,4 @@
+import { errorText } from '@rhea-jms/flow';
 import { Deadline } from '../async/deadline';
 import { IllegalStateError, type JmsError } from '../message/errors';
 import type { ConnectionSettings } from '../options/settings';
@@ -99,7 +100,7 @@ export class ConnectionCore {
     return {
       state: this.state,
       address: failover.epoch?.amqp.address,
-      connectionError: failover.lastError?.message,
+      connectionError: errorText(failover.lastError),
       pendingSends: pendingSends.count,
       pendingSendBytes: pendingSends.bytes,
       consumers: all.filter((stats) => !('maxSession' in stats)),

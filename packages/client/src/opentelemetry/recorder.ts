@@ -2,6 +2,7 @@ import {
   type Attributes,
   type Context,
   context,
+  type Exception,
   type MeterProvider,
   metrics,
   propagation,
@@ -15,6 +16,7 @@ import {
   type TracerProvider,
   trace,
 } from '@opentelemetry/api';
+import { errorText, stackText } from '@rhea-jms/flow';
 import { name as scope, version } from '../../../../package.json';
 import type {
   ConnectionDiagnostic,
@@ -187,8 +189,10 @@ export class Recorder {
       const type = errorType(error);
       attributes = { ...attributes, 'error.type': type };
       span.setAttribute('error.type', type);
-      span.setStatus({ code: SpanStatusCode.ERROR, message: error instanceof Error ? error.message : undefined });
-      if (error instanceof Error || typeof error === 'string') span.recordException(error);
+      const message = errorText(error);
+      span.setStatus({ code: SpanStatusCode.ERROR, message });
+      if (error instanceof Error) span.recordException(exceptionOf(error));
+      else if (typeof error === 'string') span.recordException(message as string);
     }
     const seconds = (performance.now() - beganAt) / 1000;
     span.end();
@@ -211,4 +215,8 @@ export class Recorder {
     this.#metersByProvider.set(provider, meters);
     return meters;
   }
+}
+
+function exceptionOf(error: Error & { code?: string }): Exception {
+  return { name: error.name, code: error.code, message: errorText(error), stack: stackText(error) };
 }

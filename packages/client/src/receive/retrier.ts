@@ -1,10 +1,10 @@
+import { errorText } from '@rhea-jms/flow';
 import { notHere, rejected } from '../amqp/outcomes';
 import { channels } from '../connection/diagnostics';
 import { doublingDelay } from '../failover/back-off';
 import type { DeadLetterReason } from '../message/dead-letter';
 import { describeDestination } from '../message/destination';
 import { JmsError } from '../message/errors';
-import { errorText } from '../send/dead-letters';
 import type { Breaker } from './breaker';
 import type { Incoming } from './incoming';
 import type { Ledger } from './ledger';

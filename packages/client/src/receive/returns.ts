@@ -1,7 +1,6 @@
-import { returnCouldDrop } from '@rhea-jms/flow';
+import { errorText, returnCouldDrop } from '@rhea-jms/flow';
 import { peekDelivery } from '../codec/decode-message';
 import { JmsError } from '../message/errors';
-import { errorText } from '../send/dead-letters';
 import type { Incoming } from './incoming';
 import type { Ledger } from './ledger';
 import { copyAtCount, type Leaving, wayBack } from './policy';

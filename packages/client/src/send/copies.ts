@@ -1,5 +1,6 @@
 /** Retries and dead letters: copies of a received message, which are confirmed before the original is accepted. */
 
+import { errorText } from '@rhea-jms/flow';
 import { onlyWaited } from '../brokers/broker-marks';
 import type { Route, SourcePlan, SourceRequest } from '../brokers/dialect';
 import { decodeMessage, peekDelivery } from '../codec/decode-message';
@@ -17,7 +18,7 @@ import {
 } from '../message/errors';
 import { long } from '../message/typed';
 import { checkDelay, DEFAULT_PRIORITY } from './compose';
-import { attemptCount, EARLIER_ATTEMPTS, eraseDeadLetter, errorText, writeDeadLetter } from './dead-letters';
+import { attemptCount, EARLIER_ATTEMPTS, eraseDeadLetter, writeDeadLetter } from './dead-letters';
 import { delayedTarget, destinationTarget } from './link-targets';
 import { isObserved, observed } from './observed';
 import { ProducerCore, type SendingSession } from './producer-core';

@@ -21,8 +21,6 @@ export const deadLetterProperties = {
 /** On a retry: how many attempts the message had before it. An annotation, so that a forward does not carry it. */
 export const EARLIER_ATTEMPTS = 'x-opt-rhea-jms-attempts';
 
-const MAX_ERROR_CHARS = 1000;
-
 /** What a message says of being a dead letter. A copy loses a broker's record, so one that is there is the later. */
 export function deadLetterOf(content: Pick<MessageContent, 'annotation' | 'properties'>): DeadLetter | undefined {
   return brokerDeathOf(content) ?? recordedDeath((key) => content.properties[deadLetterProperties[key]]);
@@ -73,25 +71,4 @@ export function eraseDeadLetter({ properties }: MessageParts): void {
 
 export function attemptCount(attempts: number) {
   return int(Math.min(attempts, 2 ** 31 - 1));
-}
-
-/** What a listener threw, as bounded text with no stack. It never throws, whatever the value. */
-export function errorText(error: unknown): string | undefined {
-  if (error === undefined) return undefined;
-  const text = describe(error);
-  const bounded = text.length > MAX_ERROR_CHARS ? `${text.slice(0, MAX_ERROR_CHARS - 1)}…` : text;
-  // The cut may split a character, and half of one cannot be encoded.
-  return Buffer.from(bounded).toString();
-}
-
-function describe(error: unknown): string {
-  try {
-    if (typeof error !== 'object' || error === null) return String(error);
-    // Other members of a thrown object, such as the request of an HTTP error, often hold secrets.
-    const { message, name } = error as Partial<Error>;
-    if (typeof message === 'string' && message !== '') return message;
-    return typeof name === 'string' ? name : 'An object with no message was thrown.';
-  } catch {
-    return 'An object that cannot be read was thrown.';
-  }
 }

@@ -1,3 +1,4 @@
+import { errorText } from '@rhea-jms/flow';
 import { type Destination, describeDestination, type SchemaResult, type StandardSchema } from '../message/destination';
 import { MessageFormatError } from '../message/errors';
 
@@ -17,7 +18,7 @@ export function checkBody(schema: StandardSchema, body: unknown, destination: De
     if (result.issues === undefined) return result;
     const issues = result.issues.slice(0, MAX_ISSUES_SHOWN).map(({ path = [], message }) => {
       const keys = path.map((step) => String(typeof step === 'object' ? step.key : step));
-      return JSON.stringify(`${keys.length > 0 ? `${keys.join('.')}: ` : ''}${message}`.slice(0, 200));
+      return JSON.stringify(`${keys.length > 0 ? `${keys.join('.')}: ` : ''}${errorText(message)}`.slice(0, 200));
     });
     return mismatch(issues.join(', '), result.issues);
   };

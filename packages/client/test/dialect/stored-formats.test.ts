@@ -6,7 +6,7 @@ import { levelMarks, MAX_DELAY_MS, overflowQueue, topLevelOf } from '../../src/b
 import { decodeMessage } from '../../src/codec/decode-message';
 import { encodeMessage } from '../../src/codec/encode-message';
 import { MessageParts } from '../../src/codec/message-parts';
-import { deadLetterOf, deadLetterProperties, earlierAttempts, errorText } from '../../src/send/dead-letters';
+import { deadLetterOf, deadLetterProperties, earlierAttempts } from '../../src/send/dead-letters';
 
 const page = readFileSync(new URL('../../../../docs/reference/stored-formats.md', import.meta.url), 'utf8');
 const seeded = { seed: 1, numRuns: 500 };
@@ -88,20 +88,6 @@ describe('a copy', () => {
     expect(attemptsWith({ ...retry, ...diedIn('rhea-jms.delay.03') })).toBe(2);
     expect(attemptsWith({ ...retry, ...diedIn('orders') })).toBe(0);
     for (const odd of [-1, 1.5, 'two']) expect(attemptsWith({ 'x-opt-rhea-jms-attempts': odd })).toBe(0);
-  });
-
-  test('has only the message of what was thrown', () => {
-    const hostile = new Proxy({}, { get: () => expect.unreachable() });
-    expect([new TypeError('no'), new RangeError(), 'text', null, undefined].map(errorText)).toEqual([
-      'no',
-      'RangeError',
-      'text',
-      'null',
-      undefined,
-    ]);
-    expect(errorText({ password: 'secret' })).not.toContain('secret');
-    expect(errorText(hostile)).toBe('An object that cannot be read was thrown.');
-    expect(errorText('a'.repeat(5000))).toHaveLength(1000);
   });
 
   test('can be made of any bytes, and of a whole message is that message', () => {

@@ -63,6 +63,7 @@ test('an error that is listened for, and an outage that is mended, give none', a
 
 test.each([
   ['line breaks and escapes', new Error('a\n\u001b[2Jb'), '"Error: a\\n\\u001b[2Jb"'],
+  ['a URL', new Error('no', { cause: new Error('https://a:hunter2@bank/?k=hunter2') }), 'no; caused by: https://bank/'],
   ['an object with a secret', { password: 'hunter2' }, 'an object'],
   ['an error that cannot be read', Object.defineProperty(new Error(), 'message', { get: throwing(1) }), 'be shown'],
 ])('a warning is safe to print when a listener throws %s', async (name, thrown, shown) => {
@@ -71,6 +72,32 @@ test.each([
   expect(heard).toHaveLength(1);
   expect(heard[0].message).toContain(shown);
   expect(heard[0].message).not.toContain('hunter2');
+});
+
+test("a dead letter has the causes of its listener's error, and no secret of a URL", async () => {
+  const { connection } = await watch(broker.url);
+  const cause = Object.assign(new Error('no route to https://a:hunter2@bank/pay?k=hunter2'), { code: 'EHOSTUNREACH' });
+  const onMessage = throwing(new TypeError('fetch failed', { cause }));
+  await connection.createListenerPool(queue('pay'), {
+    redelivery: { maxAttempts: 1 },
+    deadLetter: queue('pay.dead'),
+    onMessage,
+  });
+  await (await connection.createSession()).send(queue('pay'), 'a');
+  await connection.start();
+  await expect
+    .poll(() => broker.messages('pay.dead')[0]?.deadLetter.error)
+    .toBe('fetch failed; caused by: no route to https://bank/pay [EHOSTUNREACH]');
+});
+
+test('the health of a connection says why its password function fails, with no secret of a URL', async () => {
+  const proxy = await proxyTo(broker);
+  const answers = ['any'];
+  const password = () => answers.pop() ?? throwing(new Error('https://vault/token?key=hunter2 gave 503'))();
+  const { connection } = await watch(proxy.url, { username: 'app', password });
+  proxy.cut();
+  await expect.poll(() => connection.health().reasons.join()).toContain('https://vault/token gave 503');
+  expect(JSON.stringify([connection.health(), connection.stats()])).not.toContain('hunter2');
 });
 
 test('an event handler that throws or rejects is reported to the exception listener', async () => {
