@@ -31,6 +31,27 @@ describe.each(majors)('Nest $version', ({ jms, common, core, terminus, rxjs, val
     return { app, errors, template: app.get(JmsTemplate), stats: () => app.get(JmsPools).all()[0].stats() };
   }
 
+  test("a body keeps its large integers, and the log has an error's causes and none of its secrets", async () => {
+    const orders = memory.queue();
+    const ids = [];
+    @Injectable()
+    class Billing {
+      @JmsListener(orders, { redelivery })
+      charge({ body, redelivered }) {
+        ids.push(body.id);
+        const cause = new Error('no route to https://bank/pay?key=hunter2');
+        if (!redelivered) throw new Error('postgres://app:hunter2@db is down', { cause });
+      }
+    }
+    const { app, errors, template } = await create({ providers: [Billing] });
+    await app.init();
+    await template.send(orders, { id: 1234567890123456789n });
+    await expect.poll(() => [ids[0], errors.length]).toEqual([1234567890123456789n, 1]);
+    expect(errors[0]).toContain('postgres://db is down; caused by: no route to https://bank/pay');
+    expect(errors[0]).toContain('nestjs.test.ts');
+    expect(errors[0]).not.toContain('hunter2');
+  });
+
   test.each(eachBroker)('runs a pool on $name, where a throw is a failure whatever the filters', async (target) => {
     const orders = target.queue();
     const [cooked, full] = [[], latch()];

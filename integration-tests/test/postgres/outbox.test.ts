@@ -236,6 +236,18 @@ describe.runIf(postgres)('the outbox', () => {
     expect(byGroup(firstArrivals, 4)).toEqual(byGroup(range(400), 4));
   });
 
+  test('sends large integers as they were, and refuses an invalid Date before it writes a row', async () => {
+    const { pool, outbox, write, untilPending } = await newOutbox();
+    const orders = memory.queue();
+    const invalid = inTransaction(pool, (client) => outbox.send(client, orders, { at: new Date(Number.NaN) }));
+    await expect(invalid).rejects.toMatchObject({ code: 'MESSAGE_FORMAT' });
+    const numbers = [1234567890123456789n, 1e20];
+    await write(orders, [numbers]);
+    await untilPending(1);
+    await relayOf(outbox, memory);
+    expect((await next((await startedReader(memory, orders)).consumer)).body).toEqual({ n: numbers });
+  });
+
   test('takes over the lease of a relay that died, and outlasts the loss of the database', async () => {
     const { pool, url, write, untilPending } = await newOutbox();
     const orders = memory.queue();

@@ -1,6 +1,6 @@
 import { Code, WIDE } from './format-codes';
 import { Limited } from './limits';
-import { Unencodable } from './unencodable';
+import { checkWellFormed, TooLarge, Unencodable } from './unencodable';
 
 /** Up to here, copying a string in JavaScript beats the calls into the runtime. */
 const MAX_LOOPED_CHARS = 48;
@@ -10,7 +10,10 @@ export class ByteWriter extends Limited {
   private bytes: Buffer;
   position = 0;
 
-  constructor(capacity: number) {
+  constructor(
+    capacity: number,
+    private readonly maxBytes = Number.POSITIVE_INFINITY,
+  ) {
     super();
     this.bytes = Buffer.allocUnsafe(capacity);
   }
@@ -88,6 +91,7 @@ export class ByteWriter extends Limited {
   text(code: Code, value: string): void {
     if (value.length <= MAX_LOOPED_CHARS && this.ascii(code, value)) return;
     const length = Buffer.byteLength(value);
+    if (length !== value.length) checkWellFormed(value);
     this.sized(code, length);
     const at = this.claim(length);
     this.bytes.write(value, at, length, length === value.length ? 'latin1' : 'utf8');
@@ -133,6 +137,7 @@ export class ByteWriter extends Limited {
   }
 
   private grow(needed: number): void {
+    if (needed > this.maxBytes) throw new TooLarge(this.maxBytes);
     // The slack spares a large value a second move when the size of its container is widened.
     const larger = Buffer.allocUnsafe(Math.max(needed + 64, this.bytes.length * 2));
     this.bytes.copy(larger, 0, 0, this.position);

@@ -62,9 +62,9 @@ export function encodeMessage(body: unknown, headers: OutgoingHeaders): Buffer {
   return joined(encodePayload(body, headers));
 }
 
-/** The same, but a large body of bytes stays where it is. */
-export function encodePayload(body: unknown, headers: OutgoingHeaders): Payload {
-  return new MessageEncoder(headers).encode(body);
+/** The same, but a large body of bytes stays where it is. It gives up early on a message that is far over `maxBytes`. */
+export function encodePayload(body: unknown, headers: OutgoingHeaders, maxBytes = Number.POSITIVE_INFINITY): Payload {
+  return new MessageEncoder(headers).encode(body, maxBytes);
 }
 
 class MessageEncoder {
@@ -73,11 +73,12 @@ class MessageEncoder {
 
   constructor(private readonly headers: OutgoingHeaders) {}
 
-  encode(value: unknown): Payload {
+  encode(value: unknown, maxBytes: number): Payload {
     try {
       const { format, correlationId } = this.headers;
-      const body = format === undefined ? outgoingBody(value) : formattedBody(value, format, this.headers);
-      const writer = new SectionWriter(HEAD_BYTES + (correlationId ? CORRELATION_BYTES : 0) + estimate(body));
+      const body =
+        format === undefined ? outgoingBody(value, maxBytes) : formattedBody(value, format, this.headers, maxBytes);
+      const writer = new SectionWriter(HEAD_BYTES + (correlationId ? CORRELATION_BYTES : 0) + estimate(body), maxBytes);
       const timeToLiveMs = this.timeToLiveMs();
       this.header(writer, timeToLiveMs);
       this.annotations(writer, body);

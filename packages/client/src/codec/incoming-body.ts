@@ -6,11 +6,11 @@ import { charsetOf, formatOf } from './content-type';
 import type { Reading } from './conventions';
 import { Code, WIDE } from './format-codes';
 import { JmsType } from './jms-annotations';
-import { parseJson } from './json';
+import { parseJson } from './json-reader';
 import { CHARACTER_HEAP_BYTES, MAX_DECODED_BYTES } from './limits';
 import { isBinary, SectionReader } from './section-reader';
 import { Section } from './sections';
-import { decodeText } from './text';
+import { decodeText, wasSpoilt } from './text';
 
 /** Gathers a message's body sections, and then decides what kind of body they make. */
 export class IncomingBody {
@@ -47,8 +47,11 @@ export class IncomingBody {
       this.isSplit = !isFirst;
       this.kind = 'bytes';
     } else if (section === Section.Value) {
+      const textAt = reader.position + (code & WIDE ? 4 : 1);
       this.value = reader.valueAfter(code);
       this.kind = kindOfValue(code);
+      if (this.kind === 'text' && wasSpoilt(this.value as string, this.source, textAt, reader.position))
+        reader.fail('the text is not UTF-8');
     } else {
       const items = reader.valueAfter(code) ?? [];
       if (!Array.isArray(items)) reader.fail('an amqp-sequence section is not a list');

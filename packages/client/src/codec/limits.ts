@@ -30,6 +30,19 @@ export const MAX_JSON_ITEMS = 2 ** 22;
 /** How many arrays and objects a JSON body may hold. */
 export const MAX_JSON_CONTAINERS = 2 ** 20;
 
+/** How long an integer in a JSON body may be. The time to read one grows faster than its length. */
+export const MAX_JSON_DIGITS = 1000;
+
+export const LONG_JSON_KEY = `a key is longer than ${MAX_KEY_LENGTH} characters`;
+export const LONG_JSON_NUMBER = `an integer is longer than ${MAX_JSON_DIGITS} characters`;
+
+/** Says which limit a JSON body is past. Reading and writing share it, so that what is sent can be read. */
+export function jsonPastLimit(depth: number, items: number, containers: number): string | undefined {
+  if (depth > MAX_JSON_DEPTH) return `it is nested more than ${MAX_JSON_DEPTH} deep`;
+  if (items > MAX_JSON_ITEMS) return `it has more than ${MAX_JSON_ITEMS} keys and values`;
+  return containers > MAX_JSON_CONTAINERS ? `it has more than ${MAX_JSON_CONTAINERS} arrays and objects` : undefined;
+}
+
 /** How much of the heap one decoded message may take. Under about 2 GiB of heap, this comes before the limits above. */
 export const MAX_DECODED_BYTES = Math.min(Math.floor(getHeapStatistics().heap_size_limit / 2), 2 ** 31 - 1);
 
@@ -37,6 +50,9 @@ export const MAX_DECODED_BYTES = Math.min(Math.floor(getHeapStatistics().heap_si
 export const CHARACTER_HEAP_BYTES = 2;
 
 export const TOO_COSTLY = `it could take more than half of the heap (${Math.round(MAX_DECODED_BYTES / 2 ** 20)} MiB)`;
+
+/** A JavaScript Map has one place for the int 1 and the long 1. */
+export const SAME_NUMBER_TWICE = 'two keys of a map are the same number';
 
 /** Holds one message to the limits. Reading and writing share it, so that what is sent can be read. */
 export abstract class Limited {

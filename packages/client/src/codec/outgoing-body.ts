@@ -8,10 +8,11 @@ import { BYTES_TYPE, charsetOf, formatOf, JSON_TYPE, TEXT_TYPE } from './content
 import { Code } from './format-codes';
 import { type Forwarded, forwardedOf } from './forwarded';
 import { JmsType } from './jms-annotations';
-import { isRecord, stringifyJson } from './json';
+import { isRecord, stringifyJson } from './json-writer';
+import { CHARACTER_HEAP_BYTES, MAX_DECODED_BYTES } from './limits';
 import type { SectionWriter } from './section-writer';
 import { Section } from './sections';
-import { sortOf, Unencodable } from './unencodable';
+import { checkWellFormed, sortOf, Unencodable } from './unencodable';
 
 /** A body, and what the sections before it must say of it. */
 export type OutgoingBody = {
@@ -27,7 +28,7 @@ export type OutgoingBody = {
 );
 
 /** Decides how a body is sent. Failures are thrown as `Unencodable`, or as whatever the body's getters throw. */
-export function outgoingBody(value: unknown): OutgoingBody {
+export function outgoingBody(value: unknown, maxBytes: number): OutgoingBody {
   if (typeof value === 'string') return { form: 'text', value, jmsType: JmsType.Text, contentType: undefined };
   if (value === undefined) throw new Unencodable('it is undefined; send null for a message with no body');
   if (value === null) return { form: 'value', value, jmsType: JmsType.Message, contentType: undefined };
@@ -37,7 +38,7 @@ export function outgoingBody(value: unknown): OutgoingBody {
   if (value instanceof StreamBody)
     return { form: 'stream', value: value.items, jmsType: JmsType.Stream, contentType: undefined };
   if (Array.isArray(value) || isRecord(value))
-    return { form: 'json', value: stringifyJson(value), jmsType: JmsType.Text, contentType: JSON_TYPE };
+    return { form: 'json', value: stringifyJson(value, maxBytes), jmsType: JmsType.Text, contentType: JSON_TYPE };
   // One from another realm, such as a Jest test, is no instance of this realm's class.
   if (isUint8Array(value)) return bytesBody(value);
   if (isMap(value)) return mapBody(value);
@@ -59,6 +60,7 @@ export function formattedBody(
     contentType,
     contentEncoding,
   }: { readonly contentType?: string | undefined; readonly contentEncoding?: string | undefined },
+  maxBytes: number,
 ): OutgoingBody {
   const labels = labelsOfFormat[format];
   const { method, rest } = compressionIn(contentEncoding);
@@ -79,8 +81,11 @@ export function formattedBody(
     throw new Unencodable(`the format '${format}' takes a string or a Uint8Array, not ${sortOf(value)}`);
   if ((charsetOf(contentType, rest) ?? 'utf-8') !== 'utf-8')
     throw new Unencodable('it is sent in UTF-8, which its contentType or contentEncoding denies; send bytes instead');
-  const text = format === 'json' ? stringifyJson(value) : (value as string);
+  // A text may be far longer than the message that it is compressed to.
+  const maxChars = method === undefined ? maxBytes : Math.max(maxBytes, MAX_DECODED_BYTES / CHARACTER_HEAP_BYTES);
+  const text = format === 'json' ? stringifyJson(value, maxChars) : (value as string);
   if (method === undefined) return { ...labels, form: 'utf-8', value: text };
+  checkWellFormed(text);
   return { ...labels, jmsType, form: 'bytes', value: compress(text, method) };
 }
 

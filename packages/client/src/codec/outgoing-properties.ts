@@ -1,6 +1,6 @@
 import { Code } from './format-codes';
 import type { Forwarded } from './forwarded';
-import { isRecord } from './json';
+import { isRecord } from './json-writer';
 import { ABSENT, SectionReader } from './section-reader';
 import type { SectionWriter } from './section-writer';
 import { Section } from './sections';

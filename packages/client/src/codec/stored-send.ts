@@ -11,11 +11,17 @@ import { MessageFormatError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import type { Conventions, Reading } from './conventions';
 import { decodeMessage } from './decode-message';
-import { isRecord } from './json';
+import { parseJson } from './json-reader';
+import { isRecord } from './json-writer';
 import { formattedBody, type OutgoingBody, outgoingBody } from './outgoing-body';
 import { decodeValue, encodeValue } from './value';
 
 const VERSION = 1;
+/** The same form. A release that knows only version 1 would round the numbers in this JSON body, so it must refuse it. */
+const VERSION_WITH_EXACT_NUMBERS = 2;
+
+/** The caller has composed the message, which has checked its size. */
+const UNLIMITED = Number.POSITIVE_INFINITY;
 
 /** Keeps every value's AMQP type, so that it encodes again as it did. */
 const exactly = { typed: true };
@@ -25,13 +31,15 @@ export function encodeStoredSend(call: object, body: unknown, sentAs: BodyFormat
   const value = outgoing.form === 'forwarded' ? outgoing.value.encoded : outgoing.value;
   const { conventions, format } = outgoing.forwarded ?? {};
   const head = JSON.stringify({ form: outgoing.form, call: toJson(call), from: conventions?.name, format });
-  return Buffer.concat([Buffer.of(VERSION), encodeValue(head), encodeValue(value as AmqpValue)]);
+  const isRoundable = outgoing.form === 'json' && JSON.stringify(JSON.parse(outgoing.value)) !== outgoing.value;
+  const version = isRoundable ? VERSION_WITH_EXACT_NUMBERS : VERSION;
+  return Buffer.concat([Buffer.of(version), encodeValue(head), encodeValue(value as AmqpValue)]);
 }
 
 /** Under the format 'json', a number or a date is JSON too, and not an AMQP value. */
 function bodyToStore(body: unknown, sentAs: BodyFormat | undefined): OutgoingBody {
-  const formatted = sentAs === 'json' ? formattedBody(body, sentAs, {}) : undefined;
-  return formatted?.form === 'utf-8' ? { ...formatted, form: 'json' } : outgoingBody(body);
+  const formatted = sentAs === 'json' ? formattedBody(body, sentAs, {}, UNLIMITED) : undefined;
+  return formatted?.form === 'utf-8' ? { ...formatted, form: 'json' } : outgoingBody(body, UNLIMITED);
 }
 
 /** Throws `MessageFormatError` for bytes that `encodeStoredSend` did not make. */
@@ -40,7 +48,8 @@ export function decodeStoredSend(
   conventionsNamed: (name: unknown) => Conventions,
 ): { call: unknown; body: unknown } {
   try {
-    if (stored[0] !== VERSION) throw new Error(`its version is ${stored[0]}, and this release reads ${VERSION}`);
+    if (stored[0] !== VERSION && stored[0] !== VERSION_WITH_EXACT_NUMBERS)
+      throw new Error(`its version is ${stored[0]}, and this release reads up to ${VERSION_WITH_EXACT_NUMBERS}`);
     const bytes = Buffer.from(stored.buffer, stored.byteOffset, stored.byteLength);
     const head = decodeValue(bytes, 1);
     const { form, call, from, format } = JSON.parse(head.value as string);
@@ -57,7 +66,7 @@ export function decodeStoredSend(
 
 function bodyFrom(form: OutgoingBody['form'], value: AmqpValue, reading: Reading): unknown {
   // By way of toJSON, a body that became a JSON string is not taken for a text body.
-  if (form === 'json') return { toJSON: () => JSON.parse(value as string) };
+  if (form === 'json') return { toJSON: () => parseJson(value as string, UNLIMITED) };
   if (form === 'stream') return streamBody(value as AmqpValue[]);
   return form === 'forwarded' ? decodeMessage(value as Buffer, 'auto', reading) : value;
 }
@@ -83,6 +92,8 @@ function toJson(value: unknown): unknown {
 }
 
 function fromJson(json: unknown): unknown {
+  // An earlier release stored half of a surrogate pair, and promised to send it as U+FFFD.
+  if (typeof json === 'string') return json.toWellFormed();
   if (!Array.isArray(json)) return typeof json === 'object' && json !== null ? replaceValues(json, fromJson) : json;
   const [tag, content] = json;
   switch (tag) {

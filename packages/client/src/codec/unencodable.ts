@@ -1,3 +1,4 @@
+import { errorText } from '@rhea-jms/flow';
 import { MessageFormatError } from '../message/errors';
 
 const MAX_SHOWN_STEPS = 8;
@@ -6,6 +7,18 @@ const MAX_SHOWN_KEY_LENGTH = 80;
 /** Why a value cannot be encoded. It learns its path as it unwinds, so that values that encode pay nothing for one. */
 export class Unencodable extends Error {
   readonly path: unknown[] = [];
+}
+
+/** The message has outgrown its limit, so the rest of it is not encoded. */
+export class TooLarge extends Unencodable {
+  constructor(maxBytes: number) {
+    super(`The message has more than ${maxBytes} bytes, which is maxMessageBytes.`);
+  }
+}
+
+/** UTF-8 would carry half of a surrogate pair as U+FFFD. */
+export function checkWellFormed(text: string): void {
+  if (!text.isWellFormed()) throw new Unencodable('the text holds half of a surrogate pair; call its toWellFormed()');
 }
 
 /** Records that `error` came from under the index or key `step`. A getter or `toJSON` can throw anything. */
@@ -17,6 +30,7 @@ export function under(step: unknown, error: unknown): Unencodable {
 
 /** The error that the application sees, with the path from `root`. */
 export function formatError(root: string, error: unknown): MessageFormatError {
+  if (error instanceof TooLarge) return new MessageFormatError(error.message, { code: 'MESSAGE_TOO_LARGE' });
   const { path, message, cause } = asUnencodable(error);
   const steps = path.slice(0, MAX_SHOWN_STEPS).map(showStep).join('');
   const rest = path.length > MAX_SHOWN_STEPS ? '…' : '';
@@ -33,7 +47,7 @@ export function sortOf(value: unknown): string {
 
 function asUnencodable(error: unknown): Unencodable {
   if (error instanceof Unencodable) return error;
-  return new Unencodable(error instanceof Error ? error.message : `${sortOf(error)} was thrown`, { cause: error });
+  return new Unencodable(error instanceof Error ? errorText(error) : `${sortOf(error)} was thrown`, { cause: error });
 }
 
 function showStep(step: unknown): string {

@@ -1,7 +1,7 @@
 import { type AmqpTypeName, type AmqpValue, Described, type Descriptor, Typed } from '../message/typed';
 import { ByteReader } from './byte-reader';
 import { Code, typeOfCode } from './format-codes';
-import { MAX_ZERO_WIDTH_ITEMS } from './limits';
+import { MAX_ZERO_WIDTH_ITEMS, SAME_NUMBER_TWICE } from './limits';
 
 /** How 64-bit integers are read: as a number where that is exact, or always as a bigint. */
 export type Longs = 'auto' | 'bigint';
@@ -213,11 +213,14 @@ export class ValueReader extends ByteReader {
   private map(code: number): Map<AmqpValue, AmqpValue> {
     const outerEnd = this.open(code);
     const entries = new Map<AmqpValue, AmqpValue>();
+    let isAmbiguous = false;
     for (let left = this.count(code); left > 0; left -= 2) {
       const key = this.value();
       this.checkKey(key);
+      isAmbiguous ||= (typeof key === 'number' || typeof key === 'bigint') && entries.has(key);
       entries.set(key, this.value());
     }
+    if (isAmbiguous) this.fail(SAME_NUMBER_TWICE);
     this.close(outerEnd);
     return entries;
   }

@@ -2,7 +2,8 @@ import { isDate, isMap, isUint8Array } from 'node:util/types';
 import { type AmqpArray, type AmqpTypeName, Described, type Descriptor, Typed } from '../message/typed';
 import { ByteWriter } from './byte-writer';
 import { Code, codesOfType } from './format-codes';
-import { sortOf, under } from './unencodable';
+import { SAME_NUMBER_TWICE } from './limits';
+import { checkWellFormed, sortOf, under } from './unencodable';
 
 /** Writes AMQP values, each in its shortest encoding. Failures are thrown as `Unencodable`. */
 export class ValueWriter extends ByteWriter {
@@ -132,9 +133,16 @@ export class ValueWriter extends ByteWriter {
 
   private entries(entries: ReadonlyMap<unknown, unknown>): number {
     this.enter(entries.size * 2);
+    let numbers: Set<string> | undefined;
     for (const [key, value] of entries) {
       try {
-        this.checkKey(key instanceof Typed ? key.value : key);
+        const bare = key instanceof Typed ? key.value : key;
+        this.checkKey(bare);
+        if (typeof bare === 'number' || typeof bare === 'bigint') {
+          numbers ??= new Set();
+          if (numbers.has(String(bare))) this.fail(SAME_NUMBER_TWICE);
+          numbers.add(String(bare));
+        }
         this.value(key);
         this.value(value);
       } catch (error) {
@@ -198,6 +206,7 @@ export class ValueWriter extends ByteWriter {
 
   private variablePayload(type: AmqpTypeName, value: unknown): void {
     if ((type === 'string' || type === 'symbol') && typeof value === 'string') {
+      checkWellFormed(value);
       this.raw(Buffer.from(value));
     } else if (type === 'binary' && isUint8Array(value)) {
       this.raw(value);

@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import type { Dialect, Route } from '../brokers/dialect';
-import { encodePayload } from '../codec/encode-message';
+import { encodePayload, type OutgoingHeaders } from '../codec/encode-message';
 import { joined, type Payload } from '../codec/payload';
 import type { Runtime } from '../connection/runtime';
 import type { PropertyInput } from '../message/body';
@@ -84,7 +84,8 @@ export function compose(
   const replyRoute = options.replyTo && dialect.routeTo(options.replyTo);
   const priority = priorityOf(options, defaults);
   checkPriority(dialect, priority);
-  const composed = encodePayload(body, {
+  const { maxMessageBytes } = runtime.settings;
+  const headers: OutgoingHeaders = {
     durable: options.persistent ?? defaults.persistent ?? true,
     // Always stated, since a RabbitMQ priority queue takes an absent one for 0.
     priority,
@@ -106,11 +107,11 @@ export function compose(
     format: result.destination.format,
     properties: withDuplicateId(runtime, body, options, messageId),
     annotations: annotationsOf(dialect, route, options),
-  });
+  };
+  const composed = encodePayload(body, headers, maxMessageBytes);
   const fault = dialect.conventions.faultInFields?.(options);
   if (fault !== undefined) throw new MessageFormatError(fault);
   const bytes = kept?.applyTo(joined(composed)) ?? composed;
-  const { maxMessageBytes } = runtime.settings;
   if (bytes.length <= maxMessageBytes) return bytes;
   throw new MessageFormatError(`The message has ${bytes.length} bytes, and maxMessageBytes is ${maxMessageBytes}.`, {
     code: 'MESSAGE_TOO_LARGE',

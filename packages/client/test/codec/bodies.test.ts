@@ -100,7 +100,7 @@ describe('a body that is sent', () => {
     [new Set([1]), 'an instance of Set cannot be sent'],
     [new Error('x'), 'an instance of Error cannot be sent'],
     [() => 1, 'no type for a function'],
-    [{ order: { id: 1n } }, 'body.order.id: JSON has no bigint'],
+    [{ order: { at: new Date('never') } }, 'body.order.at: the Date is invalid'],
     [{ totals: [1, Number.NaN] }, 'body.totals[1]: JSON has no NaN'],
     [{ 'a b': new Map() }, 'body["a b"]: JSON cannot hold an instance of Map'],
     [{ file: Buffer.of(1) }, 'body.file: JSON cannot hold an instance of Buffer'],

@@ -19,6 +19,10 @@ describe('in a 256 MB heap', { timeout: 240_000 }, () => {
     expect(ordinaryBytes).toBeGreaterThan(9_000_000);
   });
 
+  test('records that share one large string are refused as too large', async ({ signal }) => {
+    expect(await inSmallHeap('shared-strings', null, signal)).toEqual(Array(3).fill('MESSAGE_TOO_LARGE'));
+  });
+
   test.for([
     [200, 'reconnects'],
     [2000, 'consumers'],

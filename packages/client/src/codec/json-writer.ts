@@ -1,0 +1,157 @@
+import { isDate, isUint8Array } from 'node:util/types';
+import { Described, Typed } from '../message/typed';
+import {
+  jsonPastLimit,
+  LONG_JSON_KEY,
+  LONG_JSON_NUMBER,
+  MAX_JSON_DEPTH,
+  MAX_JSON_DIGITS,
+  MAX_KEY_LENGTH,
+} from './limits';
+import { sortOf, TooLarge, Unencodable, under } from './unencodable';
+
+/** Whether `JSON.stringify` shows what an object holds, as it does not for a Map, Set, Error or Promise. */
+export function isRecord(value: object): boolean {
+  if (Object.getPrototypeOf(value) === Object.prototype) return true;
+  if (value instanceof Typed || value instanceof Described) return false;
+  return Object.prototype.toString.call(value) === '[object Object]';
+}
+
+/** The JSON text of a body. Failures are thrown as `Unencodable`, or as whatever `toJSON` throws. */
+export function stringifyJson(body: unknown, maxBytes: number): string {
+  const text = new JsonWriter(maxBytes).value(body, '', 0) ?? JSON.stringify(body);
+  if (text !== NOTHING) return text;
+  throw new Unencodable(typeof body === 'object' ? 'its toJSON returned nothing' : `JSON cannot hold ${sortOf(body)}`);
+}
+
+/** The text of a member that is left out. */
+const NOTHING = '';
+
+/** A long string is measured in pieces, since its text may not fit the heap. */
+const PIECE_CHARS = 2 ** 16;
+
+/** A value's text, or undefined if `JSON.stringify` gets it right, which is several times faster. */
+type OwnText = string | undefined;
+
+type Key = string | number;
+
+/** Refuses what `JSON.stringify` would silently change, and writes what it cannot. */
+class JsonWriter {
+  private items = 0;
+  private containers = 0;
+  /** The text has at least so many. */
+  private bytes = 0;
+
+  constructor(private readonly maxBytes: number) {}
+
+  value(value: unknown, key: Key, depth: number): OwnText {
+    const mayConvert = typeof value === 'object' ? value !== null : typeof value === 'bigint';
+    if (!mayConvert || !hasToJson(value) || isUint8Array(value)) return this.converted(value, depth);
+    if (isDate(value)) {
+      if (Number.isNaN(value.getTime())) throw new Unencodable('the Date is invalid');
+      if (value.toJSON === Date.prototype.toJSON) return undefined;
+    }
+    const converted = value.toJSON(String(key));
+    // `JSON.stringify` converts a value once, so it must not be given a result that it would convert again.
+    if (typeof converted === 'object' && converted !== null && hasToJson(converted))
+      return this.object(converted, depth + 1, []);
+    return this.converted(converted, depth) ?? JSON.stringify(converted);
+  }
+
+  private converted(value: unknown, depth: number): OwnText {
+    if (typeof value === 'string') return this.string(value);
+    if (typeof value === 'number') return numberText(value);
+    if (typeof value === 'object') return value === null ? undefined : this.object(value, depth + 1, undefined);
+    if (typeof value === 'boolean') return undefined;
+    if (typeof value === 'symbol') throw new Unencodable('JSON has no symbol');
+    if (typeof value !== 'bigint') return NOTHING;
+    const digits = String(value);
+    if (digits.length > MAX_JSON_DIGITS) throw new Unencodable(LONG_JSON_NUMBER);
+    this.count(digits.length);
+    return digits;
+  }
+
+  /** `texts` has the own text of each child that needs one. */
+  private object(value: object, depth: number, texts: OwnText[] | undefined): OwnText {
+    const isArray = Array.isArray(value);
+    if (!isArray && !isRecord(value)) throw new Unencodable(`JSON cannot hold ${sortOf(value)}; convert it first`);
+    const keys = isArray ? undefined : Object.keys(value);
+    const { length } = keys ?? (value as unknown[]);
+    this.enter(depth, length, keys);
+    let key: Key = 0;
+    try {
+      for (let index = 0; index < length; index++) {
+        key = keys === undefined ? index : (keys[index] as string);
+        const child: unknown = value[key as never];
+        // `JSON.stringify` leaves such a member out by itself.
+        if (child === undefined && !isArray) continue;
+        const text = this.value(child, key, depth);
+        if (text === undefined) continue;
+        if (text === NOTHING && isArray) throw new Unencodable(`a JSON array cannot hold ${sortOf(child)}; use null`);
+        texts ??= [];
+        texts[index] = text;
+      }
+    } catch (error) {
+      throw under(key, error);
+    }
+    return texts && joined(value, keys, texts);
+  }
+
+  private enter(depth: number, length: number, keys: string[] | undefined): void {
+    this.items += keys === undefined ? length : length * 2;
+    const reason = jsonPastLimit(depth, this.items, ++this.containers);
+    if (reason !== undefined) throw new Unencodable(depth > MAX_JSON_DEPTH ? `${reason}, or contains itself` : reason);
+    if (keys === undefined) return;
+    for (const key of keys) {
+      if (isLongKey(key)) throw new Unencodable(LONG_JSON_KEY);
+      this.string(key);
+    }
+  }
+
+  /** An escape makes up to six bytes of a character. Looking for them is worth its time only near the limit. */
+  private string(text: string): undefined {
+    const isNearLimit = (this.bytes + text.length) * 6 > this.maxBytes;
+    return this.count(isNearLimit ? writtenBytes(text) : text.length);
+  }
+
+  /** Records can share one string, so a body that takes little memory can have a text that exhausts the heap. */
+  private count(bytes: number): undefined {
+    this.bytes += bytes;
+    if (this.bytes > this.maxBytes) throw new TooLarge(this.maxBytes);
+  }
+}
+
+function hasToJson(value: unknown): value is { toJSON(key: string): unknown } {
+  return typeof (value as { toJSON?: unknown }).toJSON === 'function';
+}
+
+function numberText(value: number): OwnText {
+  if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return Object.is(value, -0) ? '-0' : undefined;
+  if (!Number.isFinite(value)) throw new Unencodable(`JSON has no ${value}`);
+  // As bare digits it would be read as a bigint.
+  return value.toExponential();
+}
+
+/** The limit is on the key as it is written, where an escape makes up to six characters of one. */
+function isLongKey(key: string): boolean {
+  return key.length * 6 > MAX_KEY_LENGTH && JSON.stringify(key).length - 2 > MAX_KEY_LENGTH;
+}
+
+function writtenBytes(text: string): number {
+  let bytes = Buffer.byteLength(text);
+  for (let at = 0; at < text.length; at += PIECE_CHARS) {
+    const piece = text.slice(at, at + PIECE_CHARS).toWellFormed();
+    bytes += JSON.stringify(piece).length - piece.length - 2;
+  }
+  return bytes;
+}
+
+function joined(parent: object, keys: string[] | undefined, texts: OwnText[]): string {
+  if (keys === undefined)
+    return `[${Array.from(parent as unknown[], (item, at) => texts[at] ?? JSON.stringify(item))}]`;
+  const members = keys.flatMap((key, at) => {
+    const text: OwnText = texts[at] ?? JSON.stringify(parent[key as never]);
+    return text ? `${JSON.stringify(key)}:${text}` : [];
+  });
+  return `{${members}}`;
+}
