@@ -1,4 +1,5 @@
 import type { Duplex } from 'node:stream';
+import { errorText } from '@rhea-jms/flow';
 import { decodeValue, encodeValue } from '../codec/value';
 import { ConfigurationError, ConnectionError, SecurityError } from '../message/errors';
 import { type AmqpValue, described, symbol } from '../message/typed';
@@ -33,13 +34,13 @@ export async function passwordOf({ password }: Endpoint): Promise<string | undef
   try {
     given = await password();
   } catch (cause) {
-    throw new ConnectionError('The password function failed.', { cause });
+    throw new ConnectionError(`The password function failed: ${errorText(cause)}`, { cause });
   }
   if (typeof given !== 'string') throw new ConfigurationError('The password function must give a string.');
   return given;
 }
 
-/** The broker refused SCRAM and offers PLAIN too, which it may check against another list of users. */
+/** The broker refused SCRAM, and PLAIN may be tried, which it may check against another list of users. */
 export class ScramRefused extends SecurityError {}
 
 /** Runs SASL and exchanges AMQP headers. It is done here because rhea would write the password to its debug log. */
@@ -69,10 +70,14 @@ async function runSasl(socket: Duplex, endpoint: Endpoint, credentials: Credenti
   if (code === SASL_OK) return exchange.confirm?.(bytesOf(additionalData));
   if (code === SASL_TEMPORARY_FAILURE)
     throw new ConnectionError(`The broker at ${address} cannot check logins for now.`);
-  const Refusal = exchange instanceof Scram && others.includes('PLAIN') ? ScramRefused : SecurityError;
-  throw new Refusal(`The broker at ${address} refused the login (SASL ${mechanism}). ${adviceFor(mechanism)}`, {
-    condition: LOGIN_REFUSED,
-  });
+  const refusal = `The broker at ${address} refused the login (SASL ${mechanism}). ${adviceFor(mechanism)}`;
+  const details = { condition: LOGIN_REFUSED };
+  if (!(exchange instanceof Scram && others.includes('PLAIN'))) throw new SecurityError(refusal, details);
+  if (endpoint.secure || credentials.allowed?.includes('PLAIN')) throw new ScramRefused(refusal, details);
+  // Anyone on the path could refuse SCRAM, to be sent the password itself.
+  const wayOut =
+    'If it knows this user only by PLAIN, which sends the password as it is, use TLS or add ?amqp.saslMechanisms=PLAIN to the url.';
+  throw new SecurityError(`${refusal} ${wayOut}`, details);
 }
 
 function adviceFor(mechanism: SaslMechanism): string {

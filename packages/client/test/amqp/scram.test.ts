@@ -61,10 +61,29 @@ describe('on the wire', () => {
     expect(tried(peer)).toEqual(['SCRAM-SHA-256']);
   });
 
-  test('the strongest mechanism is tried first, and PLAIN after its refusal', async () => {
+  test('the strongest mechanism is tried, and without TLS its refusal does not give the password away', async () => {
     const peer = await refusingScram(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512']);
+    const error = await failure(watch(peer.url, login));
+    expect(error).toMatchObject({
+      name: 'SecurityError',
+      message: expect.stringContaining('amqp.saslMechanisms=PLAIN'),
+    });
+    expect(tried(peer)).toEqual(['SCRAM-SHA-512']);
+  });
+
+  test.each([
+    ['PLAIN', ['PLAIN']],
+    ['SCRAM-SHA-256,PLAIN', ['SCRAM-SHA-256', 'PLAIN']],
+  ])('a URL that allows %s logs in by PLAIN', async (allowed, expected) => {
+    const peer = await refusingScram(['PLAIN', 'SCRAM-SHA-256', 'SCRAM-SHA-512']);
+    await watch(`${peer.url}?amqp.saslMechanisms=${allowed}`, login);
+    expect(tried(peer)).toEqual(expected);
+  });
+
+  test('a broker that offers no SCRAM, as RabbitMQ and Artemis do by default, gets PLAIN', async () => {
+    const peer = await refusingScram(['ANONYMOUS', 'PLAIN']);
     await watch(peer.url, login);
-    expect(tried(peer)).toEqual(['SCRAM-SHA-512', 'PLAIN']);
+    expect(tried(peer)).toEqual(['PLAIN']);
   });
 
   test('a URL that allows only SCRAM never sends the password', async () => {
