@@ -28,6 +28,7 @@ function workerOf(gate, last, pauseMs = 5) {
 }
 
 const styles = [
+  ['autoaccept', { maxUnsettled: 10 }, {}, (_gate, receiver, handle) => receiver.on('message', handle)],
   ['consume', {}, {}, (gate, receiver, handle) => gate.consume(receiver, handle, { concurrency: 10 })],
   [
     'maxUnsettled',
@@ -70,6 +71,25 @@ describe.each(sites)('$name', (site) => {
     expect(failures.length).toBeLessThan(40);
     expect(await gate.shutdown()).toMatchObject({ abandoned: 0 });
     await expect.poll(queue.depth).toBe(5);
+  });
+
+  test("a message that keeps failing outlasts the broker's delivery limit", async () => {
+    const queue = await site.queue(1);
+    const gate = createGate();
+    const got = inbox(() => {
+      throw new Error('the database is down');
+    });
+    const connection = await connect(rhea, site);
+    gate.consume(gate.openReceiver(connection, { source: queue.address }), got, { onError() {} });
+    for (const attempts of range(25, 1)) {
+      await gate.start();
+      await expect.poll(() => got.bodies.length, { interval: 1 }).toBeGreaterThanOrEqual(attempts);
+      // A stop ends the message's wait.
+      await gate.stop();
+    }
+    expect(await gate.shutdown()).toMatchObject({ abandoned: 0 });
+    await close(connection);
+    await expect.poll(queue.depth).toBe(1);
   });
 
   test('a shutdown at message 10 of 300 presettled ones loses none', async () => {

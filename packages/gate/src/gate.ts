@@ -66,7 +66,7 @@ export interface Gate {
   adopt(parent: object, options?: AdoptOptions): () => void;
   /**
    * Gates the receiver, if it is not, and calls `handler` for each message. The message is accepted when the handler
-   * resolves. If it throws, the message goes back as failed, after a wait that grows with each failure.
+   * resolves. If it throws, the message is handed over again, after a wait that grows with each failure.
    */
   consume<Receiver extends AnyReceiver, Context = ContextOf<Receiver>>(
     receiver: Receiver,
@@ -209,7 +209,9 @@ export function createGate(options: GateOptions = {}): Gate {
     // If the link is withdrawn, nobody is left to hear this fail.
     created?.catch(() => {});
     if (link) admitNew(link);
-    return created;
+    const receiver = await created;
+    if (link) ownMember(link)?.include(receiver as object);
+    return receiver;
   }
 
   return {
@@ -220,7 +222,7 @@ export function createGate(options: GateOptions = {}): Gate {
     createReceiver: createReceiver as Gate['createReceiver'],
     wrap(receiver) {
       checkArguments('gate.wrap()', arguments, 1);
-      admit(requireLink('wrap', receiver));
+      admit(requireLink('wrap', receiver)).include(receiver);
       return receiver;
     },
     adopt(parent, adoptOptions = {}) {

@@ -1,8 +1,10 @@
+import type { EventEmitter } from 'node:events';
 import { BufferedDriver } from '@rhea-jms/flow';
 import { Appetite } from './appetite';
-import { type Arrival, type Consumption, HandlerRunner } from './consumer';
+import { type Consumption, HandlerRunner } from './consumer';
 import { GateError } from './error';
 import { GatedSource } from './gated-source';
+import { type Arrival, Handlers } from './handlers';
 import type { Membership } from './membership';
 import { OwnDrain } from './own-drain';
 import { retryFailed } from './retry-failed';
@@ -10,11 +12,22 @@ import { type LinkEvents, LinkTap } from './rhea-internals';
 import type { Delivery, Link, MessageContext } from './rhea-shapes';
 import { type WarningCode, warn } from './warnings';
 
+// These messages are unsettled, and a session stalls at 2048 of those.
+const MOST_UNFINISHED = 1000;
+
 /** Joins one of the application's receivers to a credit driver. */
 export class GatedReceiver implements LinkEvents {
   readonly gate: Membership;
   readonly driver: BufferedDriver<Arrival>;
   readonly source: GatedSource;
+  readonly handlers = new Handlers({
+    accept: (arrival, atOnce) => this.#accept(arrival, atOnce),
+    retry: (arrival) => retryFailed(arrival, this),
+    changed: () => {
+      this.wake();
+      this.gate.progressed();
+    },
+  });
   consumer: HandlerRunner | undefined;
   arrivals = 0;
   readonly #link: Link;
@@ -73,14 +86,14 @@ export class GatedReceiver implements LinkEvents {
 
   /** What counts toward `maxUnsettled`. Failed messages do not, or they would keep healthy ones waiting. */
   get inHand(): number {
-    return Math.max(0, this.#unsettled.size - (this.consumer?.waiting ?? 0));
+    return Math.max(0, this.#unsettled.size - this.handlers.waiting);
   }
 
   /** What a shutdown waits for. */
   get unfinished(): number {
-    const { consumer, driver } = this;
+    const { handlers, driver } = this;
     const last = this.#handsOverLast ? driver.machine.buffered : 0;
-    return last + this.#unsettled.size + (consumer ? consumer.running.size + consumer.waiting : 0);
+    return last + this.#unsettled.size + handlers.running.size + handlers.waiting;
   }
 
   warn(code: WarningCode, message: string, cause?: unknown): void {
@@ -112,13 +125,15 @@ export class GatedReceiver implements LinkEvents {
     await this.driver.quiet().finally(() => this.#waits.delete(wait));
   }
 
+  /** Has the gate see what the handlers of a rhea-promise receiver return. */
+  include(receiver: object): void {
+    if (receiver !== this.#link) this.#tap.autoAccept?.include(receiver as EventEmitter);
+  }
+
   consume(consumption: Consumption): void {
     this.#tap.stopAutomation();
-    this.consumer = new HandlerRunner(consumption, {
+    this.consumer = new HandlerRunner(consumption, this.handlers, {
       emit: ({ context }) => this.#tap.emit('message', context),
-      accept: (arrival) => this.#accept(arrival),
-      retry: (arrival) => retryFailed(arrival, this),
-      changed: () => this.wake(),
       done: () => {
         this.driver.done();
         this.wake();
@@ -131,7 +146,7 @@ export class GatedReceiver implements LinkEvents {
   /** In a shutdown, lets through the messages that cannot go back. */
   handOverLast(): void {
     const { source } = this;
-    this.consumer?.retryNow();
+    this.handlers.retryNow();
     this.#handsOverLast ||= source.rules.ownsBacklog || this.driver.unseen().some((it) => source.mustHandOver(it));
     this.align();
   }
@@ -224,7 +239,7 @@ export class GatedReceiver implements LinkEvents {
     if (gate.shutdown) gate.shutdown.returned += unseen.length - onlyCopies.length;
     driver.lost();
     driver.requeue(onlyCopies);
-    this.consumer?.retryNow();
+    this.handlers.retryNow();
     if (closing && driver.held && !gate.shutdown && driver.machine.buffered > 0) {
       const advice = 'Call gate.shutdown() before closing, which hands them over';
       const count = `${driver.machine.buffered} messages that the broker will not send again`;
@@ -315,7 +330,7 @@ export class GatedReceiver implements LinkEvents {
     this.#handingOver = true;
     try {
       // With credit still open, a failed message would come straight back.
-      if (!this.#flowing && !driver.machine.waiting) this.consumer?.retryNow();
+      if (!this.#flowing && !driver.machine.waiting) this.handlers.retryNow();
       for (next = this.#nextWanted(); next && gate.unsettledLimit.admits(this); next = this.#nextWanted()) {
         this.#deliver(next);
       }
@@ -333,9 +348,10 @@ export class GatedReceiver implements LinkEvents {
   }
 
   #nextWanted(): Arrival | undefined {
-    const { source, consumer } = this;
+    const { source, consumer, handlers } = this;
     const next = this.driver.peek();
     if (!next || !(consumer ? consumer.hasRoom : this.#appetite.total > 0)) return undefined;
+    if (handlers.waiting + (consumer ? 0 : handlers.running.size) >= MOST_UNFINISHED) return undefined;
     if (this.gate.shutdown) return source.mustHandOver(next) ? next : undefined;
     // After its own close(), the application could not settle a message, and another consumer is about to get it.
     return !this.#tap.closing || source.isOnlyCopy(next) ? next : undefined;
@@ -353,10 +369,17 @@ export class GatedReceiver implements LinkEvents {
       return;
     }
     this.#appetite.tookOne();
-    // A rhea handler has no end that we could wait for, so for credit, being handed over is being done.
+    // In rhea, being handed over is being done, as far as credit goes.
     driver.doneAndDemand(...this.#wanted());
-    this.#tap.emit('message', arrival.context);
-    this.#awaitOutcome(delivery);
+    const { autoAccept } = this.#tap;
+    if (autoAccept) {
+      const failed = (error: unknown) =>
+        this.warn('HANDLER_FAILED', `A message handler of ${this.label} failed`, error);
+      this.handlers.acceptAfter(autoAccept.dispatch(arrival.context), arrival, failed);
+    } else {
+      this.#tap.emit('message', arrival.context);
+      this.#awaitOutcome(delivery);
+    }
   }
 
   #handedOver(delivery: Delivery, offset: number | undefined): void {
@@ -368,9 +391,10 @@ export class GatedReceiver implements LinkEvents {
     if (!delivery.settled && delivery.state === undefined) this.gate.undecided.add(delivery);
   }
 
-  #accept(arrival: Arrival): void {
+  #accept(arrival: Arrival, atOnce: boolean): void {
     const { delivery } = arrival.context;
-    if (this.source.canSettle(arrival)) delivery.accept();
+    // A handler may close its receiver, and rhea writes an outcome of the same tick before that.
+    if (atOnce ? arrival.attachment === this.source.attachment : this.source.canSettle(arrival)) delivery.accept();
     else this.decided(delivery);
   }
 

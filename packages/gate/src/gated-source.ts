@@ -1,5 +1,5 @@
 import { type BrokerTraits, type BufferedDriver, familyOf, returnCouldDrop, traitsOf } from '@rhea-jms/flow';
-import type { Arrival } from './consumer';
+import type { Arrival } from './handlers';
 import type { GateSettings } from './options';
 import type { LinkTap } from './rhea-internals';
 import {

@@ -28,9 +28,9 @@ export class Membership {
     return this.sum(({ unsettled }) => unsettled);
   }
 
-  /** Handlers of `consume()` that have not ended. */
+  /** Handlers whose promises have not settled. */
   get running(): number {
-    return this.sum(({ consumer }) => consumer?.running.size ?? 0);
+    return this.sum(({ handlers }) => handlers.running.size);
   }
 
   sum(count: (member: GatedReceiver) => number): number {

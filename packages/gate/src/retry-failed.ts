@@ -1,24 +1,24 @@
-import type { Arrival } from './consumer';
 import type { GatedReceiver } from './gated-receiver';
+import type { Arrival } from './handlers';
 
-/** Gets a failed message its next attempt: from the broker where that will send it again, and otherwise here. */
+/**
+ * Gets a failed message its next attempt here. A broker counts each failure that it is told of, and at its limit it
+ * deletes a message that has no dead-letter route. So the message goes back only as an unseen one would, with a stop.
+ */
 export function retryFailed(arrival: Arrival, receiver: GatedReceiver): void {
   const { source } = receiver;
   const { shutdown } = receiver.gate;
-  const { delivery } = arrival.context;
   const isOnlyCopy = source.isOnlyCopy(arrival);
-  const canSettle = source.canSettle(arrival);
-  // A subscription that is about to end sends nothing again, and a stream never does.
-  const linkRedelivers = !delivery.remote_settled && source.rules.kind !== 'stream' && !(shutdown && isOnlyCopy);
-  const comesAgain = canSettle ? linkRedelivers : !isOnlyCopy;
-  const hadLastChance = shutdown?.handedOver.delete(delivery) && isOnlyCopy;
-  if (!comesAgain && !hadLastChance) {
+  const wasLastChance = shutdown?.handedOver.delete(arrival.context.delivery);
+  if (!isOnlyCopy && !source.canSettle(arrival)) {
+    // It has gone back with its link.
+    if (shutdown) shutdown.returned++;
+  } else if (!shutdown || source.rules.kind === 'stream' || (source.mustHandOver(arrival) && !wasLastChance)) {
     receiver.requeue(arrival);
-    return;
+  } else {
+    source.release(arrival);
+    shutdown[isOnlyCopy ? 'abandoned' : 'returned']++;
+    const reason = 'its handler failed during the shutdown, and the broker will not send it again';
+    if (isOnlyCopy) receiver.warn('MESSAGES_GIVEN_UP', `A message of ${receiver.label} was given up: ${reason}`);
   }
-  if (canSettle) delivery.modified({ delivery_failed: true });
-  if (shutdown) shutdown[comesAgain ? 'returned' : 'abandoned']++;
-  if (comesAgain) return;
-  const reason = 'its handler failed during the shutdown, and the broker will not send it again';
-  receiver.warn('MESSAGES_GIVEN_UP', `A message of ${receiver.label} was given up: ${reason}`);
 }

@@ -20,14 +20,11 @@ export interface Delivery {
   settled: boolean;
   accept(): void;
   release(): void;
-  modified(fields: { delivery_failed: boolean }): void;
 }
 
 export interface MessageContext {
   readonly delivery: Delivery;
   readonly message: {
-    readonly message_id?: unknown;
-    readonly body?: unknown;
     readonly delivery_count?: number;
     readonly message_annotations?: Record<string, unknown>;
   };
@@ -70,7 +67,7 @@ export interface Link {
   flow(credit: number): void;
   add_credit(credit: number): void;
   drain_credit(): void;
-  get_option(name: string): unknown;
+  get_option(name: string, fallback?: unknown): unknown;
   set_source(source: Terminus): void;
   set_target(target: object): void;
   attach(): void;
@@ -113,6 +110,7 @@ export interface Session {
 
 export interface Connection {
   readonly state: EndpointState;
+  readonly container?: object;
   readonly is_server?: boolean;
   readonly local_channel_map: Record<number, Session>;
   readonly properties?: Record<string, unknown>;

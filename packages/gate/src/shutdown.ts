@@ -77,7 +77,7 @@ export async function shutDown(gate: Membership, timeoutMs: number): Promise<Shu
     await Promise.all([...gate.members].map((member) => empty(member, tally, deadline)));
     await deadline.until(isDone);
     for (const member of gate.members) {
-      member.consumer?.retryNow();
+      member.handlers.retryNow();
       returnRest(member, tally);
       member.endLastHandOver();
       tally[isStream(member.source) ? 'returned' : 'abandoned'] += member.driver.machine.buffered;

@@ -1,7 +1,7 @@
 import { once } from 'node:events';
 import { createGate } from 'rhea-jms/gate';
 import { describe, expect, test } from 'vitest';
-import { delayAfter, FailureHistory } from '../src/failure-history';
+import { delayAfter } from '../src/handlers';
 import { connect, connectPromised, heldHandler, inbox, promiseRheas, range, rheas } from './libraries';
 import { deliver, RABBITMQ, startPeer } from './peer';
 import { startQueuePeer } from './queue-peer';
@@ -64,36 +64,57 @@ test("the handler's own outcome stands, whether it resolves or throws", async ()
   expect(peer.outcomes()).toEqual(range(2).map((id) => [id, 'rejected']));
 });
 
-test('a message that fails lets healthy ones pass, and then goes back as failed', async () => {
+test('a message that fails lets healthy ones pass, and is tried again here until it succeeds', async () => {
   const errors = [];
   const onError = (error, { message }) => errors.push([error.message, message.body]);
-  const handler = async ({ message }) => message.body === 0 && fail();
-  const { peer } = await consuming(handler, { onError }, { gateOptions: { maxUnsettled: 1 } });
+  const got = inbox(() => got.bodies.length === 1 && fail());
+  const { peer } = await consuming(got, { onError }, { gateOptions: { maxUnsettled: 1 } });
   peer.publish(range(2));
   await expect.poll(peer.outcomes).toEqual([
     [1, 'accepted'],
-    [0, 'modified'],
+    [0, 'accepted'],
   ]);
-  expect(peer.received.ofType('disposition').at(-1).state).toMatchObject({ deliveryFailed: true });
-  expect(errors).toEqual([['the database is down', 0]]);
+  expect([got.bodies, errors]).toEqual([[0, 1, 0], [['the database is down', 0]]]);
 });
 
-test('a stop gives failed messages back at once, after the credit is gone', async () => {
+test('a message that keeps failing is never reported to the broker as failed', async () => {
+  const got = inbox(fail);
+  const { peer, gate } = await consuming(got, { onError() {} }, { gateOptions: { prefetchedOnStop: 'keep' } });
+  peer.publish(['poison']);
+  for (const attempts of range(25, 1)) {
+    await expect.poll(() => got.bodies.length, { interval: 1 }).toBeGreaterThanOrEqual(attempts);
+    // A stop ends the message's wait.
+    await gate.stop();
+    await gate.start();
+  }
+  expect(peer.outcomes()).toEqual([]);
+  expect(await gate.shutdown()).toEqual({ returned: 1, delivered: 0, abandoned: 0 });
+  await expect.poll(peer.outcomes).toEqual([[0, 'released']]);
+});
+
+test("an async onError can leave the message to the broker's own limit", async () => {
+  const got = inbox(fail);
+  const onError = (_error, { delivery }) => Promise.resolve().then(() => delivery.modified({ delivery_failed: true }));
+  const { peer, gate } = await consuming(got, { onError });
+  peer.publish([0]);
+  await expect.poll(peer.outcomes).toEqual([[0, 'modified']]);
+  expect(await gate.shutdown()).toEqual({ returned: 0, delivered: 0, abandoned: 0 });
+  expect(got.bodies).toEqual([0]);
+});
+
+test('a stop gives failed messages back at once and uncounted, after the credit is gone', async () => {
   const errors = [];
   const { peer, gate } = await consuming(fail, { onError: (error) => errors.push(error) });
   (await peer.link()).deliver(rhea.message.encode({ body: 0, delivery_count: 9 }));
   await expect.poll(() => errors.length).toBe(1);
   await gate.stop();
   await gate.idle({ timeoutMs: 10_000 });
-  await expect.poll(peer.outcomes).toEqual([[0, 'modified']]);
+  await expect.poll(peer.outcomes).toEqual([[0, 'released']]);
   expect(peer.received.frames.slice(-2)).toMatchObject([{ type: 'flow', drain: true }, { type: 'disposition' }]);
 });
 
-test('the wait doubles with each failure of a message, also where the broker keeps no count', () => {
-  const history = new FailureHistory();
-  const waits = range(8).map(() => delayAfter(history.record({ body: { id: 1 } })));
-  expect(waits).toEqual([500, 1000, 2000, 4000, 8000, 16_000, 30_000, 30_000]);
-  expect([history.record({ body: { id: 2 } }), history.record({ message_id: 'a', delivery_count: 4 })]).toEqual([1, 5]);
+test('the wait doubles with each failure of a message', () => {
+  expect(range(8, 1).map(delayAfter)).toEqual([500, 1000, 2000, 4000, 8000, 16_000, 30_000, 30_000]);
 });
 
 test('a presettled message that fails is tried again here', async () => {

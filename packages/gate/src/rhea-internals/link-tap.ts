@@ -3,6 +3,7 @@ import { AwaitedAnswer } from '../awaited-answer';
 import type { DeliveryLedger } from '../delivery-ledger';
 import type { Attach, Delivery, FlowSource, Link, MessageContext } from '../rhea-shapes';
 import { type SourceFacts, STREAM_OFFSET_FILTER } from '../source-kind';
+import { AutoAccept } from './auto-accept';
 import { type LinkEvents, precede, TAP } from './members';
 import { end, watchParents } from './parents';
 import { repairSettlement } from './settlement';
@@ -20,6 +21,8 @@ export class LinkTap {
   flowAsked: boolean;
   /** rhea is reading a transfer, and prints a line if it finds no credit, as it may where the gate granted some. */
   readingTransfer = false;
+  /** Absent if the application settles its messages itself. */
+  readonly autoAccept: AutoAccept | undefined;
   readonly #link: Link;
   readonly #dispatch: Link['dispatch'];
   #ledger: DeliveryLedger<Delivery>;
@@ -31,6 +34,7 @@ export class LinkTap {
     this.#link = link;
     this.events = events;
     this.#dispatch = link.dispatch.bind(link);
+    this.autoAccept = AutoAccept.takeOver(link);
     this.#ledger = repairSettlement(link.session);
     const attachIsOut = link.state.local_open && link.state.open_requests === 0;
     // Before the first message, a flow that is still to be written is the link's first.
@@ -81,7 +85,7 @@ export class LinkTap {
     return window === undefined ? undefined : Number(window) || 0;
   }
 
-  /** Ends rhea's autoaccept and its automatic credit. */
+  /** Ends rhea's automatic credit. */
   stopAutomation(): void {
     this.#link.observers.removeAllListeners('message').removeAllListeners('receiver_open');
   }
@@ -113,7 +117,7 @@ export class LinkTap {
     delivery.settled = true;
   }
 
-  /** Runs rhea's credit window, its autoaccept and the application's handlers, from the receiver up to the container. */
+  /** Runs rhea's credit window and the application's handlers, from the receiver up to the container. */
   emit(event: string, context = this.#link._context()): void {
     this.#dispatch(event, context);
   }

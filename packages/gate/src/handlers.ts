@@ -1,0 +1,87 @@
+import type { MessageContext } from './rhea-shapes';
+
+const FIRST_DELAY_MS = 500;
+const LONGEST_DELAY_MS = 30_000;
+
+/** How long a message waits after failing for this time. */
+export const delayAfter = (failures: number) => Math.min(FIRST_DELAY_MS * 2 ** (failures - 1), LONGEST_DELAY_MS);
+
+/** A message as it came from the broker. */
+export interface Arrival {
+  readonly context: MessageContext;
+  /** A delivery of an earlier attachment cannot be settled. */
+  readonly attachment: number;
+  /** How often a handler has failed on it, here or before the broker sent it again. */
+  failures?: number;
+}
+
+const hasOutcome = ({ context: { delivery } }: Arrival) => delivery.settled || delivery.state !== undefined;
+
+/** What handlers need of their receiver. */
+export interface HandlersPort {
+  /** `atOnce` says that no frame has been written since the handler was called. */
+  accept(arrival: Arrival, atOnce: boolean): void;
+  /** A failed message has waited, and is to be tried again. */
+  retry(arrival: Arrival): void;
+  /** A handler or a wait has ended. */
+  changed(): void;
+}
+
+/** The handlers of one receiver whose end the gate can see. A failed message waits aside, so that healthy ones pass it. */
+export class Handlers {
+  readonly running = new Set<Arrival>();
+  readonly #waiting = new Map<Arrival, NodeJS.Timeout>();
+  readonly #port: HandlersPort;
+
+  constructor(port: HandlersPort) {
+    this.#port = port;
+  }
+
+  /** Messages that have failed and have not been handed over again. */
+  get waiting(): number {
+    return this.#waiting.size;
+  }
+
+  /** Accepts the message when `work` resolves, unless the application has settled it. Says whether it resolved. */
+  async follow(arrival: Arrival, work: () => unknown, onError: (error: unknown) => void): Promise<boolean> {
+    this.running.add(arrival);
+    try {
+      await work();
+      if (!hasOutcome(arrival)) this.#port.accept(arrival, false);
+      return true;
+    } catch (error) {
+      onError(error);
+      if (!hasOutcome(arrival)) this.#setAside(arrival);
+      return false;
+    } finally {
+      this.running.delete(arrival);
+      this.#port.changed();
+    }
+  }
+
+  /** For handlers that have been called, and have returned these promises. With none, it accepts at once. */
+  acceptAfter(promises: PromiseLike<unknown>[], arrival: Arrival, onError: (error: unknown) => void): void {
+    // One may fail while another still has the message.
+    const allEnded = () => Promise.allSettled(promises).then(() => Promise.all(promises));
+    if (promises.length > 0) void this.follow(arrival, allEnded, onError);
+    else if (!hasOutcome(arrival)) this.#port.accept(arrival, true);
+  }
+
+  /** Ends the wait of every failed message. */
+  retryNow(): void {
+    for (const arrival of this.#waiting.keys()) this.#retry(arrival);
+  }
+
+  #setAside(arrival: Arrival): void {
+    arrival.failures = (arrival.failures ?? (Number(arrival.context.message.delivery_count) || 0)) + 1;
+    this.#waiting.set(arrival, setTimeout(() => this.#retry(arrival), delayAfter(arrival.failures)).unref());
+  }
+
+  #retry(arrival: Arrival): void {
+    clearTimeout(this.#waiting.get(arrival));
+    this.#waiting.delete(arrival);
+    // An async `onError` may have settled it meanwhile.
+    if (!hasOutcome(arrival)) this.#port.retry(arrival);
+    this.#port.changed();
+  }
+}
