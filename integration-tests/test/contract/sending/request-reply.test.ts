@@ -52,6 +52,37 @@ describe.each(eachBroker)('$name', (target) => {
     expect((await waiting).body).toBe(8);
   });
 
+  test('a request lives as long as its caller waits, unless it has a lifetime of its own', async () => {
+    const { requestor, requests, server } = await setUp();
+    const given = [{}, { timeoutMs: 50_000 }, { timeToLiveMs: 90_000 }, { timeToLiveMs: 0 }, { timeoutMs: Infinity }];
+    const replies = Promise.all(given.map((options) => requestor.request(0, options)));
+    const taken = await take(requests, given.length);
+    const lifetimes = taken.map(
+      ({ expiration, timestamp }) => expiration && Math.ceil((expiration - timestamp) / 10_000),
+    );
+    expect(lifetimes).toEqual([3, 5, 9, 0, 0]);
+    for (const request of taken) await server.reply(request, 'done');
+    await replies;
+  });
+
+  test('a request that has timed out is not handled later', async () => {
+    const { client, server } = await setUp();
+    const service = target.queue();
+    const requestor = await client.createRequestor(service);
+    await expect(requestor.request('late', { timeoutMs: 100 })).rejects.toThrow(TimeoutError);
+    const timedOutAt = Date.now();
+    await client.send(service, 'next');
+    // The broker counts the lifetime from its own receipt.
+    await expect.poll(Date.now).toBeGreaterThan(timedOutAt + 100);
+    expect((await next(await server.createConsumer(service))).body).toBe('next');
+  });
+
+  test('a request can be delayed', async () => {
+    const { requestor, serve } = await setUp();
+    serve();
+    expect((await requestor.request(2, { deliveryDelayMs: 1 })).body).toBe(4);
+  });
+
   test('a listener can make a request on its own session, also while the connection stops', async () => {
     const { requestor, requests, server, client } = await setUp();
     const [jobs, answers] = [target.queue(), [] as unknown[]];

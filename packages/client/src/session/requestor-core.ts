@@ -16,6 +16,8 @@ const MAX_OWN_QUEUES = 32;
 interface Request {
   readonly id: string;
   sent: boolean;
+  /** Undefined if it may wait for ever. */
+  timeLeftMs(): number | undefined;
   /** Giving up also takes it out of the outbox. */
   sending: PendingSend | undefined;
   /** Set if it has to wait for its reply queue. */
@@ -79,6 +81,7 @@ export class RequestorCore implements SessionChild {
       const request: Request = {
         id,
         sent: false,
+        timeLeftMs: () => timer && Math.max(1, timeoutMs - timer.elapsedMs),
         sending: undefined,
         preparing: undefined,
         ownQueue: undefined,
@@ -134,9 +137,21 @@ export class RequestorCore implements SessionChild {
     if (!this.#requests.has(id)) return;
     request.sent = true;
     const replyTo = (request.ownQueue ?? this.#sharedQueue)?.destination;
+    const timeToLiveMs = options.timeToLiveMs ?? (this.#canExpire(options) ? request.timeLeftMs() : undefined);
     // Adding to a spread gives each object a shape of its own, which slows every function that reads it.
-    const addressed = Object.assign({}, options, { messageId: id, correlationId: id, replyTo, signal: undefined });
+    const addressed = Object.assign({}, options, {
+      messageId: id,
+      correlationId: id,
+      replyTo,
+      timeToLiveMs,
+      signal: undefined,
+    });
     await this.#producer.send(undefined, body, addressed);
+  }
+
+  /** A delay ladder cannot keep a message's lifetime. */
+  #canExpire({ deliveryDelayMs }: MessageOptions): boolean {
+    return !deliveryDelayMs || this.#session.runtime.failover.dialect.delayLadder === undefined;
   }
 
   async #prepareQueue(request: Request): Promise<void> {

@@ -17,7 +17,7 @@ export const requestorRules: Rules<RequestorOptions> = { ...waitRules, correlate
 
 /** The options of one request. Its ids and its `replyTo` are the requestor's. */
 export interface RequestOptions extends Omit<MessageOptions, 'messageId' | 'correlationId' | 'replyTo'> {
-  /** How long to wait for the reply. Default: 30000. */
+  /** How long to wait for the reply. Without `timeToLiveMs`, the request also expires then. Default: 30000. */
   readonly timeoutMs?: number | undefined;
 }
 

@@ -47,7 +47,7 @@ test('no call runs out of time because the event loop was blocked before the bro
   await takeDown(proxy, offline);
 
   const calls = Promise.all([
-    requestor.request('question', { timeoutMs: LIMIT_MS }),
+    requestor.request('question', { timeoutMs: LIMIT_MS, timeToLiveMs: 0 }),
     session.send(queue('sent'), 'a'),
     session.createProducer(queue('sent')),
     calling.connection.createSession(),
