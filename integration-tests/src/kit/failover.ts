@@ -3,6 +3,7 @@ export {
   bounce,
   creditedLink,
   failure,
+  freeze,
   listen as listenForBodies,
   startPeer,
   takeDown,

@@ -6,7 +6,7 @@ import { hostnameFor, mayWantBareVhost } from '../brokers/detect';
 import type { PeerInfo } from '../brokers/link-spec';
 import { copyOf } from '../codec/byte-reader';
 import { decodeValue } from '../codec/value';
-import { ConnectionError, type JmsError, ResourceAllocationError } from '../message/errors';
+import { ConnectionError, type JmsError, ResourceAllocationError, TimeoutError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import type { ConnectionSettings, Endpoint } from '../options/settings';
 import { closeErrorFor, conditionOf, explain } from './conditions';
@@ -29,6 +29,7 @@ import { product } from './product';
 import { RheaEngine } from './rhea-internals';
 import { AmqpSession } from './session';
 import type { SocketReader } from './socket-reader';
+import { ThawCheck } from './thaw-check';
 import { type TokenTimes, tokenTimesOf } from './token';
 import { addressOf, transportError } from './transport';
 import { Trials } from './trials';
@@ -57,6 +58,8 @@ export class AmqpConnection {
   token: TokenTimes | undefined;
   /** Whether the broker has sent a message, or the outcome of one. */
   carriedMessages = false;
+  /** Whether it was found dead after the process had stood still. The broker may not know of that yet. */
+  lostInFreeze = false;
   /** Why it ended. */
   error: JmsError | undefined;
   /** Called before the sessions hear of it, and not after `close`. */
@@ -74,6 +77,7 @@ export class AmqpConnection {
   readonly #unanswered = new Map<AmqpValue | undefined, AmqpSession>();
   readonly #byPeerChannel = new Map<number, AmqpSession>();
   #watchdog: Watchdog | undefined;
+  #thawCheck: ThawCheck | undefined;
   #probe: Promise<void> | undefined;
   #maxFrameBytes = MIN_FRAME_BYTES;
   #channelMax = 0;
@@ -170,11 +174,8 @@ export class AmqpConnection {
    * before it closes, and those must come back.
    */
   async survives(): Promise<boolean> {
-    this.#probe ??= this.begin()
-      .then(
-        (session) => void session.close(),
-        () => {},
-      )
+    this.#probe ??= this.#roundTrip()
+      .catch(() => {})
       .then(() => (this.#probe = undefined));
     await this.#probe;
     return this.error === undefined;
@@ -195,8 +196,10 @@ export class AmqpConnection {
   destroy(error: JmsError): void {
     const { onLost } = this;
     this.onLost = undefined;
+    if (this.error === undefined) this.lostInFreeze = this.#thawCheck?.isUnanswered ?? false;
     this.error ??= error;
     this.#watchdog?.stop();
+    this.#thawCheck?.stop();
     this.#engine.stop();
     this.#socket.destroy();
     this.#opened.reject(this.error);
@@ -220,7 +223,10 @@ export class AmqpConnection {
     socket.on('end', lost).on('close', lost);
     reader.readFrames(
       splitter,
-      () => this.#watchdog?.heard(),
+      () => {
+        this.#watchdog?.heard();
+        this.#thawCheck?.heard();
+      },
       (error) =>
         this.destroy(error instanceof ConnectionError ? error : protocolError('a frame cannot be read', error)),
     );
@@ -228,8 +234,23 @@ export class AmqpConnection {
     await this.#opened.promise;
     if (this.error) throw this.error;
     if (idleTimeoutMs === 0) return;
-    this.#watchdog = new Watchdog(idleTimeoutMs, () =>
-      this.destroy(new ConnectionError(`The broker at ${this.address} was silent for ${idleTimeoutMs} ms.`)),
+    const silent = (when: string) => () =>
+      this.destroy(new ConnectionError(`The broker at ${this.address} was silent ${when}.`));
+    this.#watchdog = new Watchdog(idleTimeoutMs, silent(`for ${idleTimeoutMs} ms`));
+    this.#thawCheck = new ThawCheck(
+      this.#settings.sendTimeoutMs,
+      () => this.#roundTrip(),
+      silent('after this process had stood still'),
+    );
+  }
+
+  /** AMQP has no ping, but a broker must answer a begin. Rejects only if the answer does not come in time. */
+  #roundTrip(): Promise<void> {
+    return this.begin().then(
+      (session) => void session.close(),
+      (error) => {
+        if (error instanceof TimeoutError) throw error;
+      },
     );
   }
 

@@ -1,4 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
+import { errorText } from '@rhea-jms/flow';
 import createDebug from 'debug';
 import { AmqpConnection, Redirect } from '../amqp/connection';
 import { AmqpLinkPair } from '../amqp/link-pair';
@@ -28,8 +29,10 @@ export class Dialer {
   /** Why the latest attempt failed. */
   lastError: JmsError | undefined;
   readonly #settings: ConnectionSettings;
-  readonly #containerId: string;
+  readonly #connectionId: string;
   readonly #hosts: Hosts;
+  #containerId: string;
+  #freezes = 0;
   /** Passes over the hosts since the last complete recovery. */
   #passes = 0;
   #waits = 0;
@@ -37,6 +40,7 @@ export class Dialer {
 
   constructor(settings: ConnectionSettings, connectionId: string) {
     this.#settings = settings;
+    this.#connectionId = connectionId;
     this.#containerId = containerIdOf(settings, connectionId);
     this.#hosts = new Hosts(settings.endpoints, settings.reconnect);
   }
@@ -57,6 +61,9 @@ export class Dialer {
     const { reconnect } = this.#settings;
     const passes = lost ? reconnect.maxAttempts : reconnect.startupAttempts;
     if (lost && this.#passes >= passes) throw lost.error;
+    // Artemis refuses a container id until it has given up on the old socket, which takes longer than a send may wait.
+    if (lost?.lostInFreeze)
+      this.#containerId = containerIdOf(this.#settings, `${this.#connectionId}-${++this.#freezes}`);
     for (let first = true; ; first = false) {
       if (lost || !first) {
         const waitMs = (first && reconnect.firstDelayMs) || jitteredDelay(reconnect, ++this.#waits);
@@ -73,7 +80,7 @@ export class Dialer {
         } catch (thrown) {
           throwIfAborted(signal);
           const error = thrown as JmsError;
-          log('%s', error.message);
+          if (log.enabled) log('%s', errorText(error));
           this.lastError = error;
           if (error.condition === LOGIN_REFUSED) throw error;
           errors.push(error);

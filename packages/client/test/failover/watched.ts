@@ -8,7 +8,7 @@ import {
   type Destination,
   type JmsError,
 } from 'rhea-jms';
-import { expect, onTestFinished } from 'vitest';
+import { expect, onTestFinished, vi } from 'vitest';
 import { encodeMessage } from '../../src/codec/encode-message';
 
 function closedAfterTest<Resource extends { close(): Promise<void> }>(resource: Resource) {
@@ -54,6 +54,13 @@ export async function takeDown(proxy: FaultProxy, client: Watched) {
   proxy.refuse();
   proxy.cut();
   await client.interrupted(count);
+}
+
+/** What a process sees when it runs again after standing still. */
+export function freeze(ms: number) {
+  const { now } = Date;
+  const clock = vi.spyOn(Date, 'now').mockImplementation(() => now() + ms);
+  onTestFinished(() => clock.mockRestore());
 }
 
 /** A consumer on a session of its own, and the bodies that its listener has had. */
