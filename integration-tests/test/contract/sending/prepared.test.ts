@@ -110,7 +110,7 @@ describe('a prepared send', () => {
 
   test.each([
     ['MESSAGE_FORMAT', queue('q'), undefined, {}],
-    ['MESSAGE_FORMAT', queue('q'), { id: 1n }, {}],
+    ['MESSAGE_FORMAT', queue('q'), { at: new Date('never') }, {}],
     ['MESSAGE_FORMAT', queue('q'), 'a', { properties: { record: {} } }],
     ['MESSAGE_FORMAT', queue('q'), {}, { contentType: 'text/xml' }],
     ['INVALID_OPTION', queue('q'), 'a', { priority: 256 }],

@@ -107,7 +107,7 @@ export function transportError(endpoint: Endpoint, cause: unknown): JmsError {
   if (cause instanceof JmsError) return cause;
   const address = addressOf(endpoint);
   const { code = '', message, reason } = cause as NodeJS.ErrnoException & { reason?: string };
-  const said = reason || message || code;
+  const said = errorText(reason || message || code) as string;
   if (/WRONG_VERSION_NUMBER|PACKET_LENGTH_TOO_LONG/.test(code) || /wrong version number/.test(said)) {
     return new ConnectionError(`${address} answered without TLS. Use amqp://, or the broker's TLS port.`, { cause });
   }

@@ -17,8 +17,9 @@ import { formattedBody, type OutgoingBody, outgoingBody } from './outgoing-body'
 import { decodeValue, encodeValue } from './value';
 
 const VERSION = 1;
-/** The same form. A release that knows only version 1 would round the numbers in this JSON body, so it must refuse it. */
-const VERSION_WITH_EXACT_NUMBERS = 2;
+
+/** A release that would round the numbers of a JSON body does not know this tag, and so refuses the send. */
+const EXACT_NUMBERS = 'exact numbers';
 
 /** The caller has composed the message, which has checked its size. */
 const UNLIMITED = Number.POSITIVE_INFINITY;
@@ -30,10 +31,10 @@ export function encodeStoredSend(call: object, body: unknown, sentAs: BodyFormat
   const outgoing = bodyToStore(body, sentAs);
   const value = outgoing.form === 'forwarded' ? outgoing.value.encoded : outgoing.value;
   const { conventions, format } = outgoing.forwarded ?? {};
-  const head = JSON.stringify({ form: outgoing.form, call: toJson(call), from: conventions?.name, format });
   const isRoundable = outgoing.form === 'json' && JSON.stringify(JSON.parse(outgoing.value)) !== outgoing.value;
-  const version = isRoundable ? VERSION_WITH_EXACT_NUMBERS : VERSION;
-  return Buffer.concat([Buffer.of(version), encodeValue(head), encodeValue(value as AmqpValue)]);
+  const tagged = { ...(toJson(call) as object), needs: isRoundable ? [EXACT_NUMBERS] : undefined };
+  const head = JSON.stringify({ form: outgoing.form, call: tagged, from: conventions?.name, format });
+  return Buffer.concat([Buffer.of(VERSION), encodeValue(head), encodeValue(value as AmqpValue)]);
 }
 
 /** Under the format 'json', a number or a date is JSON too, and not an AMQP value. */
@@ -48,8 +49,7 @@ export function decodeStoredSend(
   conventionsNamed: (name: unknown) => Conventions,
 ): { call: unknown; body: unknown } {
   try {
-    if (stored[0] !== VERSION && stored[0] !== VERSION_WITH_EXACT_NUMBERS)
-      throw new Error(`its version is ${stored[0]}, and this release reads up to ${VERSION_WITH_EXACT_NUMBERS}`);
+    if (stored[0] !== VERSION) throw new Error(`its version is ${stored[0]}, and this release reads ${VERSION}`);
     const bytes = Buffer.from(stored.buffer, stored.byteOffset, stored.byteLength);
     const head = decodeValue(bytes, 1);
     const { form, call, from, format } = JSON.parse(head.value as string);
@@ -98,6 +98,7 @@ function fromJson(json: unknown): unknown {
   const [tag, content] = json;
   switch (tag) {
     case 'undefined':
+    case EXACT_NUMBERS:
       return undefined;
     case 'bigint':
       return BigInt(content);

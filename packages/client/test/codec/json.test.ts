@@ -160,11 +160,9 @@ describe('by every way out', () => {
     await connection.close();
   });
 
-  test('a prepared send has a new version only if an earlier release would round it', async () => {
-    const versions = [{ id: 7n, price: 1.5 }, body, [1e20]].map(
-      async (each) => (await prepareSend(orders, each)).bytes[0],
-    );
-    expect(await Promise.all(versions)).toEqual([1, 2, 2]);
+  test('a prepared send has a tag that an earlier release refuses, only if that would round it', async () => {
+    const prepared = await Promise.all([{ id: 7n, price: 1.5 }, body, [1e20]].map((each) => prepareSend(orders, each)));
+    expect(prepared.map(({ bytes }) => bytes.includes('["exact numbers"]'))).toEqual([false, true, true]);
   });
 
   // Each would take 10 GB, so it must be refused long before it is encoded.
