@@ -108,7 +108,9 @@ describe.runIf(postgres)('the outbox', () => {
     const slowFirst = z.any().refine(({ n }) => new Promise((resolve) => setTimeout(resolve, n ? 0 : 20, true)));
     const orders = memory.queue('orders', { schema: slowFirst });
     await inTransaction(pool, async (client) => {
-      await expect(outbox.send(client, queue('q'), { n: 1n })).rejects.toMatchObject({ code: 'MESSAGE_FORMAT' });
+      await expect(outbox.send(client, queue('q'), { n: Number.NaN })).rejects.toMatchObject({
+        code: 'MESSAGE_FORMAT',
+      });
       await expect(outbox.send(client, orders, {}, { priority: -1 })).rejects.toThrow('"priority"');
       await expect(outbox.send(orders, {})).rejects.toThrow('takes first the client');
       const groupId = `'; drop table x; --\0${'long'.repeat(2000)}`;

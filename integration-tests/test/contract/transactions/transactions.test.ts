@@ -218,7 +218,7 @@ describe.each(fullJmsBrokers)('$name', (target) => {
   test('a send that is refused at the call leaves the transaction whole', async () => {
     const { session, output } = await setUp();
     await session.send(output, 'kept');
-    await expect(session.send(output, { id: 1n })).rejects.toMatchObject({ code: 'MESSAGE_FORMAT' });
+    await expect(session.send(output, { id: Number.NaN })).rejects.toMatchObject({ code: 'MESSAGE_FORMAT' });
     await session.commit();
     expect(await bodiesIn(target, output)).toEqual(['kept']);
   });
