@@ -108,7 +108,9 @@ describe.runIf(postgres)('the outbox', () => {
     const slowFirst = z.any().refine(({ n }) => new Promise((resolve) => setTimeout(resolve, n ? 0 : 20, true)));
     const orders = memory.queue('orders', { schema: slowFirst });
     await inTransaction(pool, async (client) => {
-      await expect(outbox.send(client, queue('q'), { n: 1n })).rejects.toMatchObject({ code: 'MESSAGE_FORMAT' });
+      await expect(outbox.send(client, queue('q'), { n: Number.NaN })).rejects.toMatchObject({
+        code: 'MESSAGE_FORMAT',
+      });
       await expect(outbox.send(client, orders, {}, { priority: -1 })).rejects.toThrow('"priority"');
       await expect(outbox.send(orders, {})).rejects.toThrow('takes first the client');
       const groupId = `'; drop table x; --\0${'long'.repeat(2000)}`;
@@ -234,6 +236,18 @@ describe.runIf(postgres)('the outbox', () => {
     expect(cuts).toBeGreaterThan(1);
     const firstArrivals = [...new Set(numbersOf(await emptyOut(memory, orders)))];
     expect(byGroup(firstArrivals, 4)).toEqual(byGroup(range(400), 4));
+  });
+
+  test('sends large integers as they were, and refuses an invalid Date before it writes a row', async () => {
+    const { pool, outbox, write, untilPending } = await newOutbox();
+    const orders = memory.queue();
+    const invalid = inTransaction(pool, (client) => outbox.send(client, orders, { at: new Date(Number.NaN) }));
+    await expect(invalid).rejects.toMatchObject({ code: 'MESSAGE_FORMAT' });
+    const numbers = [1234567890123456789n, 1e20];
+    await write(orders, [numbers]);
+    await untilPending(1);
+    await relayOf(outbox, memory);
+    expect((await next((await startedReader(memory, orders)).consumer)).body).toEqual({ n: numbers });
   });
 
   test('takes over the lease of a relay that died, and outlasts the loss of the database', async () => {

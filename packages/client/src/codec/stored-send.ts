@@ -11,11 +11,18 @@ import { MessageFormatError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import type { Conventions, Reading } from './conventions';
 import { decodeMessage } from './decode-message';
-import { isRecord } from './json';
+import { parseJson } from './json-reader';
+import { isRecord } from './json-writer';
 import { formattedBody, type OutgoingBody, outgoingBody } from './outgoing-body';
 import { decodeValue, encodeValue } from './value';
 
 const VERSION = 1;
+
+/** A release that would round the numbers of a JSON body does not know this tag, and so refuses the send. */
+const EXACT_NUMBERS = 'exact numbers';
+
+/** The caller has composed the message, which has checked its size. */
+const UNLIMITED = Number.POSITIVE_INFINITY;
 
 /** Keeps every value's AMQP type, so that it encodes again as it did. */
 const exactly = { typed: true };
@@ -24,14 +31,16 @@ export function encodeStoredSend(call: object, body: unknown, sentAs: BodyFormat
   const outgoing = bodyToStore(body, sentAs);
   const value = outgoing.form === 'forwarded' ? outgoing.value.encoded : outgoing.value;
   const { conventions, format } = outgoing.forwarded ?? {};
-  const head = JSON.stringify({ form: outgoing.form, call: toJson(call), from: conventions?.name, format });
+  const isRoundable = outgoing.form === 'json' && JSON.stringify(JSON.parse(outgoing.value)) !== outgoing.value;
+  const tagged = { ...(toJson(call) as object), needs: isRoundable ? [EXACT_NUMBERS] : undefined };
+  const head = JSON.stringify({ form: outgoing.form, call: tagged, from: conventions?.name, format });
   return Buffer.concat([Buffer.of(VERSION), encodeValue(head), encodeValue(value as AmqpValue)]);
 }
 
 /** Under the format 'json', a number or a date is JSON too, and not an AMQP value. */
 function bodyToStore(body: unknown, sentAs: BodyFormat | undefined): OutgoingBody {
-  const formatted = sentAs === 'json' ? formattedBody(body, sentAs, {}) : undefined;
-  return formatted?.form === 'utf-8' ? { ...formatted, form: 'json' } : outgoingBody(body);
+  const formatted = sentAs === 'json' ? formattedBody(body, sentAs, {}, UNLIMITED) : undefined;
+  return formatted?.form === 'utf-8' ? { ...formatted, form: 'json' } : outgoingBody(body, UNLIMITED);
 }
 
 /** Throws `MessageFormatError` for bytes that `encodeStoredSend` did not make. */
@@ -57,7 +66,7 @@ export function decodeStoredSend(
 
 function bodyFrom(form: OutgoingBody['form'], value: AmqpValue, reading: Reading): unknown {
   // By way of toJSON, a body that became a JSON string is not taken for a text body.
-  if (form === 'json') return { toJSON: () => JSON.parse(value as string) };
+  if (form === 'json') return { toJSON: () => parseJson(value as string, UNLIMITED) };
   if (form === 'stream') return streamBody(value as AmqpValue[]);
   return form === 'forwarded' ? decodeMessage(value as Buffer, 'auto', reading) : value;
 }
@@ -83,10 +92,13 @@ function toJson(value: unknown): unknown {
 }
 
 function fromJson(json: unknown): unknown {
+  // An earlier release stored half of a surrogate pair, and promised to send it as U+FFFD.
+  if (typeof json === 'string') return json.toWellFormed();
   if (!Array.isArray(json)) return typeof json === 'object' && json !== null ? replaceValues(json, fromJson) : json;
   const [tag, content] = json;
   switch (tag) {
     case 'undefined':
+    case EXACT_NUMBERS:
       return undefined;
     case 'bigint':
       return BigInt(content);
