@@ -17,6 +17,8 @@ export const shared = {
   expect: { poll: { timeout: 20_000, interval: 20 } },
 };
 
+export const brokerSetupFiles = [...shared.setupFiles, 'integration-tests/src/no-wait-for-new-queues.ts'];
+
 const packageTests = ['integration-tests/test/package/{checks,install}.test.ts'];
 
 /** These build the package or start brokers of their own. Begun last, one would run on alone while other cores idle. */
@@ -41,6 +43,7 @@ export default defineConfig({
           name: 'brokers',
           include: ['integration-tests/test/**/*.test.ts'],
           exclude: packageTests,
+          setupFiles: brokerSetupFiles,
           globalSetup: ['integration-tests/src/global-setup.ts'],
         },
       },

@@ -1,6 +1,6 @@
 import { fileURLToPath } from 'node:url';
 import { defineConfig } from 'vitest/config';
-import { alias, shared } from '../../vitest.config.ts';
+import { alias, brokerSetupFiles, shared } from '../../vitest.config.ts';
 import { notForBrokerJ } from './broker-j-differences.ts';
 
 const root = fileURLToPath(new URL('../../', import.meta.url));
@@ -11,6 +11,7 @@ const project = (name: string, groupOrder: number, include: string[]) => ({
     ...shared,
     root,
     name,
+    setupFiles: brokerSetupFiles,
     include: include.map((pattern) => `integration-tests/${pattern}.test.ts`),
     globalSetup: ['integration-tests/other-brokers/global-setup.ts'],
     sequence: { groupOrder },

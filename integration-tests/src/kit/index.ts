@@ -14,4 +14,5 @@ export * from './queues';
 export * from './receiving';
 export * from './sending';
 export * from './targets';
+export * from './vhosts';
 export * from './waiting';

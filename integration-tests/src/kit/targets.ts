@@ -76,3 +76,12 @@ export const fullJmsBrokers = present(memory, artemisTarget, brokerJTarget);
 
 /** Adds ActiveMQ Classic, which runs the basic cases. */
 export const withActiveMq = (others: Target[]) => present(...others, activemqTarget);
+
+/** The target for a user who may send and consume, and on Artemis may not use management. */
+export function asRestricted(target: Target): Target {
+  return {
+    ...target,
+    name: `${target.name}, restricted`,
+    url: target.url.replace('test:test', 'restricted:restricted'),
+  };
+}

@@ -25,7 +25,9 @@ describe.each(present(artemisTarget))('$name', (target) => {
     const [news, proxy] = [newTopic(), await proxyTo(target)];
     const session = await open(proxy, { clientId: shop && unique(shop) });
     for (const _ of links) await session[create](news, unique('billing'));
-    expect(proxy.toBroker.ofType('attach').map(({ name }) => name)).toEqual(links.map(unique));
+    // The client's probes have sessions of their own.
+    const consumers = proxy.toBroker.ofType('attach').filter(({ channel }) => channel === 0);
+    expect(consumers.map(({ name }) => name)).toEqual(links.map(unique));
     expect(await artemis?.admin.consumerCount(unique(queue))).toBe(links.length);
     for (const name of [...links, queue]) expect(manual).toContain(`\`${name.replace('|', '\\|')}\``);
   });

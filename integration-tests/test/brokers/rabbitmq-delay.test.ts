@@ -1,27 +1,30 @@
-import { exchange, InvalidDestinationError, queue, SecurityError, stream, UnsupportedFeatureError } from 'rhea-jms';
+import {
+  exchange,
+  InvalidDestinationError,
+  queue,
+  SecurityError,
+  stream,
+  topic,
+  UnsupportedFeatureError,
+} from 'rhea-jms';
 import { describe, expect, onTestFinished, test } from 'vitest';
-import { bodiesIn, classic, newTopic, next, open, rabbitmq, range, takeBodies, uniqueName } from '../../src/kit';
+import {
+  bodiesIn,
+  classic,
+  memoryClassic,
+  newTopic,
+  newVhost,
+  next,
+  open,
+  proxyTo,
+  rabbitmq,
+  range,
+  takeBodies,
+  uniqueName,
+} from '../../src/kit';
 
 const soon = { deliveryDelayMs: 1 };
 const DAY_MS = 86_400_000;
-
-/** A virtual host with no ladder yet, and a user with these permissions in it. */
-async function newVhost(configure = '.*', write = '.*', read = '.*') {
-  const name = uniqueName('delay');
-  const { rabbitmqctl } = rabbitmq.admin;
-  const grant = (user, ...patterns) =>
-    `rabbit_auth_backend_internal:set_permissions(<<"${user}">>, <<"${name}">>, ${patterns.map((each) => `<<"${each}">>`)}, <<"test">>)`;
-  // One call, since each takes a second.
-  const steps = [`rabbit_vhost:add(<<"${name}">>, <<"test">>)`, grant('test', '.*', '.*', '.*')];
-  await rabbitmqctl('eval', `${[...steps, grant('restricted', configure, write, read)]}.`);
-  onTestFinished(async () => void (await rabbitmqctl('delete_vhost', name)));
-  const url = `${rabbitmq.url}/${name}`;
-  return {
-    url,
-    limited: { url: url.replace('test:test', 'restricted:restricted') },
-    admin: rabbitmq.admin.inVhost(name),
-  };
-}
 
 describe.runIf(rabbitmq)('a delay on RabbitMQ', () => {
   test('reaches an exchange with its routing key, and a stream', async () => {
@@ -31,7 +34,7 @@ describe.runIf(rabbitmq)('a delay on RabbitMQ', () => {
       await channel.assertExchange(name, 'direct');
       await channel.bindQueue(orders.name, name, 'a/key');
     });
-    await session.send(exchange(name, 'other'), 'lost', soon);
+    await session.send(exchange(name, 'other'), 'for no queue', soon);
     await session.send(exchange(name, 'a/key'), 'routed', soon);
     const message = await next(consumer);
     expect(message).toMatchObject({ body: 'routed', destination: { kind: 'exchange', name, routingKey: 'a/key' } });
@@ -72,7 +75,7 @@ describe.runIf(rabbitmq)('a delay on RabbitMQ', () => {
   });
 
   test('to more topics than a session has links, and with no subscriber, holds nothing up', async () => {
-    const [orders, session] = [classic.queue(), await open(rabbitmq)];
+    const [orders, session] = [classic.queue(), await open(await newVhost())];
     await Promise.all(range(300).map(() => session.send(newTopic(), 'unheard', soon)));
     await session.send(orders, 'behind them', soon);
     expect(await takeBodies(await session.createConsumer(orders), 1)).toEqual(['behind them']);
@@ -156,6 +159,31 @@ describe.runIf(rabbitmq)('a delay on RabbitMQ', () => {
     });
   });
 
+  test('leads a message to its destination by these marks', async () => {
+    const [session, source, orders] = [
+      await open(memoryClassic),
+      exchange(uniqueName(), '', { declare: { type: 'topic' } }),
+      memoryClassic.queue(),
+    ];
+    const [news, passing] = [topic('news', { exchange: source }), await session.createTemporaryTopic()];
+    const stepped = { step: `rhea-jms.delay.to.19:${source.name} news`, to: source.name };
+    const cases = [
+      [orders, orders, { queue: orders.name }],
+      [news, news, { ...stepped, topic: 'true' }],
+      [{ ...source, routingKey: 'news' }, news, stepped],
+      [passing, passing, { exchange: 'amq.topic', optional: 'true' }],
+    ];
+    for (const [to, from, marks] of cases) {
+      await using consumer = await session.createConsumer(from);
+      await session.send(to, 'a', soon);
+      const message = await next(consumer);
+      const names = ['queue', 'exchange', 'optional', 'step', 'to', 'topic'];
+      expect(
+        Object.fromEntries(names.map((name) => [name, message.annotation(`x-opt-rhea-jms-delay-${name}`)])),
+      ).toEqual(marks);
+    }
+  });
+
   test('to a full queue holds up no other', async () => {
     const vhost = await newVhost();
     const limit = { 'x-max-length': 1, 'x-overflow': 'reject-publish' };
@@ -176,7 +204,7 @@ describe.runIf(rabbitmq)('a delay on RabbitMQ', () => {
   });
 
   test('names the permissions that are missing, and leaves the session usable', async () => {
-    const vhost = await newVhost('^test', '^(test|amq)', '^test');
+    const vhost = await newVhost({ permissions: ['^test', '^(test|amq)', '^test'] });
     const [orders, session] = [classic.queue(), await open(vhost.limited)];
     const refusal = await session.send(orders, 'a', soon).catch((error) => error);
     expect(refusal).toBeInstanceOf(SecurityError);
@@ -184,6 +212,30 @@ describe.runIf(rabbitmq)('a delay on RabbitMQ', () => {
     await (await open(vhost)).send(orders, 'declared by another', { deliveryDelayMs: 1 });
     await expect(session.send(orders, 'b', soon)).rejects.toThrow(SecurityError);
     await session.send(orders, 'not delayed');
+  });
+
+  test('needs no configure permission once the levels exist, also for a topic', async () => {
+    const vhost = await newVhost({ permissions: ['^$', '.*', '.*'] });
+    const [news, owner] = [newTopic(), await open(vhost)];
+    const consumer = await owner.createConsumer(news);
+    await owner.send(classic.queue(), 'makes the levels', soon);
+    const session = await open(vhost.limited);
+    await Promise.all(range(2).map((n) => session.send(news, n, soon)));
+    expect(await takeBodies(consumer, 2)).toEqual(range(2));
+  });
+
+  test('checks many queues at once, and a refusal among them fails only its own send', async () => {
+    const [queues, forbidden] = [range(20).map(() => classic.queue()), queue(uniqueName('forbidden'))];
+    await rabbitmq.admin.createQueue(forbidden.name);
+    const proxy = await proxyTo(rabbitmq);
+    const session = await open({ url: proxy.url.replace('test:test', 'restricted:restricted') });
+    const all = [...queues.slice(0, 10), forbidden, ...queues.slice(10)];
+    const outcomes = await Promise.allSettled(all.map((each) => session.send(each, 'a', soon)));
+    expect(outcomes.map(({ reason }) => reason?.constructor)).toEqual(
+      all.map((each) => (each === forbidden ? SecurityError : undefined)),
+    );
+    // Credit for replies is the number of requests that are under way.
+    expect(Math.max(...proxy.toBroker.ofType('flow').map(({ linkCredit = 0 }) => linkCredit))).toBe(8);
   });
 
   test('is no way round the write permission of an exchange', async () => {

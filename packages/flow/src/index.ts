@@ -1,5 +1,6 @@
 export { onAbort, untilAborted } from './abort';
 export { argumentChecker, type CheckArguments } from './argument-checker';
+export { artemisManagement } from './artemis-management';
 export { BoundedMap } from './bounded-map';
 export {
   type BrokerFamily,

@@ -97,8 +97,18 @@ export class GatedSource {
     return true;
   }
 
+  /** An application that gives `detachAfterMs` has asked for the source to be left without this consumer. */
   detach(): void {
-    if (!this.#tap.closing) this.#tap.suspend();
+    const tap = this.#tap;
+    if (tap.closing) return;
+    if (this.traits.family !== 'artemis' || this.#settings.detachAfterMs !== undefined) return tap.suspend();
+    const { attachment } = this;
+    void tap.standIn.place(tap.source.asked).then((mayDetach) => {
+      if (attachment !== this.attachment || tap.closing) return tap.standIn.drop();
+      if (mayDetach) return tap.suspend();
+      this.#configure(this.rules, false);
+      this.#driver.attached();
+    });
   }
 
   /**
@@ -122,14 +132,14 @@ export class GatedSource {
     return returnCouldDrop(this.traits, times, (key) => context.message.message_annotations?.[key]);
   }
 
-  #configure(rules: SourceRules): void {
+  #configure(rules: SourceRules, mayDetach = true): void {
     const { prefetchedOnStop, detachAfterMs = this.traits.detachAfterMs } = this.#settings;
     const { presettled } = this.#tap.source;
     this.rules = rules;
     this.#driver.configure({
       ...this.traits,
       returnsUnseen: rules.shared && prefetchedOnStop === 'release',
-      detachable: !presettled && (rules.kind === 'lasting' || rules.kind === 'unstated'),
+      detachable: mayDetach && !presettled && (rules.kind === 'lasting' || rules.kind === 'unstated'),
       ambiguous: rules.kind === 'unstated',
       detachAfterMs,
     });

@@ -29,6 +29,7 @@ export interface MessageContext {
     readonly message_id?: unknown;
     readonly body?: unknown;
     readonly delivery_count?: number;
+    readonly application_properties?: Record<string, unknown>;
     readonly message_annotations?: Record<string, unknown>;
   };
 }
@@ -74,6 +75,7 @@ export interface Link {
   set_source(source: Terminus): void;
   set_target(target: object): void;
   attach(): void;
+  detach(): void;
   close(): void;
   remove(): void;
   is_open(): boolean;
@@ -84,6 +86,10 @@ export interface Link {
   _process(): void;
   _disconnect(): void;
   _reconnect(): void;
+}
+
+export interface Sender extends Link {
+  send(message: object): void;
 }
 
 export interface DeliveryStore {
@@ -103,6 +109,7 @@ export interface Session {
   readonly local: { handles: Record<number, Link> };
   is_open(): boolean;
   create_receiver(name: string, options: object): Link;
+  create_sender(name: string, options: object): Sender;
   each_link(action: (link: Link) => void): void;
   find_link(matches: (link: Link) => unknown): Link | undefined;
   output(frame: object): void;
@@ -114,6 +121,7 @@ export interface Session {
 export interface Connection {
   readonly state: EndpointState;
   readonly is_server?: boolean;
+  readonly local: { open: { container_id: string } };
   readonly local_channel_map: Record<number, Session>;
   readonly properties?: Record<string, unknown>;
   readonly socket: { end(): void };
@@ -132,7 +140,7 @@ const each = (type: string, prefix: string, names: string) =>
 /** Every member that the gate needs at once, as a path from a receiver, with its type. */
 export const NEEDED_MEMBERS = [
   ...each('function', '', 'dispatch flow add_credit drain_credit get_option set_source set_target attach close remove'),
-  ...each('function', '', 'on_attach on_detach on_flow _context _process _disconnect _reconnect'),
+  ...each('function', '', 'detach on_attach on_detach on_flow _context _process _disconnect _reconnect'),
   ...each(
     'function',
     '',
@@ -141,8 +149,16 @@ export const NEEDED_MEMBERS = [
   ...each('number', '', 'credit delivery_count state.open_requests'),
   ...each('boolean', '', 'issue_flow state.local_open state.remote_open local.detach.closed'),
   ...each('boolean', '', 'session.state.local_open connection.state.local_open'),
-  ...each('object', '', 'options remote local.attach session.local.handles session.incoming.updated'),
-  ...each('function', 'session.', 'create_receiver each_link output on_end remove _write_flow incoming.process'),
+  ...each(
+    'object',
+    '',
+    'options remote connection.local.open local.attach session.local.handles session.incoming.updated',
+  ),
+  ...each(
+    'function',
+    'session.',
+    'create_receiver create_sender each_link output on_end remove _write_flow incoming.process',
+  ),
   ...each('function', 'session.incoming.deliveries.', 'available push by_id pop_if'),
   ...each('number', 'session.incoming.deliveries.', 'capacity'),
   ...each('function', 'connection.', 'dispatch each_link on_close _register'),

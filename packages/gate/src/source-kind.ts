@@ -46,7 +46,7 @@ const TOPIC_ADDRESSES: Record<BrokerTraits['family'], RegExp> = {
   generic: /^topic:\/\//,
 };
 
-const listOf = (capabilities: Terminus['capabilities']) => [capabilities ?? []].flat();
+export const listOf = (capabilities: Terminus['capabilities']) => [capabilities ?? []].flat();
 
 const rules = (kind: SourceKind, shared: boolean, ownsBacklog = false): SourceRules => ({ kind, shared, ownsBacklog });
 
@@ -58,6 +58,9 @@ export const PRIVATE_SUBSCRIPTION = rules('transient', false, true);
 
 export const isTemporary = ({ dynamic, capabilities }: Terminus) =>
   Boolean(dynamic) || listOf(capabilities).some((capability) => String(capability).includes('temporary-'));
+
+export const isTopic = ({ address, capabilities }: Terminus) =>
+  listOf(capabilities).includes('topic') || TOPIC_ADDRESSES.artemis.test(address ?? '');
 
 const CONTROL_ADDRESS = /^\/management$|(^|\/)\$(management|cbs)$|^activemq\.management$|^amq\.rabbitmq\.reply-to/;
 

@@ -99,10 +99,9 @@ describe.each(withActiveMq(eachBroker))('$name', (target) => {
       expect(await bodiesUpToMarker(publisher, news, consumer)).toEqual(range(6));
     });
 
-    test.each(['topic', 'selector'])('reopening it with another %s starts it afresh', async (changed) => {
+    test.each(['topic', 'selector'])('reopening it with another %s replaces it if it is empty', async (changed) => {
       const [before, session] = [newTopic(), await open(target, { clientId: uniqueName() })];
       await (await session[create](before, 'name')).close();
-      await session.send(before, 'old');
       const after = changed === 'topic' ? newTopic() : before;
       const consumer = await session[create](after, 'name', { selector: changed === 'topic' ? null : 'skip IS NULL' });
       await session.send(before, 'unwanted', { properties: { skip: true } });

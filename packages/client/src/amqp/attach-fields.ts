@@ -38,7 +38,7 @@ export function attachReplyOf(fields: readonly AmqpValue[], receiving: boolean):
   if (node === undefined) return undefined;
   return {
     address: textOf(node.fields[0]),
-    filters: receiving ? symbolsOf([...mapOf(node.fields[7]).keys()]) : [],
+    filters: mapOf(receiving ? node.fields[7] : undefined),
     copies: node.fields[6] === 'copy',
     offeredCapabilities: symbolsOf(fields[11]),
     maxMessageBytes: Number(fields[10] ?? 0) || Number.POSITIVE_INFINITY,

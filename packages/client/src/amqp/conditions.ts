@@ -1,4 +1,4 @@
-import { deniesPermission } from '../brokers/detect';
+import { deniesPermission, hasAllConsumers } from '../brokers/detect';
 import {
   ConnectionError,
   IllegalStateError,
@@ -51,6 +51,7 @@ export function errorFor(happened: string, condition: Condition | undefined, oth
   if (condition?.name === 'amqp:link:message-size-exceeded') {
     return new MessageFormatError(message, { ...details, code: 'MESSAGE_TOO_LARGE' });
   }
+  if (hasAllConsumers(condition?.description)) return new ResourceAllocationError(message, details);
   const ErrorType = deniesPermission(condition?.description) ? SecurityError : errorTypes.get(condition?.name);
   return ErrorType ? new ErrorType(message, details) : new JmsError(message, { ...details, code: otherwise });
 }

@@ -1,27 +1,48 @@
-import { Mutex } from '@rhea-jms/flow';
 import { withDeadline } from '../async/deadline';
-import { deferred } from '../async/deferred';
+import { type Deferred, deferred } from '../async/deferred';
 import type { LinkPair } from '../brokers/dialect';
 import type { LinkSpec } from '../brokers/link-spec';
-import { MessageFormatError } from '../message/errors';
+import { MessageFormatError, TimeoutError } from '../message/errors';
 import type { AmqpConnection } from './connection';
 import type { ReceivingLink } from './receiving-link';
 import { RequestLink } from './request-link';
 import type { AmqpSession } from './session';
 
+/** The credit that RabbitMQ gives a management link. */
+const MAX_UNDER_WAY = 8;
+
+interface Links {
+  readonly requests: RequestLink;
+  readonly replies: ReceivingLink;
+  /** In the order of the requests, which is that of the replies. */
+  readonly unanswered: Deferred<Buffer | undefined>[];
+}
+
+interface Task {
+  /** Nothing else may be under way beside it, so that an end of the session is known to be about this one. */
+  alone: boolean;
+  run(links: Links): Promise<void>;
+  failed(error: unknown): void;
+}
+
 /**
  * A link for requests to a broker's management node, and one for its replies. A refused request can end its session,
- * so the pair has a session of its own and takes one request at a time.
+ * so the pair has a session of its own, and the requests that failed together are made again one at a time.
  */
 export class AmqpLinkPair implements LinkPair {
   readonly #connection: AmqpConnection;
   readonly #spec: LinkSpec;
   readonly #timeoutMs: number;
   #session: AmqpSession | undefined;
-  #links: { requests: RequestLink; replies: ReceivingLink } | undefined;
-  readonly #mutex = new Mutex();
-  #blocked = false;
+  #links: Links | undefined;
+  readonly #waiting: Task[] = [];
+  readonly #underWay = new Set<Task>();
+  /** What has failed since the last time that nothing was under way. */
+  readonly #failures = new Map<Task, unknown>();
+  #opening = false;
   readonly #impatient = new Set<() => void>();
+  /** The names of the links of `keepAttached`. */
+  readonly #kept = new Set<string>();
 
   constructor(connection: AmqpConnection, spec: LinkSpec, timeoutMs: number) {
     this.#spec = spec;
@@ -31,19 +52,22 @@ export class AmqpLinkPair implements LinkPair {
   }
 
   request(message: Buffer): Promise<Buffer> {
-    return this.#mutex.run(async () => {
-      try {
-        return await this.#exchange(message);
-      } catch (error) {
-        // A late reply must not be taken for the next request's.
-        void this.#session?.close();
-        this.#links = undefined;
-        this.#connection.keepsLastChannel = true;
-        throw error;
-      } finally {
-        this.#blocked = false;
-      }
+    return new Promise((resolve, failed) => {
+      this.#add({ alone: false, run: (links) => this.#exchange(links, message).then(resolve), failed });
     });
+  }
+
+  keepAttached(spec: LinkSpec): void {
+    if (this.#kept.has(spec.name)) return;
+    this.#kept.add(spec.name);
+    const run = async ({ replies }: Links) => {
+      const link = await replies.session.attachReceiver(spec);
+      link.watch(({ scope }) => {
+        this.#kept.delete(spec.name);
+        if (scope === 'session') queueMicrotask(() => this.keepAttached(spec));
+      });
+    };
+    this.#add({ alone: true, run, failed: () => this.#kept.delete(spec.name) });
   }
 
   /**
@@ -58,33 +82,99 @@ export class AmqpLinkPair implements LinkPair {
     });
   }
 
-  async #exchange(message: Buffer): Promise<Buffer> {
-    if (!this.#links?.replies.open) this.#links = await this.#open();
-    const { requests, replies } = this.#links;
-    const reply = deferred<Buffer | undefined>();
-    replies.watch(({ error }) => reply.reject(error));
-    replies.sink = { delivered: ({ bytes }) => reply.resolve(bytes), flowed() {} };
-    replies.flow(1, false);
-    requests.send(message);
-    this.#blocked = requests.link.session.outgoing.obstacle === 'window';
+  get #blocked(): boolean {
+    return Boolean(this.#links?.unanswered.length) && this.#session?.outgoing.obstacle === 'window';
+  }
+
+  #add(task: Task): void {
+    this.#waiting.push(task);
+    this.#advance();
+  }
+
+  #advance(): void {
+    if (this.#failures.size > 0 && this.#underWay.size === 0) this.#judgeFailures();
+    while (!this.#opening && this.#failures.size === 0 && this.#mayStart(this.#waiting[0])) {
+      const links = this.#links;
+      if (links?.replies.open) this.#start(this.#waiting.shift() as Task, links);
+      else if (this.#underWay.size === 0) void this.#open();
+      else break;
+    }
     if (this.#blocked) for (const giveUp of this.#impatient) giveUp();
-    const unanswered = () =>
+  }
+
+  #mayStart(task: Task | undefined): boolean {
+    const [first] = this.#underWay;
+    if (task === undefined || first === undefined) return task !== undefined;
+    return !task.alone && !first.alone && this.#underWay.size < MAX_UNDER_WAY;
+  }
+
+  #start(task: Task, links: Links): void {
+    this.#underWay.add(task);
+    void task
+      .run(links)
+      .catch((error) => {
+        this.#failures.set(task, error);
+        // A late reply must not be taken for the next request's.
+        this.#close();
+      })
+      .then(() => {
+        this.#underWay.delete(task);
+        this.#advance();
+      });
+  }
+
+  #judgeFailures(): void {
+    const failures = [...this.#failures];
+    this.#failures.clear();
+    const suspects = failures.filter(([task, error]) => {
+      const isCertain = failures.length === 1 || error instanceof TimeoutError;
+      if (isCertain) task.failed(error);
+      return !isCertain;
+    });
+    this.#waiting.unshift(...suspects.map(([task]) => ({ ...task, alone: true })));
+  }
+
+  async #exchange({ requests, replies, unanswered }: Links, message: Buffer): Promise<Buffer> {
+    const reply = deferred<Buffer | undefined>();
+    replies.flow(unanswered.push(reply), false);
+    requests.send(message);
+    const late = () =>
       `The broker did not answer a management request${this.#blocked ? ', as happens during a memory or disk alarm,' : ''}`;
-    const bytes = await withDeadline(reply.promise, this.#timeoutMs, unanswered);
+    const bytes = await withDeadline(reply.promise, this.#timeoutMs, late);
     if (bytes === undefined)
       throw new MessageFormatError('A management reply is larger than maxMessageBytes.', { code: 'MESSAGE_TOO_LARGE' });
     return bytes;
   }
 
-  async #open(): Promise<{ requests: RequestLink; replies: ReceivingLink }> {
-    void this.#session?.close();
+  async #open(): Promise<void> {
+    this.#opening = true;
+    this.#close();
     this.#connection.keepsLastChannel = false;
-    const session = await this.#connection.begin();
-    this.#session = session;
-    const [requests, replies] = await Promise.all([
-      session.attachSender(this.#spec),
-      session.attachReceiver(this.#spec),
-    ]);
-    return { requests: new RequestLink(requests), replies };
+    try {
+      const session = await this.#connection.begin();
+      this.#session = session;
+      const [requests, replies] = await Promise.all([
+        session.attachSender(this.#spec),
+        session.attachReceiver(this.#spec),
+      ]);
+      if (replies.end) throw replies.end.error;
+      const unanswered: Links['unanswered'] = [];
+      replies.sink = { delivered: ({ bytes }) => unanswered.shift()?.resolve(bytes), flowed() {} };
+      replies.watch(({ error }) => {
+        for (const reply of unanswered.splice(0)) reply.reject(error);
+      });
+      this.#links = { requests: new RequestLink(requests), replies, unanswered };
+    } catch (error) {
+      this.#close();
+      this.#waiting.shift()?.failed(error);
+    }
+    this.#opening = false;
+    this.#advance();
+  }
+
+  #close(): void {
+    void this.#session?.close();
+    this.#links = undefined;
+    this.#connection.keepsLastChannel = true;
   }
 }

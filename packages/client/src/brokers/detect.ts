@@ -7,7 +7,7 @@ import { GenericDialect } from './generic/dialect';
 import type { PeerInfo } from './link-spec';
 import { RabbitMqDialect } from './rabbitmq/dialect';
 
-export { deniesPermission } from './artemis/refusals';
+export { deniesPermission, hasAllConsumers } from './artemis/refusals';
 
 const dialects = {
   generic: GenericDialect,
@@ -37,12 +37,12 @@ export function dialectFor(
   endpoint: Endpoint,
   settings: ConnectionSettings,
   containerId: string,
-  linkPair: DialectContext['linkPair'],
+  links: Pick<DialectContext, 'linkPair' | 'prober'>,
 ): Dialect {
   const family = settings.dialect === 'auto' ? familyOf(peer.properties.get('product')) : settings.dialect;
   const traits = traitsOf(family, peer.properties.get('version'));
   const prefixes = { queue: settings.queuePrefix, topic: settings.topicPrefix };
-  const dialect = new dialects[family]({ peer, traits, containerId, clientId: settings.clientId, prefixes, linkPair });
+  const dialect = new dialects[family]({ peer, traits, containerId, clientId: settings.clientId, prefixes, ...links });
   if (endpoint.vhost !== undefined && !endpoint.bareVhost && settings.dialect !== 'generic')
     dialect.require('virtual hosts');
   if (settings.duplicateDetection) dialect.require('duplicate detection');

@@ -1,17 +1,21 @@
 import type { BrokerTraits } from '@rhea-jms/flow';
 import type { Conventions } from '../codec/conventions';
 import type { MessageParts } from '../codec/message-parts';
+import type { Payload } from '../codec/payload';
 import type { AddressKind, MessageContent } from '../message/content';
 import type { Destination, StreamOffset } from '../message/destination';
 import type { JmsError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import type { DeliveryMarks, History } from './history';
 import type { AttachReply, LinkSpec, PeerInfo } from './link-spec';
+import type { Prober } from './probe';
 
 /** A request and reply link to the broker's own management node. */
 export interface LinkPair {
   /** Takes an encoded message, and gives the encoded reply. */
   request(message: Buffer): Promise<Buffer>;
+  /** Keeps a receiving link with no credit on the pair's session, for as long as the broker allows. */
+  keepAttached(spec: LinkSpec): void;
   /** Follows `work`, but resolves early if the broker takes no requests, as during a memory alarm. */
   unlessBlocked(work: Promise<unknown>): Promise<void>;
 }
@@ -26,6 +30,7 @@ export interface DialectContext {
   readonly prefixes: Readonly<Record<'queue' | 'topic', string | undefined>>;
   /** The pair attaches at its first request. */
   linkPair(spec: LinkSpec): LinkPair;
+  readonly prober: Prober;
 }
 
 export interface Subscription {
@@ -85,6 +90,17 @@ export interface SourcePlan {
   readonly detachable: boolean;
   /** The source can vanish between this plan and the attach, so a new plan is worth trying. */
   readonly mayVanish?: boolean;
+  /** Says whether the source has outlasted the attach. If not, a new plan is worth trying. */
+  verify?(): Promise<boolean>;
+  /** Set if the attach is to replace an empty subscription: the error to give if the broker says that it is in use. */
+  readonly inUseError?: JmsError;
+  /**
+   * Set where a source may lose its messages when its last consumer detaches. Gives a link that counts as a consumer
+   * and takes nothing, unless the broker says that none is needed.
+   */
+  standIn?(): Promise<LinkSpec | undefined>;
+  /** Set where a broker's settings can cut a delay short: by how much they have for this message, or 0. */
+  readonly earlyByMs?: ((content: MessageContent) => number) | undefined;
   /** Set where the broker cannot filter: messages that fail it are dropped here. */
   readonly wanted?: ((content: MessageContent) => boolean) | undefined;
   /** Throws if the broker's attach shows that it will ignore part of the request. */
@@ -117,6 +133,19 @@ export interface Delay {
   readonly priority: number;
 }
 
+/** When a send was made, by this machine's clock. */
+export interface Timing {
+  readonly route: Route;
+  /** From `calledAt`; 0 for none. */
+  readonly delayMs: number;
+  readonly calledAt: number;
+  /** The moment from which the lifetime in the message's header counts. */
+  readonly encodedAt: number;
+}
+
+/** The annotations that lead a due message to its destination. */
+export type Exit = Readonly<Record<string, string>>;
+
 /** Queues in which messages wait, on a broker that takes no notice of a delivery time. */
 export interface DelayLadder {
   /** Throws UnsupportedFeatureError for what it cannot honour. */
@@ -124,11 +153,13 @@ export interface DelayLadder {
   /** The address to send to in place of the route's. */
   entranceFor(route: Route): string;
   /** Declares what is missing, and makes sure that the destination is there now. */
-  prepare(delay: Delay): Promise<void>;
+  prepare(delay: Delay): Promise<Exit>;
   /** The message as it must be written when `elapsedMs` of its delay have passed. */
-  mark(message: Buffer, delay: Delay, elapsedMs: number): Buffer;
+  mark(message: Buffer, delay: Delay, exit: Exit, elapsedMs: number): Buffer;
   /** For when a part of it may have gone. */
   forget(): void;
+  /** Goes on keeping in use the queues that the ladder of a lost connection kept. */
+  takeOver(previous: DelayLadder): void;
 }
 
 export type Feature = 'transactions' | 'delivery delay' | 'duplicate detection' | 'virtual hosts';
@@ -169,6 +200,12 @@ export interface Dialect {
   /** Follows `work`, but resolves early if the broker takes no management requests, as during a memory alarm. */
   unlessBlocked(work: Promise<unknown>): Promise<void>;
   routeTo(destination: Destination): Route;
+  /** What to wait for, if a crash of the broker could still lose a message for this address that it has confirmed. */
+  untilSaved?(address: string): Promise<void> | undefined;
+  /** Set where the broker judges a message's times by its own clock: what to wait for before `withOwnTimes`. */
+  checkClock?(): Promise<unknown> | undefined;
+  /** A message with a lifetime or a delay, as it must be written now. */
+  withOwnTimes?(message: Payload, timing: Timing): Payload;
   /** Set where a relayed message that the user may not send ends the session: what the permission is given for. */
   permissionToSendTo?(destination: Destination): string;
   /** What the `info` of a rejection means, where the broker gives one. */

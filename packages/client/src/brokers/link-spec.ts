@@ -30,8 +30,8 @@ export interface LinkSpec {
 /** What the broker's attach said. */
 export interface AttachReply {
   readonly address: string | undefined;
-  /** The keys of the filters that the broker confirmed. */
-  readonly filters: readonly string[];
+  /** The filters that the broker confirmed, by their keys. */
+  readonly filters: ReadonlyMap<AmqpValue, AmqpValue>;
   /** Whether the broker confirmed that it copies messages. */
   readonly copies: boolean;
   readonly offeredCapabilities: readonly string[];

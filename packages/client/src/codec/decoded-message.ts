@@ -18,6 +18,8 @@ import {
   legacyAddressKind,
   MESSAGE_TYPE,
   REPLY_TO_KIND,
+  SENDERS_DELIVERY_TIME,
+  SENDERS_EXPIRATION,
   TO_KIND,
 } from './jms-annotations';
 import { MAX_FIELD_BYTES } from './limits';
@@ -232,6 +234,11 @@ export class DecodedMessage extends Envelope implements MessageContent {
         this.replyToKind = addressKinds[integer(reader, code)];
       } else if (key === DELIVERY_TIME) {
         this.deliveryTime = integer(reader, code) || undefined;
+      } else if (key === SENDERS_DELIVERY_TIME) {
+        const time = integer(reader, code) || undefined;
+        this.deliveryTime ??= time;
+      } else if (key === SENDERS_EXPIRATION && this.timeToLiveMs) {
+        this.absoluteExpiryTime = integer(reader, code) || undefined;
       } else if (key === LEGACY_TO_KIND) {
         const kind = legacyAddressKind(reader.bare(code));
         this.toKind ??= kind;
@@ -257,7 +264,7 @@ export class DecodedMessage extends Envelope implements MessageContent {
     this.correlationIdAt = locate(reader, isId, 'correlation-id');
     this.contentType = nameField(reader, 'content-type');
     this.contentEncoding = nameField(reader, 'content-encoding');
-    this.absoluteExpiryTime = reader.numberField('absolute-expiry-time') || undefined;
+    this.absoluteExpiryTime = reader.numberField('absolute-expiry-time') || this.absoluteExpiryTime;
     this.timestamp = reader.numberField('creation-time');
     this.groupIdAt = locate(reader, isText, 'group-id');
     const sequence = reader.numberField('group-sequence');

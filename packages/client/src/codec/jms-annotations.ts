@@ -4,6 +4,10 @@ export const MESSAGE_TYPE = 'x-opt-jms-msg-type';
 export const TO_KIND = 'x-opt-jms-dest';
 export const REPLY_TO_KIND = 'x-opt-jms-reply-to';
 export const DELIVERY_TIME = 'x-opt-delivery-time';
+export const DELIVERY_DELAY = 'x-opt-delivery-delay';
+/** Times by the sender's clock, on a message that tells its broker only a lifetime and a delay. */
+export const SENDERS_EXPIRATION = 'x-opt-rhea-jms-expiration';
+export const SENDERS_DELIVERY_TIME = 'x-opt-rhea-jms-delay-until';
 
 /** What older JMS clients send instead of the kinds above: words such as `queue,temporary`. */
 export const LEGACY_TO_KIND = 'x-opt-to-type';

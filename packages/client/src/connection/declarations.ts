@@ -1,4 +1,5 @@
 import { BoundedMap } from '@rhea-jms/flow';
+import type { DelayLadder } from '../brokers/dialect';
 import type { Epoch } from '../failover/dialer';
 import type { Failover } from '../failover/failover';
 import { type Destination, exchangesToDeclare } from '../message/destination';
@@ -14,6 +15,7 @@ export class Declarations {
   /** Exchanges, and queues with bindings. Others publish through them, whether or not this connection sends again. */
   readonly #routing = new BoundedMap<string, Destination>(MAX_REMEMBERED);
   #epoch: Epoch | undefined;
+  #ladder: DelayLadder | undefined;
 
   constructor(failover: Failover) {
     this.#failover = failover;
@@ -52,6 +54,8 @@ export class Declarations {
 
   /** Declares the exchanges and bindings again, before any link that names one attaches. */
   restore({ amqp, dialect }: Epoch, report: (error: JmsError) => void): Promise<void> {
+    if (this.#ladder) dialect.delayLadder?.takeOver(this.#ladder);
+    this.#ladder = dialect.delayLadder;
     if (this.#routing.size === 0) return Promise.resolve();
     const declareAll = async () => {
       for (const [key, destination] of [...this.#routing]) {

@@ -3,6 +3,7 @@ import createDebug from 'debug';
 import { AmqpConnection, Redirect } from '../amqp/connection';
 import { AmqpLinkPair } from '../amqp/link-pair';
 import { LOGIN_REFUSED } from '../amqp/login';
+import { proberOn } from '../amqp/probe';
 import { abortable, throwIfAborted } from '../async/abort';
 import { dialectFor } from '../brokers/detect';
 import type { Dialect } from '../brokers/dialect';
@@ -99,9 +100,12 @@ export class Dialer {
     try {
       const opened = await AmqpConnection.open(endpoint, settings, this.#containerId, signal);
       amqp = opened;
-      const linkPair = (spec: LinkSpec) =>
-        new AmqpLinkPair(opened, spec, settings.requestTimeoutMs ?? settings.connectTimeoutMs);
-      const epoch = { amqp, dialect: dialectFor(amqp.peer, amqp.endpoint, settings, this.#containerId, linkPair) };
+      const timeoutMs = settings.requestTimeoutMs ?? settings.connectTimeoutMs;
+      const links = {
+        linkPair: (spec: LinkSpec) => new AmqpLinkPair(opened, spec, timeoutMs),
+        prober: proberOn(opened, timeoutMs),
+      };
+      const epoch = { amqp, dialect: dialectFor(amqp.peer, amqp.endpoint, settings, this.#containerId, links) };
       const reconnecting = this.#connectedAt > 0;
       await abortable(
         reconnecting ? epoch.dialect.unlessBlocked(reclaimClientId(epoch)) : epoch.dialect.claimClientId(),

@@ -10,6 +10,7 @@ export type JmsErrorCode =
   | 'ATTEMPTS_EXHAUSTED'
   | 'REJECTED'
   | 'COPY_FAILED'
+  | 'DELIVERED_EARLY'
   | 'NEAR_DELIVERY_LIMIT'
   | 'SINGLE_GROUP'
   | 'SEND_REJECTED'

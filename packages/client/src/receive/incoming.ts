@@ -45,6 +45,8 @@ export class Incoming implements Buffered {
   isBarrier = false;
   /** Its queue has refused a copy of it. */
   uncopyable = false;
+  /** It has come ahead of its delivery time, and that has been reported. */
+  cameEarly = false;
   /** What the pool's `groupBy` threw, which fails the message in place of its listener. */
   groupingFailure: { readonly error: unknown } | undefined = undefined;
   /** Set with `content`. */

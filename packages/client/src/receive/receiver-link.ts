@@ -12,7 +12,7 @@ import { LinkKeeper } from '../failover/link-keeper';
 import type { SessionKeeper } from '../failover/session-keeper';
 import type { MessageContent } from '../message/content';
 import type { Destination, StreamOffset } from '../message/destination';
-import { InvalidSelectorError, type JmsError } from '../message/errors';
+import { IllegalStateError, InvalidSelectorError, type JmsError, ResourceAllocationError } from '../message/errors';
 import type { ConsumerSettings } from '../options/settings';
 import { isCopy } from '../send/dead-letters';
 import { claimSource, releaseSource, type SourceChoice } from './source-request';
@@ -21,11 +21,12 @@ import { claimSource, releaseSource, type SourceChoice } from './source-request'
 const LEAVE_MS = 2000;
 /** An alarm can hold up the question too, and only consumers can end one. */
 const LOOK_UP_MS = 1000;
-const VANISHED_SOURCE_ATTEMPTS = 3;
+/** Other clients can change a source between a plan and its attach. */
+const MAX_PLANS = 4;
 
 export interface LinkEvents extends DeliverySink {
   attached(link: ReceivingLink): void;
-  /** The link has gone, and comes back after `keeper.restore()`. */
+  /** The link has gone, and comes back after `restore()`. */
   lost(end: LinkEnd): void;
   /** It will never be attached again. `error` is set if that was the broker's doing. */
   ended(error: JmsError | undefined): void;
@@ -49,6 +50,9 @@ export class ReceiverLink {
   /** What the broker has said of the queue, and the question while it is open. */
   #queue: QueueFacts | undefined;
   #lookUp: Promise<unknown> | 'done' | undefined;
+  /** Counts as a consumer while the link is suspended. */
+  #standIn: ReceivingLink | undefined;
+  #restoring = false;
   #streamOffset: StreamOffset | undefined;
   /** A refusal that came as the loss of a connection. It is thrown on the next one, where it counts as final. */
   #lateRefusal: JmsError | undefined;
@@ -68,6 +72,8 @@ export class ReceiverLink {
     this.keeper = new LinkKeeper(runtime.failover, sessionKeeper, {
       attach: (epoch, session) => {
         this.#attaching = this.#attach(epoch, session);
+        // A queue that has all the consumers that it allows needs the stand-in's place more than the stand-in.
+        this.#attaching.catch((error) => error instanceof ResourceAllocationError && this.#dropStandIn());
         return this.#attaching;
       },
       attached: (link) => this.#attached(link),
@@ -127,6 +133,32 @@ export class ReceiverLink {
     if (typeof offset === 'number' || typeof offset === 'bigint') this.#streamOffset = BigInt(offset) + BigInt(after);
   }
 
+  /**
+   * Detaches until `restore`. With `keepSource`, the source is not left without a consumer where that could empty
+   * it, so the link may have to stay attached.
+   */
+  async suspend(keepSource: boolean): Promise<'detached' | 'attached' | 'lost'> {
+    const { link } = this.keeper;
+    const mayDetach = !keepSource || link === undefined || (await this.#placeStandIn(link));
+    if (this.keeper.link !== link) {
+      void this.#dropStandIn();
+      return 'lost';
+    }
+    if (!mayDetach) return 'attached';
+    await this.keeper.detach();
+    this.#standIn?.watch((end) => {
+      this.#standIn = undefined;
+      if (this.state === 'open' && !this.#restoring) this.#owner.lost(end);
+    });
+    return 'detached';
+  }
+
+  /** Attaches again, after `suspend` or a loss. */
+  restore(): void {
+    this.#restoring = true;
+    this.keeper.restore();
+  }
+
   /** Ends the link for good, whatever is unsettled on it. The caller sets the deadline. */
   detach(): Promise<void> {
     this.#detaching ??= this.#detach();
@@ -138,6 +170,7 @@ export class ReceiverLink {
     if (this.state === 'ended') return;
     this.state = 'ended';
     this.keeper.abandon();
+    void this.#dropStandIn();
     const abandoned = { sessionKeeper: this.#sessionKeeper, subscription: this.request.subscription?.name };
     if (this.#attaching) this.runtime.abandonedAttaches.add(this.#attaching, abandoned);
     releaseSource(this.runtime, this.request);
@@ -155,9 +188,26 @@ export class ReceiverLink {
     if (subscription && this.state !== 'ended')
       this.runtime.subscriptions.beginLeaving(subscription, this.#ended.promise);
     if (this.keeper.link && this.plan.leave) await new Deadline(LEAVE_MS).allow(this.plan.leave());
-    await this.keeper.close();
+    await Promise.all([this.keeper.close(), this.#dropStandIn()]);
     this.abandon();
     await this.#attaching?.then((link) => link.detach()).catch(() => {});
+  }
+
+  /** Says whether `link` can now detach with no loss. */
+  async #placeStandIn({ session }: ReceivingLink): Promise<boolean> {
+    try {
+      const spec = await this.plan.standIn?.();
+      this.#standIn = spec && (await session.attachReceiver(spec));
+      return true;
+    } catch {
+      return false;
+    }
+  }
+
+  #dropStandIn(): Promise<unknown> | undefined {
+    const standIn = this.#standIn;
+    this.#standIn = undefined;
+    return standIn?.detach();
   }
 
   async #attach({ dialect }: Epoch, session: AmqpSession): Promise<ReceivingLink> {
@@ -173,6 +223,10 @@ export class ReceiverLink {
       try {
         link = await session.attachReceiver(plan.link);
         plan.confirm?.(link.reply);
+        if (attempt < MAX_PLANS && plan.verify && !(await plan.verify())) {
+          await new Deadline(LEAVE_MS).allow(link.detach());
+          continue;
+        }
         this.plan = plan;
         return link;
       } catch (error) {
@@ -180,7 +234,9 @@ export class ReceiverLink {
         this.#lateRefusal = plan.refusalIn?.(error as JmsError);
         const { condition, message } = error as JmsError;
         if (selector && condition === 'amqp:invalid-field') throw new InvalidSelectorError(message, { condition });
-        if (!(plan.mayVanish && condition === 'amqp:not-found' && attempt < VANISHED_SOURCE_ATTEMPTS)) throw error;
+        const inUse = error instanceof IllegalStateError ? plan.inUseError : undefined;
+        const mayPass = inUse !== undefined || (plan.mayVanish && condition === 'amqp:not-found');
+        if (!mayPass || attempt === MAX_PLANS) throw inUse ?? error;
       }
     }
   }
@@ -188,6 +244,8 @@ export class ReceiverLink {
   #attached(link: ReceivingLink): void {
     const { destination } = this.request;
     this.#attaching = undefined;
+    this.#restoring = false;
+    void this.#dropStandIn();
     if (this.state === 'opening') {
       this.state = 'open';
       // Until a message gives an offset, "next" means whatever comes after this moment.

@@ -370,18 +370,27 @@ export class Receiver {
   }
 
   #attached(attachment: ReceivingLink): void {
+    this.ledger.linkChanged(attachment);
+    this.#configureDriver(true);
+    this.#driver.attached();
+    this.#owner.changed();
+  }
+
+  #configureDriver(mayDetach: boolean): void {
     const { plan, request, dialect } = this.link;
     const { traits } = dialect;
     const comesBack = !request.presettled && !plan.isStream;
-    this.ledger.linkChanged(attachment);
     this.#driver.configure({
       ...traits,
       returnsUnseen: comesBack && plan.mayHaveCompetitors && this.settings.prefetchedOnStop === 'release',
-      detachable: comesBack && plan.detachable,
+      detachable: mayDetach && comesBack && plan.detachable,
       detachAfterMs: this.settings.detachAfterMs ?? traits.detachAfterMs,
     });
-    this.#driver.attached();
-    this.#owner.changed();
+  }
+
+  /** An application that gives `detachAfterMs` has asked for the source to be left without this consumer. */
+  get #keepsSource(): boolean {
+    return this.settings.detachAfterMs === undefined && this.link.plan.standIn !== undefined;
   }
 
   /** The broker has its messages again, unless the link was `lost` and the only copies are here. */
@@ -413,6 +422,8 @@ export class Receiver {
     if (scope !== 'link' && this.ledger.select(({ uses, isStale }) => uses > 0 && isStale).length > 0)
       this.#owner.lost?.(new ConnectionError(problem, { cause }));
     this.#owner.freed();
+    // A stand-in can only be placed by a link that has come back.
+    if (this.#keepsSource) this.#configureDriver(false);
     this.#driver.online();
   }
 
@@ -434,10 +445,14 @@ export class Receiver {
         link.keeper.link?.flow(credit, drain);
       },
       returnBuffer: () => this.giveBack(this.ledger.select(isBuffered)),
-      attach: () => link.state === 'open' && link.keeper.restore(),
+      attach: () => link.state === 'open' && link.restore(),
       detach: async () => {
-        await link.keeper.detach();
-        if (link.state !== 'open') return;
+        const outcome = await link.suspend(this.#keepsSource);
+        if (link.state !== 'open' || outcome === 'lost') return;
+        if (outcome === 'attached') {
+          this.#configureDriver(false);
+          return this.#driver.attached();
+        }
         this.#linkGone(false);
         this.#driver.detached();
       },

@@ -1,7 +1,7 @@
 import { undeliverable } from '../amqp/outcomes';
 import { withDeadline } from '../async/deadline';
 import { describeDestination, type StandardSchema } from '../message/destination';
-import { about, MessageFormatError } from '../message/errors';
+import { about, JmsError, MessageFormatError } from '../message/errors';
 import { hasDied } from '../send/dead-letters';
 import { type Checked, checkBody } from '../send/schema';
 import { Attempt } from './attempt';
@@ -122,6 +122,8 @@ export class Screening {
       settler.reject(incoming, undeliverable);
       return false;
     }
+    const earlyByMs = incoming.cameEarly || incoming.left ? 0 : link.plan.earlyByMs?.(content);
+    if (earlyByMs) return this.#delayAgain(incoming, earlyByMs);
     const checking = this.check(incoming);
     if (checking) {
       if (incoming.inBuffer) ledger.suspend(incoming, 'checking');
@@ -137,6 +139,18 @@ export class Screening {
     return (
       !(checked instanceof MessageFormatError) || this.#turnAway(incoming, 'invalid', about(checked, incoming.identity))
     );
+  }
+
+  /** Where no copy can be sent back, as to a stream, the message is handed over early. */
+  #delayAgain(incoming: Incoming, earlyByMs: number): false {
+    const { ledger, settler, runtime } = this.#receiver;
+    const problem = `${incoming.label} came ${earlyByMs} ms before its delivery time. Keep policies with message-ttl or max-length off the queues named rhea-jms.delay.*, and check its sender's clock.`;
+    incoming.cameEarly = true;
+    ledger.suspend(incoming, 'parked');
+    const handOver = () => void (incoming.settlement ?? ledger.requeue(incoming));
+    void settler.track(settler.sendBack(incoming, earlyByMs).catch(handOver));
+    runtime.report(new JmsError(problem, { ...incoming.identity, code: 'DELIVERED_EARLY' }));
+    return false;
   }
 
   #turnAway(incoming: Incoming, cause: 'invalid' | 'unreadable', error: MessageFormatError): false {

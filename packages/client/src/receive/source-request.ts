@@ -4,7 +4,7 @@ import type { SubscriptionChoice } from '../connection/subscriptions';
 import { type Destination, describeDestination } from '../message/destination';
 import { ConfigurationError, InvalidDestinationError } from '../message/errors';
 import { checkDestination } from '../options/destinations';
-import { compileSelector } from '../selector';
+import { compileSelector, selectorKey } from '../selector';
 
 export interface SourceChoice {
   readonly destination: Destination;
@@ -45,7 +45,7 @@ export function claimSource(runtime: Runtime, choice: SourceChoice): SourceReque
         subscription &&
         runtime.subscriptions.join(
           subscription,
-          JSON.stringify([runtime.failover.dialect.routeTo(own).address, text || '', noLocal]),
+          JSON.stringify([runtime.failover.dialect.routeTo(own).address, selectorKey(text), noLocal]),
         ),
       browse,
       presettled,

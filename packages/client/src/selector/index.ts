@@ -1,2 +1,3 @@
 export { compileSelector } from './evaluate';
+export { selectorKey } from './spelling';
 export { type SelectorValue, selector } from './template';

@@ -3,6 +3,7 @@ import type { Link } from '../amqp/link';
 import type { Outcome } from '../amqp/outcomes';
 import type { OutcomeListener } from '../amqp/outgoing-transfers';
 import { abortError, onAbort } from '../async/abort';
+import type { Route, Timing } from '../brokers/dialect';
 import { joined, type Payload } from '../codec/payload';
 import { CopiedPayload } from '../connection/body-copies';
 import { describeDestination } from '../message/destination';
@@ -24,8 +25,12 @@ export class PendingSend implements OutcomeListener {
   delayed = false;
   /** For a delay ladder: gives the bytes to write at this moment. */
   mark: ((bytes: Buffer) => Buffer) | undefined = undefined;
+  /** Set if it has a lifetime or a delay. */
+  timing: Timing | undefined = undefined;
   sentOn: Link | undefined = undefined;
   deliveryId = 0;
+  /** The link on which the broker has accepted it, into a queue that it has yet to save. */
+  #acceptedOn: Link | undefined = undefined;
   /** How often it was written on a link that ended before its outcome came. The broker may have stored any of those. */
   unansweredWrites = 0;
   /** The error that answers the latest of those writes, if it proves final. A broker that is going down says many things. */
@@ -35,6 +40,7 @@ export class PendingSend implements OutcomeListener {
   expiresAt = 0;
   onEnded: (() => void) | undefined = undefined;
   readonly #queue: SendQueue;
+  readonly #address: string;
   readonly #mayReachNobody: boolean;
   readonly #resolve: (result: SendResult) => void;
   readonly #reject: (error: JmsError) => void;
@@ -44,7 +50,7 @@ export class PendingSend implements OutcomeListener {
     queue: SendQueue,
     bytes: Payload,
     result: SendResult,
-    mayReachNobody: boolean,
+    { address, mayReachNobody }: Pick<Route, 'address' | 'mayReachNobody'>,
     transaction: Transaction | undefined,
     resolve: (result: SendResult) => void,
     reject: (error: JmsError) => void,
@@ -52,6 +58,7 @@ export class PendingSend implements OutcomeListener {
     this.#queue = queue;
     this.bytes = bytes;
     this.result = result;
+    this.#address = address;
     this.#mayReachNobody = mayReachNobody;
     this.transaction = transaction;
     this.#resolve = resolve;
@@ -70,7 +77,8 @@ export class PendingSend implements OutcomeListener {
 
   bytesToWrite(): Payload {
     const bytes = this.bytes as Payload;
-    return this.mark?.(joined(bytes)) ?? bytes;
+    if (this.mark) return this.mark(joined(bytes));
+    return (this.timing && this.#queue.runtime.failover.dialect.withOwnTimes?.(bytes, this.timing)) ?? bytes;
   }
 
   abortOn(signal: AbortSignal): void {
@@ -78,8 +86,9 @@ export class PendingSend implements OutcomeListener {
   }
 
   settled(outcome: Outcome): void {
+    if (outcome.kind === 'accepted') return this.#accepted();
     this.sentOn = undefined;
-    if (outcome.kind === 'accepted' || (outcome.kind === 'released' && this.#mayReachNobody)) return this.#stored();
+    if (outcome.kind === 'released' && this.#mayReachNobody) return this.#stored();
     const subject = `the message for ${describeDestination(this.result.destination)}`;
     // A level of the ladder is never full. It refuses only while it has no leader, as just after a restart.
     if (outcome.kind === 'rejected' && this.mark && outcome.condition?.name !== 'amqp:resource-limit-exceeded')
@@ -97,6 +106,12 @@ export class PendingSend implements OutcomeListener {
         ? new JmsError(`The broker could not take ${subject} for now.`, { code: 'SEND_REJECTED', retryable: true })
         : new JmsError(`The broker settled ${subject} with no outcome.`, { code: 'SEND_OUTCOME_UNKNOWN' });
     this.refuse(this.named(error));
+  }
+
+  /** Its time is up. A timeout that is shorter than the wait for a new queue cuts that wait short. */
+  expire(timeout: JmsError): void {
+    if (this.sentOn !== undefined && this.sentOn === this.#acceptedOn) this.#stored();
+    else this.fail(this.named(timeout));
   }
 
   /** Only for an error of this send alone. That of a link is shared by all its sends. */
@@ -120,6 +135,15 @@ export class PendingSend implements OutcomeListener {
   #sendAgainSoon(): void {
     this.gated = true;
     setTimeout(() => this.#queue.ungate(this), LEADERLESS_PAUSE_MS).unref();
+  }
+
+  /** Until the broker has saved the queue, the send counts as unconfirmed, so a lost link has it sent again. */
+  #accepted(): void {
+    const saving = this.#queue.runtime.failover.dialect.untilSaved?.(this.#address);
+    if (saving === undefined) return this.#stored();
+    const link = this.sentOn;
+    this.#acceptedOn = link;
+    void saving.then(() => this.sentOn === link && this.#stored());
   }
 
   #stored(): void {

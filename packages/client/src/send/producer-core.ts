@@ -1,6 +1,6 @@
 import { throwIfAborted } from '../async/abort';
 import { Deadline } from '../async/deadline';
-import type { Delay, DelayLadder, Dialect, Route } from '../brokers/dialect';
+import type { Delay, DelayLadder, Dialect, Exit, Route } from '../brokers/dialect';
 import { joined, type Payload, SplitPayload } from '../codec/payload';
 import { closedError, type Runtime } from '../connection/runtime';
 import type { SessionKeeper } from '../failover/session-keeper';
@@ -213,16 +213,21 @@ export class ProducerCore {
     const declaring = this.#own || message.target ? undefined : declarations.ensure(result.destination);
 
     return new Promise((resolve, reject) => {
-      const mayReachNobody = route.mayReachNobody && !ladder;
-      const send = new PendingSend(queue, bytes, result, mayReachNobody, transaction, resolve, reject);
+      const way = ladder ? { address: ladder.entranceFor(route), mayReachNobody: false } : route;
+      let exit: Exit = {};
+      const send = new PendingSend(queue, bytes, result, way, transaction, resolve, reject);
       send.delayed = delayMs > 0;
-      if (ladder && delay) send.mark = (unmarked) => ladder.mark(unmarked, delay, Date.now() - calledAt);
+      if (send.delayed || result.expiration > 0) send.timing = { route, delayMs, calledAt, encodedAt: Date.now() };
+      if (ladder && delay) send.mark = (unmarked) => ladder.mark(unmarked, delay, exit, Date.now() - calledAt);
       if (signal) send.abortOn(signal);
       if (declaring || delay || checked) {
         send.gated = true;
         const ungate = delay ? queue.turnOf(send, delayMs) : () => queue.ungate(send);
         Promise.all([checked, this.#declaredFor(send, declaring, delay)]).then(
-          ([finding]) => (finding instanceof MessageFormatError ? send.fail(send.named(finding)) : ungate()),
+          ([finding, found]) => {
+            exit = found ?? exit;
+            return finding instanceof MessageFormatError ? send.fail(send.named(finding)) : ungate();
+          },
           (error: JmsError) => send.fail(error),
         );
       }
@@ -232,12 +237,16 @@ export class ProducerCore {
   }
 
   /** A declaration gives up on an outage after `connectTimeoutMs`, but a send has its own time. */
-  async #declaredFor(send: PendingSend, declaring: Promise<void> | undefined, delay: Delay | undefined): Promise<void> {
+  async #declaredFor(
+    send: PendingSend,
+    declaring: Promise<void> | undefined,
+    delay: Delay | undefined,
+  ): Promise<Exit | undefined> {
     const { failover, declarations } = this.#session.runtime;
     const { destination } = send.result;
     try {
       await declaring;
-      if (delay) await failover.run(async ({ dialect }) => dialect.delayLadder?.prepare(delay));
+      return delay && (await failover.run(async ({ dialect }) => dialect.delayLadder?.prepare(delay)));
     } catch (error) {
       if (error instanceof InvalidDestinationError) declarations.forget();
       if (!(error instanceof TimeoutError) || failover.epoch !== undefined || send.bytes === undefined) throw error;

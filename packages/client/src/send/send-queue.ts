@@ -239,6 +239,11 @@ export class SendQueue {
       send.refuse(refusal);
       return true;
     }
+    const checkingClock = send.timing && this.runtime.failover.dialect.checkClock?.();
+    if (checkingClock) {
+      this.#waitFor(checkingClock);
+      return false;
+    }
     const bytes = send.bytesToWrite();
     if (bytes.length > link.reply.maxMessageBytes) {
       const problem = `The message has ${bytes.length} bytes, and the broker takes at most ${link.reply.maxMessageBytes}.`;
@@ -298,7 +303,7 @@ export class SendQueue {
     const now = this.#now;
     let oldest = this.#all.at(0);
     for (; oldest !== undefined && oldest.expiresAt <= now; oldest = this.#all.at(0))
-      oldest.fail(oldest.named(this.#timeoutError(oldest)));
+      oldest.expire(this.#timeoutError(oldest));
     this.#countedMs = now;
     this.#timer = oldest && new Timeout(oldest.expiresAt - now, this.#expire).unref();
   };

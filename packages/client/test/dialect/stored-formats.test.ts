@@ -2,7 +2,13 @@ import { readFileSync } from 'node:fs';
 import fc from 'fast-check';
 import { describe, expect, test } from 'vitest';
 import { RabbitMqDelayLadder } from '../../src/brokers/rabbitmq/delay';
-import { levelMarks, MAX_DELAY_MS, overflowQueue, topLevelOf } from '../../src/brokers/rabbitmq/delay-format';
+import {
+  keyedStep,
+  levelMarks,
+  MAX_DELAY_MS,
+  overflowQueue,
+  topLevelOf,
+} from '../../src/brokers/rabbitmq/delay-format';
 import { decodeMessage } from '../../src/codec/decode-message';
 import { encodeMessage } from '../../src/codec/encode-message';
 import { MessageParts } from '../../src/codec/message-parts';
@@ -13,30 +19,31 @@ const seeded = { seed: 1, numRuns: 500 };
 
 function marksOf(route, delayMs, priority) {
   const message = encodeMessage(Buffer.alloc(1), { timeToLiveMs: 5 });
-  const parts = new MessageParts(new RabbitMqDelayLadder().mark(message, { route, delayMs, priority }, 0));
+  const parts = new MessageParts(new RabbitMqDelayLadder().mark(message, { route, delayMs, priority }, {}, 0));
   parts.annotations.delete('x-opt-jms-msg-type');
   expect(decodeMessage(parts.encode()).timeToLiveMs).toBeUndefined();
   return Object.fromEntries([...parts.annotations.keys()].map((key) => [key, parts.annotation(key)]));
 }
 
 describe('the delay ladder', () => {
-  test('has these annotations', () => {
+  test('has these annotations for its levels', () => {
     expect(marksOf({ address: '/queues/a%2Fb' }, 625, 4)).toEqual({
       'x-opt-rhea-jms-delay-from': 'rhea-jms.delay.02',
       'x-opt-rhea-jms-delay-01': 'skip',
       'x-opt-rhea-jms-delay-00': 'normal',
-      'x-opt-rhea-jms-delay-queue': 'a/b',
     });
     expect(marksOf({ address: '/exchanges/amq.topic/news' }, 375, 5)).toEqual({
       'x-opt-rhea-jms-delay-from': 'rhea-jms.delay.01.high',
       'x-opt-rhea-jms-delay-00': 'high',
-      'x-opt-rhea-jms-delay-exchange': 'amq.topic',
-      'x-opt-rhea-jms-delay-optional': 'true',
     });
   });
 
   test('has 28 levels, and names within the limit for any queue', () => {
     expect(topLevelOf(MAX_DELAY_MS)).toBe(27);
+    expect([keyedStep('shop', 7), keyedStep('shop', undefined)]).toEqual([
+      'rhea-jms.delay.to.07:shop',
+      'rhea-jms.delay.to:shop',
+    ]);
     expect(overflowQueue('orders')).toBe('rhea-jms.delay.for:orders');
     expect(overflowQueue('a'.repeat(255))).toBe(
       'rhea-jms.delay.for:b0f3323e7a3cad8ae6778340cc2a17ae0cb31c818df3767cda7c3dd423725e90',

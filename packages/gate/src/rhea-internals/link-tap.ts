@@ -6,6 +6,7 @@ import { type SourceFacts, STREAM_OFFSET_FILTER } from '../source-kind';
 import { type LinkEvents, precede, TAP } from './members';
 import { end, watchParents } from './parents';
 import { repairSettlement } from './settlement';
+import { StandIn } from './stand-in';
 
 const SETTLED_MODE = 1;
 const NOT_A_QUEUE = 'amqp:illegal-state';
@@ -16,6 +17,8 @@ export class LinkTap {
   /** The receiver as the gate found it. */
   readonly found: { credit: number; creditIsOut: boolean; unsettled: Delivery[] };
   readonly ownAttach = new AwaitedAnswer(() => this.#link.connection._register());
+  /** It is dropped when the receiver is back, or gone. */
+  readonly standIn: StandIn;
   /** The application has done something for which rhea would write a flow on its next tick. */
   flowAsked: boolean;
   /** rhea is reading a transfer, and prints a line if it finds no credit, as it may where the gate granted some. */
@@ -30,6 +33,7 @@ export class LinkTap {
   constructor(link: Link, events: LinkEvents) {
     this.#link = link;
     this.events = events;
+    this.standIn = new StandIn(link, this.ownAttach);
     this.#dispatch = link.dispatch.bind(link);
     this.#ledger = repairSettlement(link.session);
     const attachIsOut = link.state.local_open && link.state.open_requests === 0;
@@ -235,6 +239,7 @@ export class LinkTap {
       const resumed = this.#suspension === 'attaching';
       this.#suspension = 'none';
       this.ownAttach.end();
+      this.standIn.drop();
       link.delivery_count = frame.performative.initial_delivery_count ?? 0;
       // The session stores this frame as the link's, and rhea has unwrapped only the first.
       if (resumed) frame.performative = link.remote.attach as Attach;
@@ -269,5 +274,6 @@ export class LinkTap {
     this.#suspension = 'none';
     this.#unsentFlow = undefined;
     this.ownAttach.end();
+    this.standIn.drop();
   }
 }

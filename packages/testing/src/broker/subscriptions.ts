@@ -1,4 +1,5 @@
 import { subscriptionQueueName } from '@rhea-jms/client/brokers/naming';
+import { selectorKey } from '@rhea-jms/client/selector';
 import { Refusal } from '../wire/refusal';
 import type { Composite } from '../wire/schema';
 import type { Queue } from './queue';
@@ -46,7 +47,12 @@ export class NamedSubscriptions {
         throw refuse('amqp:illegal-state', subscriber, `exists and is ${shared ? 'not ' : ''}shared`);
       }
       if (inUse && !shared) throw refuse('amqp:resource-locked', subscriber, 'already has a consumer');
-      if (existing.topic === topic && selector === filters.selector && noLocal === filters.noLocal) return existing;
+      if (
+        existing.topic === topic &&
+        selectorKey(selector) === selectorKey(filters.selector) &&
+        noLocal === filters.noLocal
+      )
+        return existing;
       if (inUse) throw refuse('amqp:illegal-state', subscriber, 'is in use with another topic or selector');
       existing.queue.delete();
     }
@@ -60,7 +66,8 @@ export class NamedSubscriptions {
   lookUp(subscriber: Subscriber): Subscription {
     const subscription = this.#named.get(keyOf(subscriber, true, /\|global\d*$/.test(subscriber.linkName)));
     if (!subscription) throw refuse('amqp:not-found', subscriber, 'does not exist');
-    if (subscription.queue.consumerCount > 0) throw refuse('amqp:resource-locked', subscriber, 'is in use');
+    if (subscription.queue.consumerCount > 0 && !subscription.shared)
+      throw refuse('amqp:resource-locked', subscriber, 'is in use');
     return subscription;
   }
 }

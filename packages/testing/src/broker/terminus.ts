@@ -1,4 +1,5 @@
-import { Described, type Descriptor } from '@rhea-jms/client/message/typed';
+import { noLocalDescriptors, selectorDescriptors } from '@rhea-jms/client/brokers/generic/filters';
+import { Described } from '@rhea-jms/client/message/typed';
 import { compileSelector } from '@rhea-jms/client/selector';
 import { describes } from '../wire/composites';
 import { notModelled, Refusal } from '../wire/refusal';
@@ -7,8 +8,6 @@ import { type DestinationKind, destinationKinds } from './destinations';
 import type { StoredMessage } from './stored-message';
 
 const knownCapabilities: readonly string[] = [...destinationKinds, 'shared', 'global'];
-const selectorDescriptors: readonly Descriptor[] = [0x468c_0000_0004, 'apache.org:selector-filter:string'];
-const noLocalDescriptors: readonly Descriptor[] = [0x468c_0000_0003, 'apache.org:no-local-filter:list'];
 
 /** The kind of destination that a source or target names. Refuses what else it asks for that is not modelled. */
 export function kindOf(terminus: Composite<'source' | 'target'>): DestinationKind | undefined {

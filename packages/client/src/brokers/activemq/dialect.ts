@@ -1,6 +1,6 @@
 import { type Destination, describeDestination } from '../../message/destination';
 import { InvalidDestinationError } from '../../message/errors';
-import type { DialectContext, Feature, SourcePlan, SourceRequest } from '../dialect';
+import type { DialectContext, Feature, Resumption, SourcePlan, SourceRequest } from '../dialect';
 import { GenericDialect } from '../generic/dialect';
 import { activeMqConventions } from './conventions';
 
@@ -21,10 +21,10 @@ export class ActiveMqDialect extends GenericDialect {
     );
   }
 
-  override async planSource(request: SourceRequest): Promise<SourcePlan> {
+  override async planSource(request: SourceRequest, resumption: Resumption | undefined): Promise<SourcePlan> {
     // Asked on the link, it would make or replace an unshared durable subscription before it said no.
     if (request.subscription?.shared) throw this.unsupported('shared subscriptions', 'Share a queue instead.');
-    return super.planSource(request);
+    return super.planSource(request, resumption);
   }
 
   protected override nodeNameOf(destination: Destination): string {

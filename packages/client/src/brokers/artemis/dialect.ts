@@ -1,11 +1,23 @@
+import { randomUUID } from 'node:crypto';
 import { JmsType, MESSAGE_TYPE } from '../../codec/jms-annotations';
 import type { MessageParts } from '../../codec/message-parts';
+import type { Payload } from '../../codec/payload';
+import { withRelativeTimes } from '../../codec/relative-times';
 import type { AddressKind } from '../../message/content';
 import { type Destination, describeDestination } from '../../message/destination';
 import { ConfigurationError, IllegalStateError, InvalidDestinationError, type JmsError } from '../../message/errors';
-import type { DialectContext, Route, SourcePlan, SourceRequest } from '../dialect';
+import { DelayOrder } from '../delay-order';
+import type { DialectContext, Resumption, Route, SourcePlan, SourceRequest, Timing } from '../dialect';
 import { GenericDialect, QUALIFIER } from '../generic/dialect';
+import type { Inspector } from '../generic/durable';
+import { NOTHING, withSelector } from '../generic/filters';
+import type { LinkSpec, Terminus } from '../link-spec';
+import { subscriptionQueueName } from '../naming';
+import { ArtemisClock } from './clock';
 import { artemisConventions, LARGE_COMPRESSED, LARGE_SIZE } from './conventions';
+import { ArtemisInspector } from './inspector';
+import { ArtemisManagement } from './management';
+import { openPassing } from './passing';
 import { selectorForTopic } from './selector';
 
 /** Its default `max-delivery-attempts`. Only a user who may manage the broker can see the real one. */
@@ -20,11 +32,16 @@ export class ArtemisDialect extends GenericDialect {
   readonly mayIgnoreUnsubscribe = true;
   readonly mayMisreportDeletion = true;
   readonly skipsOnRequest = true;
-  readonly #clientId: string | undefined;
+  readonly #context: DialectContext;
+  readonly #order = new DelayOrder();
+  readonly #clock: ArtemisClock;
+  readonly #management: ArtemisManagement;
 
   constructor(context: DialectContext) {
     super(context, 'Artemis');
-    this.#clientId = context.clientId;
+    this.#context = context;
+    this.#clock = new ArtemisClock(context.prober);
+    this.#management = new ArtemisManagement(context.prober);
   }
 
   override routeTo(destination: Destination): Route {
@@ -39,6 +56,20 @@ export class ArtemisDialect extends GenericDialect {
     return super.destinationAt(address, address.includes(QUALIFIER) ? 'queue' : kind, usual);
   }
 
+  checkClock(): Promise<unknown> | undefined {
+    return this.#clock.check();
+  }
+
+  withOwnTimes(message: Payload, { route, delayMs, calledAt, encodedAt }: Timing): Payload {
+    // Qpid JMS reads the exact times only where the broker heeds them too.
+    if (this.#clock.agrees) return message;
+    const now = Date.now();
+    const leftMs =
+      delayMs > 0 ? delayMs - this.#order.overMs(`${delayMs} ${route.address}`, now - calledAt) : undefined;
+    // In whole seconds, so that a message which went out at once shows the lifetime that it was given.
+    return withRelativeTimes(message, Math.floor(Math.max(0, now - encodedAt) / 1000) * 1000, leftMs);
+  }
+
   /** With its old duplicate id the copy would be dropped. But a bytes body is still compressed, and must still say so. */
   override fitForResending({ annotations, properties }: MessageParts): void {
     const isCompressed = properties.read(LARGE_COMPRESSED) === true && annotations.read(MESSAGE_TYPE) === JmsType.Bytes;
@@ -51,13 +82,29 @@ export class ArtemisDialect extends GenericDialect {
     return head.length >= LARGE_MESSAGE_BYTES;
   }
 
-  override async planSource(request: SourceRequest): Promise<SourcePlan> {
-    const { subscription } = request;
+  override async planSource(request: SourceRequest, resumption: Resumption | undefined): Promise<SourcePlan> {
+    const { subscription, selector } = request;
     if (subscription) this.#checkSubscriptionName(subscription.name);
-    const selector = this.#selectorFor(request);
-    const plan = { ...(await super.planSource({ ...request, selector })), deliveryLimit: DELIVERY_LIMIT };
-    if (subscription === undefined || subscription.durable) return plan;
-    return { ...plan, refusalIn: (loss) => clashIn(loss, subscription.name) };
+    const planned = await super.planSource({ ...request, selector: this.#selectorFor(request) }, resumption);
+    const plan = { ...planned, deliveryLimit: DELIVERY_LIMIT };
+    if (plan.detachable) return { ...plan, standIn: () => this.#standInFor(plan.link, request) };
+    if (subscription === undefined) return plan;
+    const lookupOf = (name: string) => this.lookupOf(name);
+    return {
+      ...plan,
+      ...(await openPassing(this.#context.prober, subscription.name, plan.link, selector?.text, lookupOf)),
+      refusalIn: (loss) => clashIn(loss, subscription.name),
+    };
+  }
+
+  protected override get inspector(): Inspector {
+    return new ArtemisInspector(this.#management);
+  }
+
+  /** Its link has a name of its own, since it is attached beside a consumer's. */
+  protected override lookupOf(name: string): LinkSpec {
+    const lookup = super.lookupOf(name);
+    return { ...lookup, name: `${lookup.name}|${randomUUID()}` };
   }
 
   protected override get qualifiesSubscriptions(): boolean {
@@ -74,9 +121,20 @@ export class ArtemisDialect extends GenericDialect {
     throw new InvalidDestinationError(`Artemis would misread ${describeDestination(destination)}: ${problem}`);
   }
 
+  /** A queue with purge-on-no-consumers drops its messages, and all later ones, when its last consumer detaches. */
+  async #standInFor(link: LinkSpec, { subscription }: SourceRequest): Promise<LinkSpec | undefined> {
+    const queue = subscription
+      ? subscriptionQueueName(subscription.name, this.#context.clientId, true)
+      : ((link.node as Terminus).address as string);
+    if ((await this.#management.attributeOf(queue, 'purgeOnNoConsumers')) === false) return undefined;
+    // On a subscription a selector would be another definition.
+    if (subscription) return this.lookupOf(subscription.name);
+    return { ...withSelector(link, NOTHING), name: `${link.name}:stand-in` };
+  }
+
   #checkSubscriptionName(name: string): void {
     // Both go into the name of the subscription's queue, where a colon may follow.
-    if (!`${this.#clientId ?? ''}.${name}:`.includes(QUALIFIER)) return;
+    if (!`${this.#context.clientId ?? ''}.${name}:`.includes(QUALIFIER)) return;
     throw new ConfigurationError(
       `Artemis would misread the subscription ${JSON.stringify(name)}: neither its name nor the clientId may hold "::", and its name may not end in ":".`,
     );
@@ -86,7 +144,7 @@ export class ArtemisDialect extends GenericDialect {
     if (selector === undefined || destination.kind !== 'topic') return selector;
     const text = selectorForTopic(selector.text, noLocal);
     if (text === selector.text || subscription === undefined) return { ...selector, text };
-    // To the broker it would be another selector than a Java consumer's, which starts the subscription afresh.
+    // To the broker it would be another selector than a Java consumer's, and so another subscription.
     throw this.unsupported('this selector on a named subscription', `Write it as ${JSON.stringify(text)}.`);
   }
 }

@@ -5,23 +5,33 @@ import type { MessageParts } from '../../codec/message-parts';
 import type { AddressKind } from '../../message/content';
 import { type Destination, describeDestination } from '../../message/destination';
 import { UnsupportedFeatureError } from '../../message/errors';
-import { type Described, described, int } from '../../message/typed';
-import type { Dialect, DialectContext, Feature, Route, SourcePlan, SourceRequest, Subscription } from '../dialect';
+import { int } from '../../message/typed';
+import type {
+  Dialect,
+  DialectContext,
+  Feature,
+  Resumption,
+  Route,
+  SourcePlan,
+  SourceRequest,
+  Subscription,
+} from '../dialect';
 import { type DeliveryMarks, firstDelivery, type History } from '../history';
 import type { AttachReply, LinkSpec } from '../link-spec';
 import { addressKindOf, brokerName, destinationNamed, subscriptionQueueName } from '../naming';
 import { plainConventions, strictConventions } from './conventions';
+import { type Inspector, openDurable, topicAt } from './durable';
+import { filtersFor } from './filters';
+import { inMemoryInspector, TEST_BROKER_MANAGEMENT } from './in-memory';
 
-const SELECTOR_FILTER = 0x0000_468c_0000_0004n;
-const NO_LOCAL_FILTER = 0x0000_468c_0000_0003n;
+export { TEST_BROKER_MANAGEMENT };
+
 const DELAY = 'DELAYED_DELIVERY';
 
 /** Stands between an address and one of its queues. */
 export const QUALIFIER = '::';
 /** Offered by a broker that, like Artemis, takes messages for one subscription at `topic::queue`. */
 export const QUALIFIED_SUBSCRIPTIONS = 'rhea-jms:qualified-subscriptions';
-/** The address of the in-memory broker's management node, and the capability by which it offers one. */
-export const TEST_BROKER_MANAGEMENT = 'rhea-jms:management';
 
 /** JMS on AMQP 1.0 as Qpid JMS maps it, so that Java and Node programs share queues and subscriptions. */
 export class GenericDialect implements Dialect {
@@ -104,12 +114,20 @@ export class GenericDialect implements Dialect {
   /** These brokers create a queue when a link names it, if their settings let them. */
   async declare(): Promise<void> {}
 
-  async planSource(request: SourceRequest): Promise<SourcePlan> {
+  async planSource(request: SourceRequest, resumption: Resumption | undefined): Promise<SourcePlan> {
+    const { destination, subscription, selector, noLocal } = request;
+    const plan = this.#planAttach(request);
+    const { inspector } = this;
+    if (!subscription?.durable || inspector === undefined) return plan;
+    const { name } = subscription;
+    const asked = { topic: topicAt(this.#addressOf(destination)), selector: selector?.text ?? '', noLocal };
+    const opening = { name, link: plan.link, lookup: this.lookupOf(name), asked, resuming: resumption !== undefined };
+    return { ...plan, ...(await openDurable(this.#context.prober, inspector, opening)) };
+  }
+
+  #planAttach(request: SourceRequest): SourcePlan {
     const { destination, selector, browse, presettled } = request;
     const subscription = request.subscription ?? this.#privateSubscriptionFor(request);
-    const filters: Record<string, Described> = {};
-    if (selector) filters['jms-selector'] = described(SELECTOR_FILTER, selector.text);
-    if (request.noLocal) filters['no-local'] = described(NO_LOCAL_FILTER, 'NoLocalFilter{}');
     const shared = subscription?.shared ?? false;
     const durable = subscription?.durable ?? false;
     const mustAskForSharing = shared && !this.#offers('SHARED-SUBS');
@@ -123,7 +141,7 @@ export class GenericDialect implements Dialect {
           capabilities: [addressKindOf(destination), ...(shared ? this.#sharing() : [])],
           durable,
           copy: durable || browse,
-          filters,
+          filters: filtersFor(selector?.text, request.noLocal),
         },
         presettled,
         properties: this.#priorityProperties(request),
@@ -139,6 +157,11 @@ export class GenericDialect implements Dialect {
   }
 
   async unsubscribe(name: string): Promise<LinkSpec> {
+    return this.lookupOf(name);
+  }
+
+  /** The link that finds a durable subscription by its name alone. */
+  protected lookupOf(name: string): LinkSpec {
     const global = this.#context.clientId === undefined;
     return {
       name: global ? `${name}|global` : name,
@@ -165,6 +188,13 @@ export class GenericDialect implements Dialect {
   protected nodeNameOf(destination: Destination): string {
     if (destination.kind !== 'topic' || !destination.wildcard) return destination.name;
     throw this.unsupported('wildcard topics', "If it has patterns of its own, write one as a plain topic's name.");
+  }
+
+  /** Absent where a look-up may itself replace the subscription, as ActiveMQ Classic's does one with a selector. */
+  protected get inspector(): Inspector | undefined {
+    if (!this.#offers(TEST_BROKER_MANAGEMENT)) return undefined;
+    const { clientId } = this.#context;
+    return inMemoryInspector((topic, name) => topic + QUALIFIER + subscriptionQueueName(name, clientId, true));
   }
 
   protected get qualifiesSubscriptions(): boolean {
@@ -230,13 +260,13 @@ export class GenericDialect implements Dialect {
   }
 
   #confirm({ selector, noLocal, browse }: SourceRequest, reply: AttachReply, askedForSharing: boolean): void {
-    if (selector && !reply.filters.includes('jms-selector')) {
+    if (selector && !reply.filters.has('jms-selector')) {
       throw this.unsupported(
         'selectors',
         'Leave out the selector, and send each kind of message to a destination of its own.',
       );
     }
-    if (noLocal && !reply.filters.includes('no-local')) {
+    if (noLocal && !reply.filters.has('no-local')) {
       throw this.unsupported('noLocal', 'Mark your own messages with a property, and skip them.');
     }
     if (browse && !reply.copies) throw this.unsupported('queue browsers', "Use the broker's management tools.");

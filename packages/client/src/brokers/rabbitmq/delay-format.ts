@@ -5,6 +5,8 @@ import type { AmqpValue } from '../../message/typed';
 export const ENTRANCE = 'rhea-jms.delay';
 /** The exchange that hands a message to its destination. */
 export const DUE = `${ENTRANCE}.due`;
+/** Does the same for a message that has passed a last step for its routing key. */
+export const OUT = `${ENTRANCE}.out`;
 /** An exchange and a queue for messages whose queue was deleted while they waited. */
 export const UNDELIVERABLE = `${ENTRANCE}.undeliverable`;
 /** A queue that drops what it gets. */
@@ -16,7 +18,14 @@ export const QUEUE_MARK = `${MARK_PREFIX}queue`;
 export const EXCHANGE_MARK = `${MARK_PREFIX}exchange`;
 /** On a message that may rightly find no queue when it is due. */
 export const OPTIONAL_MARK = `${MARK_PREFIX}optional`;
+export const STEP_MARK = `${MARK_PREFIX}step`;
+/** These two mean to `OUT` what the exchange mark and the optional mark mean to `DUE`. */
+export const TO_MARK = `${MARK_PREFIX}to`;
+export const TOPIC_MARK = `${MARK_PREFIX}topic`;
 export const SKIP = 'skip';
+
+/** How many routing keys of one exchange get a last step of their own. */
+export const KEYED_STEPS = 64;
 
 const MAX_QUOTED_NAME_BYTES = 200;
 
@@ -44,8 +53,16 @@ export function levelQueue(level: number, band: Band): string {
 
 /** Where due messages wait for room in a queue that refuses them when it is full. */
 export function overflowQueue(queue: string): string {
-  const fits = Buffer.byteLength(queue) <= MAX_QUOTED_NAME_BYTES;
-  return `${ENTRANCE}.for:${fits ? queue : createHash('sha256').update(queue).digest('hex')}`;
+  return `${ENTRANCE}.for:${quoted(queue)}`;
+}
+
+/** A last step before an exchange. The one with no number is shared by the keys that have none of their own. */
+export function keyedStep(exchange: string, number: number | undefined): string {
+  return `${ENTRANCE}.to${number === undefined ? '' : `.${twoDigits(number)}`}:${quoted(exchange)}`;
+}
+
+function quoted(name: string): string {
+  return Buffer.byteLength(name) <= MAX_QUOTED_NAME_BYTES ? name : createHash('sha256').update(name).digest('hex');
 }
 
 export function levelMark(level: number): string {

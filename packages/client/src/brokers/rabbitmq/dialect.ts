@@ -18,6 +18,8 @@ import type { LinkSpec } from '../link-spec';
 import { addressKindOf, brokerName, destinationNamed } from '../naming';
 import { rabbitMqConventions } from './conventions';
 import { RabbitMqDelayLadder } from './delay';
+import { isLadderQueue } from './delay-format';
+import { earlyByMs } from './early';
 import { historyOf } from './history';
 import { RabbitMqManagement } from './management';
 import { rabbitMqDeathOf } from './marks';
@@ -61,13 +63,9 @@ export class RabbitMqDialect implements Dialect {
     this.broker = brokerName('RabbitMQ', context.peer);
     checkRabbitMq(this.broker, context);
     this.traits = context.traits;
-    this.#management = new RabbitMqManagement(context);
+    this.#management = new RabbitMqManagement(context, !context.peer.offeredCapabilities.includes(IN_MEMORY));
     this.#topology = new RabbitMqTopology(this.#management, context.clientId);
-    this.delayLadder = new RabbitMqDelayLadder(
-      this.#management,
-      this.broker,
-      !context.peer.offeredCapabilities.includes(IN_MEMORY),
-    );
+    this.delayLadder = new RabbitMqDelayLadder(this.#management, this.broker);
     this.#origin = { [ORIGIN]: context.containerId };
   }
 
@@ -101,6 +99,10 @@ export class RabbitMqDialect implements Dialect {
       mayReachNobody: toTopic,
       annotations: toTopic ? this.#origin : undefined,
     };
+  }
+
+  untilSaved(address: string): Promise<void> | undefined {
+    return this.#management.newQueues?.untilSaved(address);
   }
 
   /** Permission to write is given by exchange, and queues are reached through the nameless one. */
@@ -173,8 +175,9 @@ export class RabbitMqDialect implements Dialect {
         link: { ...link, node: { address: queuePath(name) } },
         mayHaveCompetitors: subscription?.shared ?? false,
         outlivesLink: subscription?.durable ?? false,
-        // With no consumer, the subscription could be deleted or started afresh by someone else.
+        // With no consumer, the subscription could be deleted or replaced by someone else.
         detachable: false,
+        earlyByMs,
         mayVanish: subscription?.durable === false,
         leave,
         ...this.#limitsOf(name, subscription?.durable ? undefined : { type: 'classic' }),
@@ -208,6 +211,7 @@ export class RabbitMqDialect implements Dialect {
         return !isStream && !destination.temporary;
       },
       outlivesLink: !destination.temporary,
+      earlyByMs: isLadderQueue(destination.name) ? undefined : earlyByMs,
       ...this.#limitsOf(destination.name, destination.kind === 'queue' ? destination.declare : { type: 'classic' }),
       retryRoute: () => {
         if (isStream) throw this.#unsupported('retries on a stream');

@@ -3,18 +3,25 @@ import { encodeValue } from '../../codec/value';
 import { InvalidDestinationError, JmsError, SecurityError } from '../../message/errors';
 import { type AmqpValue, described } from '../../message/typed';
 import type { DialectContext, LinkPair } from '../dialect';
+import { queuePath } from './names';
+import { NewQueues } from './new-queues';
 
 const NODE = '/management';
+const CREATED = 201;
 const NO_CONTENT = 204;
 const PROPERTIES_SECTION = 0x73;
 const VALUE_SECTION = 0x77;
 
 /** RabbitMQ's management protocol, which is HTTP over AMQP: the verb and status go in the subject, the path in `to`. */
 export class RabbitMqManagement {
+  /** Absent on a broker that has nothing to save. */
+  readonly newQueues: NewQueues | undefined;
   readonly #pair: LinkPair;
   #requestCount = 0;
 
-  constructor(context: DialectContext) {
+  constructor(context: DialectContext, savesQueues: boolean) {
+    const roundTrip = (address: string) => this.unlessBlocked(this.request('GET', address, null));
+    this.newQueues = savesQueues ? new NewQueues(roundTrip) : undefined;
     this.#pair = context.linkPair({
       name: 'management',
       label: 'its management node',
@@ -29,7 +36,21 @@ export class RabbitMqManagement {
     const properties = described(PROPERTIES_SECTION, [String(++this.#requestCount), null, path, verb, '$me']);
     const request = Buffer.concat([encodeValue(properties), encodeValue(described(VALUE_SECTION, body))]);
     const reply = decodeMessage(await this.#pair.request(request), 'auto');
-    return { status: Number(reply.subject), body: reply.body };
+    const status = Number(reply.subject);
+    // The reply gives the type, also where it is the virtual host's default.
+    if (status === CREATED && reply.body instanceof Map && reply.body.get('type') === 'quorum')
+      this.newQueues?.made(path);
+    return { status, body: reply.body };
+  }
+
+  /** Makes the queue count as having a consumer while this connection lasts. */
+  keepInUse(queue: string): void {
+    const address = queuePath(queue);
+    this.#pair.keepAttached({
+      name: `rhea-jms:keep:${queue}`,
+      label: `queue ${JSON.stringify(queue)}`,
+      node: { address },
+    });
   }
 
   /** RabbitMQ checks the token after it has answered, and closes the connection if it is no good. */

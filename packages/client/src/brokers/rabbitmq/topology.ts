@@ -4,6 +4,7 @@ import type { Binding, Destination, Queue, Stream, Topic } from '../../message/d
 import { IllegalStateError, InvalidClientIdError, InvalidDestinationError, SecurityError } from '../../message/errors';
 import type { AmqpValue } from '../../message/typed';
 import type { QueueFacts, SourcePlan, SourceRequest, Subscription } from '../dialect';
+import { type Definition, filtersAlike, type Objection, redefinitionError } from '../redefinition';
 import { CONSUMER, RabbitMqBindings } from './bindings';
 import { checked, mapOf, type RabbitMqManagement } from './management';
 import { clientIdQueueName, exchangeOf, queuePath, routingKeyOf, subscriptionQueueName, TOPIC_EXCHANGE } from './names';
@@ -21,6 +22,7 @@ interface SubscriberQueue {
 interface QueueInfo {
   readonly type: string | undefined;
   readonly consumers: number;
+  readonly messages: number;
   readonly arguments: ReadonlyMap<unknown, unknown>;
 }
 
@@ -75,6 +77,8 @@ export class RabbitMqTopology {
     }
     if (Object.keys(queueArguments).length === 0) await this.#createIfMissing(name, {});
     else await this.#putAllowingNoLimit(name, queueArguments);
+    // A queue that has a backlog can dead-letter at once. A new one gets nothing that is confirmed before both are saved.
+    if (deadLetterQueue !== undefined && this.#untilSaved(name) === undefined) await this.#untilSaved(deadLetterQueue);
   }
 
   /** RabbitMQ takes an offset for any queue, and a selector would then discard that queue's messages. */
@@ -116,6 +120,8 @@ export class RabbitMqTopology {
       if (subscription) await this.#openSubscription(name, subscription, recordOf(binding, request), resuming);
       else await this.#putPrivate(name);
       await this.#bindings.bind(name, binding);
+      // Its publishers are other connections, which cannot know that it is new.
+      await this.#untilSaved(name);
     };
     const bound = open();
     // A durable queue is still there. But one that filters must first see that nobody has redefined it.
@@ -135,8 +141,8 @@ export class RabbitMqTopology {
   }
 
   /**
-   * Nothing can ask whether an exchange exists. Without this trial, a misspelt one would cost an idle subscription its
-   * messages, and leave a queue behind.
+   * Nothing can ask whether an exchange exists. Without this trial, a misspelt one would replace an empty
+   * subscription, and leave a queue behind.
    */
   async #checkBindable({ exchange }: Binding): Promise<void> {
     const name = `rhea-jms.subscriber:${randomUUID()}`;
@@ -164,23 +170,24 @@ export class RabbitMqTopology {
       subscription.durable
         ? this.#put(name, { durable: true }, record)
         : this.#put(name, { durable: true, auto_delete: true }, { ...record, 'x-queue-type': 'classic' });
-    const differences = (info: QueueInfo) =>
-      Object.keys(record).filter((key) => info.arguments.get(key) !== record[key]);
-    const label = `The subscription ${JSON.stringify(subscription.name)}`;
+    const asked = definitionIn((key) => record[key]);
+    const definitionOf = (info: QueueInfo) => definitionIn((key) => info.arguments.get(key));
+    const differs = (has: Definition) => has.topic !== asked.topic || !filtersAlike(has, asked);
     let info = (await this.#get(name)) ?? (await create());
-    if (differences(info).includes(SHARED)) {
+    if (info.arguments.get(SHARED) !== record[SHARED]) {
       throw new IllegalStateError(
-        `${label} exists and is ${subscription.shared ? 'not ' : ''}shared. Unsubscribe it first.`,
+        `The subscription ${JSON.stringify(subscription.name)} exists and is ${subscription.shared ? 'not ' : ''}shared. Unsubscribe it first.`,
       );
     }
-    // JMS starts an idle subscription afresh; a consumer that merely reconnects must not do that to its successor.
-    if (differences(info).length > 0 && info.consumers === 0 && !resuming) {
-      await this.#delete(name);
-      info = await create();
-    }
-    if (differences(info).length === 0) return;
-    const sides = `It has ${describeRecord((key) => info.arguments.get(key))}, and this consumer asks for ${describeRecord((key) => record[key])}.`;
-    throw new IllegalStateError(`${label} is in use with another topic, selector or noLocal. ${sides}`);
+    if (!differs(definitionOf(info))) return;
+    const refusal = (objection: Objection) =>
+      redefinitionError(subscription.name, objection, definitionOf(info), asked);
+    if (resuming) throw refusal('superseded');
+    if (info.consumers > 0) throw refusal('in use');
+    if (info.messages > 0 && subscription.durable) throw refusal('backlog');
+    await this.#delete(name);
+    info = await create();
+    if (differs(definitionOf(info))) throw refusal('in use');
   }
 
   /** With a delivery limit, looking at dead letters and giving them back would destroy them. */
@@ -209,6 +216,10 @@ export class RabbitMqTopology {
   /** Looks first, since a queue that exists may be of any type. */
   async #createIfMissing(name: string, queueArguments: Arguments): Promise<void> {
     if ((await this.#get(name)) === undefined) await this.#put(name, { durable: true }, queueArguments);
+  }
+
+  #untilSaved(name: string): Promise<void> | undefined {
+    return this.#management.newQueues?.untilSaved(queuePath(name));
   }
 
   async #get(name: string): Promise<QueueInfo | undefined> {
@@ -248,6 +259,8 @@ const SHARED = 'x-rhea-jms-shared';
 const TOPIC = 'x-rhea-jms-topic';
 const EXCHANGE = 'x-rhea-jms-exchange';
 const KEY = 'x-rhea-jms-key';
+const SELECTOR = 'x-rhea-jms-selector';
+const NO_LOCAL = 'x-rhea-jms-no-local';
 
 /**
  * A stored format, kept in the queue's arguments. On another exchange the topic is empty, which no topic is, so that a
@@ -259,19 +272,19 @@ function recordOf(
 ): Arguments {
   return {
     ...(exchange === TOPIC_EXCHANGE ? { [TOPIC]: key } : { [TOPIC]: '', [EXCHANGE]: exchange, [KEY]: key }),
-    'x-rhea-jms-selector': selector?.text ?? '',
-    'x-rhea-jms-no-local': String(noLocal),
+    [SELECTOR]: selector?.text ?? '',
+    [NO_LOCAL]: String(noLocal),
     [SHARED]: String(subscription?.shared),
   };
 }
 
-function describeRecord(item: (key: string) => unknown): string {
-  const [key, exchange, selector] = [
-    item(KEY) ?? item(TOPIC),
-    item(EXCHANGE) ?? TOPIC_EXCHANGE,
-    item('x-rhea-jms-selector'),
-  ].map((value) => JSON.stringify(String(value)));
-  return `the topic ${key} of ${exchange} with the selector ${selector} and noLocal ${item('x-rhea-jms-no-local') === 'true'}`;
+function definitionIn(item: (key: string) => unknown): Definition {
+  const key = JSON.stringify(String(item(KEY) ?? item(TOPIC)));
+  return {
+    topic: `the topic ${key} of ${JSON.stringify(String(item(EXCHANGE) ?? TOPIC_EXCHANGE))}`,
+    selector: String(item(SELECTOR) ?? ''),
+    noLocal: item(NO_LOCAL) === 'true',
+  };
 }
 
 function infoOf(body: unknown): QueueInfo {
@@ -280,6 +293,7 @@ function infoOf(body: unknown): QueueInfo {
   return {
     type: info.get('type'),
     consumers: Number(info.get('consumer_count') ?? 0),
+    messages: Number(info.get('message_count') ?? 0),
     arguments: queueArguments instanceof Map ? queueArguments : new Map(),
   };
 }
