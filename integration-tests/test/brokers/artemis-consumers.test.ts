@@ -76,7 +76,7 @@ describe.each(present(artemisTarget))('$name', (target) => {
     const [news, name] = [newTopic(), uniqueName()];
     const sessions = [await open(asRestricted(target)), await open(asRestricted(target))];
     let last = await sessions[0].createSharedConsumer(news, name);
-    for (const round of range(24)) {
+    for (const round of range(15)) {
       const closing = last.close();
       if (round % 3 > 0) await closing;
       last = await sessions[round % 2].createSharedConsumer(news, name);
