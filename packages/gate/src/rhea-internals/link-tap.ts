@@ -7,6 +7,7 @@ import { AutoAccept } from './auto-accept';
 import { type LinkEvents, precede, TAP } from './members';
 import { end, watchParents } from './parents';
 import { repairSettlement } from './settlement';
+import { StandIn } from './stand-in';
 
 const SETTLED_MODE = 1;
 const NOT_A_QUEUE = 'amqp:illegal-state';
@@ -17,6 +18,8 @@ export class LinkTap {
   /** The receiver as the gate found it. */
   readonly found: { credit: number; creditIsOut: boolean; unsettled: Delivery[] };
   readonly ownAttach = new AwaitedAnswer(() => this.#link.connection._register());
+  /** It is dropped when the receiver is back, or gone. */
+  readonly standIn: StandIn;
   /** The application has done something for which rhea would write a flow on its next tick. */
   flowAsked: boolean;
   /** rhea is reading a transfer, and prints a line if it finds no credit, as it may where the gate granted some. */
@@ -33,6 +36,7 @@ export class LinkTap {
   constructor(link: Link, events: LinkEvents) {
     this.#link = link;
     this.events = events;
+    this.standIn = new StandIn(link, this.ownAttach);
     this.#dispatch = link.dispatch.bind(link);
     this.autoAccept = AutoAccept.takeOver(link);
     this.#ledger = repairSettlement(link.session);
@@ -239,6 +243,7 @@ export class LinkTap {
       const resumed = this.#suspension === 'attaching';
       this.#suspension = 'none';
       this.ownAttach.end();
+      this.standIn.drop();
       link.delivery_count = frame.performative.initial_delivery_count ?? 0;
       // The session stores this frame as the link's, and rhea has unwrapped only the first.
       if (resumed) frame.performative = link.remote.attach as Attach;
@@ -273,5 +278,6 @@ export class LinkTap {
     this.#suspension = 'none';
     this.#unsentFlow = undefined;
     this.ownAttach.end();
+    this.standIn.drop();
   }
 }
