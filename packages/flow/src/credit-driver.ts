@@ -1,8 +1,11 @@
+import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, CreditMachine, type CreditPolicy, type Hold, type MessageCounts } from './credit-machine';
 import { Timeout } from './timeout';
 
 /** Where drains race, one with no answer is sent again this often. */
 export const DRAIN_REPEAT_MS = 200;
+
+const REPOLL_PAUSES_MS = [1, 5, 25];
 
 /** What the driver needs of a receiving link. No method may throw or run the application's code. */
 export interface CreditPort {
@@ -50,6 +53,8 @@ export class CreditDriver {
   #detachAfterMs = Number.POSITIVE_INFINITY;
   #drainsRace = false;
   #reconciling = false;
+  #suspensions = 0;
+  readonly #whenResumed: (() => void)[] = [];
 
   constructor(port: CreditPort, counts: MessageCounts, options: { answerTimeoutMs: number; warm: boolean }) {
     this.#port = port;
@@ -77,6 +82,22 @@ export class CreditDriver {
   lift(hold: Hold): void {
     this.machine.lift(hold);
     this.#holdsChanged();
+  }
+
+  /** Places the `returning` hold until the function that it gives is called. Several may overlap. */
+  suspend(): () => void {
+    if (this.#suspensions++ === 0) this.hold('returning');
+    return () => {
+      if (--this.#suspensions > 0) return;
+      this.lift('returning');
+      for (const resolve of this.#whenResumed.splice(0)) resolve();
+    };
+  }
+
+  /** The end of the suspensions, if they are all that holds the link. */
+  get resumed(): Promise<void> | undefined {
+    if (this.#suspensions === 0 || this.machine.holds.size > 1) return undefined;
+    return new Promise((resolve) => this.#whenResumed.push(resolve));
   }
 
   demand(limit: number, batch: number, tolerated = limit): void {
@@ -155,6 +176,13 @@ export class CreditDriver {
   poll(credit: number): Promise<void> {
     this.machine.poll(credit);
     return this.quiet();
+  }
+
+  /** An empty answer to a poll may belong to an earlier drain. Gives nothing if it is to be believed. */
+  pauseBeforeRepoll(repolls: number): Promise<void> | undefined {
+    const pauseMs = REPOLL_PAUSES_MS[repolls];
+    this.strayAnswerPossible &&= pauseMs !== undefined;
+    return this.strayAnswerPossible ? sleep(pauseMs) : undefined;
   }
 
   /** Ends timers and waits for good. */

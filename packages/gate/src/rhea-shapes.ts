@@ -25,6 +25,7 @@ export interface Delivery {
 export interface MessageContext {
   readonly delivery: Delivery;
   readonly message: {
+    readonly body?: unknown;
     readonly delivery_count?: number;
     readonly application_properties?: Record<string, unknown>;
     readonly message_annotations?: Record<string, unknown>;

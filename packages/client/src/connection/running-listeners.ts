@@ -1,4 +1,4 @@
-import { AsyncLocalStorage } from 'node:async_hooks';
+import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks';
 import { Chain, type Place } from '@rhea-jms/flow';
 
 /** One call of a listener, until its promise settles. */
@@ -38,6 +38,16 @@ export function callAs<First, Second, Result>(
   second: Second,
 ): Result {
   return currentRun.run(run, listener, first, second);
+}
+
+const SCOPE_OPTIONS = { requireManualDestroy: true };
+/** The context in which the program loaded this module, which is that of no request. */
+const cleanContext = new AsyncResource('rhea-jms', SCOPE_OPTIONS);
+const newScope = () => new AsyncResource('rhea-jms:listener', SCOPE_OPTIONS);
+
+/** Keeps from a listener the stores of whoever opened the connection, and those that an earlier listener has entered. */
+export function callInCleanContext<Result>(callback: () => Result): Result {
+  return cleanContext.runInAsyncScope(newScope).runInAsyncScope(callback);
 }
 
 /** For callbacks that a listener may have caused, but that are no part of it. */

@@ -142,7 +142,7 @@ export class PoolCore implements Startable, Closable {
     this.#scheduler.lanes = maxSession;
     this.#screening.capacity = maxSession * (this.#batches?.size ?? 1);
     this.receiver.ledger.serial = maxSession === 1;
-    if (shrinks) void this.receiver.shrinkTo(() => this.#window);
+    if (shrinks) void this.receiver.returns.shrinkTo(() => this.#window);
     this.#refill();
     this.#schedulePump();
   }

@@ -52,6 +52,9 @@ export class Breaker {
   readonly #delays: RedeliverySettings;
   #firstFailures = 0;
   #giveUps = 0;
+  #everSucceeded = false;
+  /** That of the latest failure, and the highest since a probe last gave a message up. */
+  #lastAttempt = 1;
   #highestAttempt = 1;
   /** Whether the last probe of this round has left its message with attempts to go. */
   #spared = false;
@@ -84,13 +87,16 @@ export class Breaker {
   }
 
   succeeded(): void {
+    this.#everSucceeded = true;
     this.failures = this.#firstFailures = this.#giveUps = 0;
   }
 
   /** Says whether this failure opens it. */
-  failed({ first, givenUp, expected }: Sign): boolean {
+  failed({ attempt, first, givenUp, expected }: Sign): boolean {
     this.failures++;
-    if (first && !expected) this.#firstFailures++;
+    if (this.state === 'closed') this.#lastAttempt = attempt;
+    // Bad messages that were moved to the tail come round together, and must not open it again.
+    if (first && !expected && (attempt === 1 || !this.#everSucceeded)) this.#firstFailures++;
     if (givenUp && !expected) this.#giveUps++;
     const threshold = this.#options.maxSequentialMessageFailure;
     const outage = threshold
@@ -108,7 +114,8 @@ export class Breaker {
 
   /** Says whether the round is over: the queue has come round, or a group has lost a message. */
   probeFailed({ attempt, givenUp, keepsPlace }: Sign): boolean {
-    const cameRound = !keepsPlace && !givenUp && attempt > this.#highestAttempt;
+    const cameRound = !keepsPlace && !givenUp && attempt > Math.max(this.#lastAttempt, this.#highestAttempt);
+    this.#lastAttempt = attempt;
     this.failedProbes++;
     this.#spared = !givenUp;
     this.#highestAttempt = givenUp ? 1 : Math.max(this.#highestAttempt, attempt);

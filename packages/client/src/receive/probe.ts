@@ -40,7 +40,7 @@ export class Probe {
         : wanted - ledger.buffered;
     for (let count = missing(); count > 0 && !breaker.automatic && link.reachable && current(); count = missing()) {
       const { received } = ledger.totals;
-      await receiver.poll(count).catch(() => {});
+      await receiver.driver.poll(count).catch(() => {});
       if (ledger.totals.received - received < count) break;
     }
     const candidates = this.#mayOvertake && !breaker.automatic ? this.#candidates() : [];

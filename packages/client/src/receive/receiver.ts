@@ -1,10 +1,8 @@
-import { setTimeout as sleep } from 'node:timers/promises';
 import { CreditDriver, type CreditPort } from '@rhea-jms/flow';
 import createDebug from 'debug';
 import type { LinkEnd } from '../amqp/link';
 import type { Delivery, ReceivingLink } from '../amqp/receiving-link';
 import type { Deadline } from '../async/deadline';
-import { type Deferred, deferred } from '../async/deferred';
 import { peekDelivery, peekGroupId } from '../codec/decode-message';
 import type { Runtime } from '../connection/runtime';
 import type { ConsumerStats } from '../connection/stats';
@@ -20,13 +18,11 @@ import { copyAtCount } from './policy';
 import { Prefetch, WORK_MS } from './prefetch';
 import { ReceiverLink } from './receiver-link';
 import { Retrier } from './retrier';
-import { EarlierReturns, Overtaking } from './return-order';
 import { Returns } from './returns';
 import { Settler } from './settler';
 import type { SourceChoice } from './source-request';
 
 const log = createDebug('rhea-jms:credit');
-const REPOLL_PAUSES_MS = [1, 5, 25];
 
 /** The consumer, pool or reader that takes a receiver's messages. Its methods run while frames are read. */
 export interface ReceiverOwner extends BreakerOptions {
@@ -41,7 +37,7 @@ export interface ReceiverOwner extends BreakerOptions {
   readonly transacted?: boolean | undefined;
 }
 
-/** The messages of one destination, across links and reconnects. It alone has the credit driver. */
+/** The messages of one destination, across links and reconnects. It alone says how much credit they get. */
 export class Receiver {
   readonly runtime: Runtime;
   readonly settings: ConsumerSettings;
@@ -52,22 +48,16 @@ export class Receiver {
   readonly returns: Returns;
   readonly retrier: Retrier;
   readonly breaker: Breaker;
+  readonly driver: CreditDriver;
   /** Each loss raises the broker's count of the messages that were here, and is no fault of theirs. */
   lostLinks = 0;
   /** A pool may replace it. */
   groupOf = ({ delivery }: Incoming): string | undefined =>
     (delivery.bytes && peekGroupId(delivery.bytes)) || undefined;
   readonly #owner: ReceiverOwner;
-  readonly #driver: CreditDriver;
-  readonly #earlierReturns = new EarlierReturns();
-  readonly #overtaking = new Overtaking();
-  /** During a refetch: the message that came out of turn, and those after it. */
-  #outOfTurn: Incoming[] | undefined;
   #newestOfStream: Delivery | undefined;
   #opened: boolean;
   #reviewTimer: NodeJS.Timeout | undefined;
-  #suspensions = 0;
-  #resumed: Deferred<void> | undefined;
 
   constructor(
     runtime: Runtime,
@@ -81,7 +71,7 @@ export class Receiver {
     this.#owner = owner;
     const link: ReceiverLink = new ReceiverLink(runtime, sessionKeeper, choice, settings, {
       delivered: (delivery) => this.#arrived(delivery),
-      flowed: (spent, answered) => this.#driver.flowed(spent, answered),
+      flowed: (spent, answered) => this.driver.flowed(spent, answered),
       takenBack: (first, last, settled) => this.#takenBack(first, last, settled),
       mustKeep: (head) => link.dialect.history(peekDelivery(head), false).counted >= copyAtCount(link.deliveryLimit),
       attached: (attachment) => this.#attached(attachment),
@@ -94,40 +84,23 @@ export class Receiver {
     this.ledger = new Ledger(this.prefetch, (event) => this.#ledgerChanged(event));
     this.breaker = new Breaker(settings.redelivery, owner);
     this.settler = new Settler(link, this.ledger, owner.transacted ?? false);
-    this.returns = new Returns(link, this.ledger, this.settler);
+    const answerTimeoutMs = runtime.settings.drainTimeoutMs;
+    this.driver = new CreditDriver(this.#creditPort(), this.ledger, { answerTimeoutMs, warm });
+    this.returns = new Returns(link, this.ledger, this.settler, this.driver, this.breaker);
     this.retrier = new Retrier(link, this.ledger, this.settler, this.returns, this.breaker);
     // A consumer that may yet be refused for its copies must take no message.
     this.#opened = !link.request.retries && typeof settings.deadLetter !== 'object';
-    const answerTimeoutMs = runtime.settings.drainTimeoutMs;
-    this.#driver = new CreditDriver(this.#creditPort(), this.ledger, { answerTimeoutMs, warm });
-  }
-
-  /** Whether delivery is stopped, for any reason. */
-  get held(): boolean {
-    return this.#driver.held;
-  }
-
-  /** Whether buffered messages may be handed over. */
-  get mayTake(): boolean {
-    return this.#driver.machine.delivering;
   }
 
   /** Whether the link is attached and nothing holds it. */
   get delivering(): boolean {
-    return this.#opened && !this.held && this.#driver.machine.phase === 'attached';
-  }
-
-  /** The end of a return of messages, if that is all that holds the receiver. */
-  get returning(): Promise<void> | undefined {
-    if (this.#suspensions === 0 || this.#driver.machine.holds.size > 1) return undefined;
-    this.#resumed ??= deferred();
-    return this.#resumed.promise;
+    return this.#opened && !this.driver.held && this.driver.machine.phase === 'attached';
   }
 
   async open(signal: AbortSignal | undefined): Promise<void> {
     const { deadLetter, redelivery } = this.settings;
     try {
-      this.#driver.online();
+      this.driver.online();
       await this.link.keeper.open(signal);
       if (this.#opened) return;
       const copies = { delaysMs: redelivery.delaysMs, deadLetter: deadLetter === 'broker' ? undefined : deadLetter };
@@ -145,29 +118,27 @@ export class Receiver {
   /** Keeps credit, buffered and busy messages together within `limit`, and adds credit `batch` or more at a time. */
   want(limit: number, batch: number): void {
     const { prefetch } = this;
-    if (!this.#opened || limit === 0) return this.#driver.demand(0, batch);
+    if (!this.#opened || limit === 0) return this.driver.demand(0, batch);
     const { stalled } = this.ledger.buffer;
     const allowed = stalled > 0 ? limit + Math.min(stalled, prefetch.maxSetAside) : limit;
     // A drain would fetch what it is meant to refuse, so a window that narrows only lets its credit run out.
-    const lapses = prefetch.automatic && this.#driver.machine.credit > 1;
-    this.#driver.demand(allowed, batch, lapses ? Math.max(allowed, prefetch.fitting) : allowed);
+    const lapses = prefetch.automatic && this.driver.machine.credit > 1;
+    this.driver.demand(allowed, batch, lapses ? Math.max(allowed, prefetch.fitting) : allowed);
   }
 
   hold(hold: 'stopped' | 'paused' | 'failing' | 'closing'): void {
     // Drain first, so that what goes back does not come straight here again, and goes back in its order.
-    const resume = this.suspend();
-    if (hold === 'failing') this.retrier.endWaits((_, asked) => !asked);
-    else this.retrier.rest();
-    this.#driver.hold(hold);
-    if (this.#driver.machine.inactive) this.prefetch.narrow();
+    const resume = this.driver.suspend();
+    if (hold !== 'failing') this.retrier.forgiveBackOffs();
+    this.retrier.endWaits((_, asked) => hold !== 'failing' || !asked);
+    this.driver.hold(hold);
+    if (this.driver.machine.inactive) this.prefetch.narrow();
     this.#owner.freed();
     resume();
   }
 
   lift(hold: 'stopped' | 'paused' | 'failing'): void {
-    const { holds } = this.#driver.machine;
-    this.retrier.idle = (['stopped', 'paused', 'closing'] as const).some((other) => other !== hold && holds.has(other));
-    this.#driver.lift(hold);
+    this.driver.lift(hold);
   }
 
   /** Has the owner look again at what it can take and what it wants. */
@@ -176,84 +147,8 @@ export class Receiver {
     this.#owner.freed();
   }
 
-  /** Stops delivery and takes the credit away, until the function that it gives is called. */
-  suspend(): () => void {
-    if (this.#suspensions++ === 0) this.#driver.hold('returning');
-    return () => {
-      if (--this.#suspensions > 0) return;
-      this.#driver.lift('returning');
-      this.#resumed?.resolve();
-      this.#resumed = undefined;
-    };
-  }
-
-  /** Gives back what is held beyond `limit`, where other consumers could have it. Delivery goes on after `pauseMs`. */
-  async shrinkTo(limit: () => number, pauseMs = 0): Promise<void> {
-    const resume = this.suspend();
-    const { ledger } = this;
-    const surplus = () => ledger.select(isBuffered).slice(Math.max(0, limit() - ledger.busy));
-    // After an unanswered drain the messages would come straight back.
-    const rested = () =>
-      this.cameToRest().then(
-        () => true,
-        () => false,
-      );
-    const { machine } = this.#driver;
-    // Any other hold gives the whole buffer back by itself.
-    while ((await rested()) && machine.holds.size === 1 && machine.policy.returnsUnseen && !this.giveBack(surplus()));
-    if (pauseMs > 0) await sleep(pauseMs, undefined, { ref: false });
-    resume();
-  }
-
-  /**
-   * Gives back those of these buffered messages that may go. Only with no credit, or they come straight back. Says `false`
-   * if it must first hear from the broker, and is to be called again when the receiver has come to rest.
-   */
-  giveBack(messages: readonly Incoming[]): boolean {
-    const { link, ledger, returns } = this;
-    const { holds, inactive, waiting } = this.#driver.machine;
-    if (waiting && this.held) return false;
-    const why = holds.has('closing') ? 'close' : holds.has('failing') && this.breaker.automatic ? 'breaker' : 'stop';
-    const lookUp = this.held && messages.some(({ history }) => history.counted > 0) && link.lookUpQueue();
-    if (lookUp) {
-      void this.settler.track(lookUp.then(() => this.#driver.requeued()));
-      return false;
-    }
-    const plan = returns.plan(messages, why);
-    const returned = [...plan].flatMap(([incoming, way]) => (way === 'copy' ? [] : incoming));
-    const mindsOrder = link.plan.requeuesInOrderOfReturn && returned.some((each) => ledger.isOrdered(each));
-    if (mindsOrder && this.#earlierReturns.mayRemain) {
-      // With no hold there is no fetch, and the messages stay.
-      if (this.held) this.#driver.fetchBeforeReturn(this.#earlierReturns.nextFetch());
-      return false;
-    }
-    returns.carryOut(plan);
-    if (returned.length > 0) this.#earlierReturns.returned();
-    if (link.dialect.traits.overtakesReturns && this.held && why !== 'close')
-      this.#overtaking.returned(returned, ledger, inactive ? 'stop' : this.#outOfTurn ? 'refetch' : 'other');
-    this.#driver.gaveBack(returned.length);
-    return true;
-  }
-
-  /** Resolves when no drain, detach or copy is under way. */
-  async cameToRest(): Promise<void> {
-    const { pending } = this.settler;
-    do {
-      if (pending.size > 0) await Promise.all(pending);
-      await this.#driver.quiet();
-    } while (pending.size > 0);
-  }
-
-  /** Resolves when the broker has sent what it had, up to `credit` messages. */
-  poll(credit: number): Promise<void> {
-    return this.#driver.poll(credit);
-  }
-
-  /** An empty answer to a poll may belong to an earlier drain. Gives nothing if it is to be believed. */
-  pauseBeforeRepoll(repolls: number): Promise<void> | undefined {
-    const pauseMs = REPOLL_PAUSES_MS[repolls];
-    this.#driver.strayAnswerPossible &&= pauseMs !== undefined;
-    return this.#driver.strayAnswerPossible ? sleep(pauseMs) : undefined;
+  cameToRest(): Promise<void> {
+    return this.returns.cameToRest();
   }
 
   /** Drains, gives back and detaches. With messages still to be acknowledged, the link lingers until they are. */
@@ -267,7 +162,7 @@ export class Receiver {
   }
 
   stats(running: number): ConsumerStats {
-    const { holds, phase, credit, inactive } = this.#driver.machine;
+    const { holds, phase, credit, inactive } = this.driver.machine;
     const { request, keeper } = this.link;
     const { buffered, waiting, parked, unsettled, totals } = this.ledger;
     const [refusal] = this.retrier.refusals.values();
@@ -294,40 +189,20 @@ export class Receiver {
     const { prefetch, ledger, link } = this;
     const incoming = new Incoming(link, delivery, ++ledger.totals.received);
     if (delivery.bytes && link.plan.isStream) this.#newestOfStream = delivery;
-    const outOfTurn = this.#overtaking.arrived(incoming);
-    this.#earlierReturns.arrived(incoming);
     incoming.group = this.groupOf(incoming);
     prefetch.arrived(incoming);
     ledger.enter(incoming);
     // Larger messages may no longer fit in the credit that is out.
-    if (this.#driver.machine.credit > prefetch.fitting) this.#owner.freed();
-    this.#driver.transferred();
-    if (this.#outOfTurn) this.#outOfTurn.push(incoming);
-    else if (outOfTurn && incoming.stage === 'buffered') void this.#refetch(incoming);
+    if (this.driver.machine.credit > prefetch.fitting) this.#owner.freed();
+    this.returns.arrived(incoming);
     if (prefetch.automatic && ledger.buffered > 1)
       this.#reviewTimer ??= setTimeout(this.#reviewBuffer, WORK_MS).unref();
-  }
-
-  /** A drain shows whether older messages are behind the one that came out of turn. */
-  async #refetch(first: Incoming): Promise<void> {
-    const { machine } = this.#driver;
-    const { credit } = machine;
-    const arrivals = [first];
-    this.#outOfTurn = arrivals;
-    const resume = this.suspend();
-    await this.#driver.quiet().catch(() => {});
-    const drained = !machine.inactive && machine.credit === 0;
-    const pauseMs = drained ? this.#overtaking.pauseBeforeRefetch(arrivals, arrivals.length > credit) : undefined;
-    if (pauseMs !== undefined) this.giveBack(arrivals.filter(isBuffered));
-    this.#outOfTurn = undefined;
-    if (pauseMs !== undefined) await sleep(pauseMs, undefined, { ref: false });
-    resume();
   }
 
   /** Gives back what was fetched for an application that has since slowed down. */
   readonly #reviewBuffer = (): void => {
     const { ledger } = this;
-    const { returnsUnseen, returnsByDetach } = this.#driver.machine.policy;
+    const { returnsUnseen, returnsByDetach } = this.driver.machine.policy;
     this.#reviewTimer = undefined;
     if (ledger.buffered < 2 || !returnsUnseen || returnsByDetach) return;
     this.#reviewTimer = setTimeout(this.#reviewBuffer, WORK_MS).unref();
@@ -337,17 +212,17 @@ export class Receiver {
     const usable = this.prefetch.review(idle[0]);
     const { busy } = ledger;
     this.#owner.freed();
-    if (idle.length >= 2 * usable) void this.shrinkTo(() => Math.max(busy + usable - 1, 1));
+    if (idle.length >= 2 * usable) void this.returns.shrinkTo(() => Math.max(busy + usable - 1, 1));
   };
 
   #ledgerChanged(event: 'freed' | 'requeued' | 'settled'): void {
     const { ledger, link } = this;
-    if (event === 'requeued') this.#driver.requeued();
+    if (event === 'requeued') this.driver.requeued();
     if (event !== 'settled') this.wake();
-    if (!this.held) return;
+    if (!this.driver.held) return;
     // A close may have kept a group back for the sake of a message that was in use.
-    if (ledger.inUse === 0 && this.#driver.machine.holds.has('closing')) this.#driver.requeued();
-    else this.#driver.recount();
+    if (ledger.inUse === 0 && this.driver.machine.holds.has('closing')) this.driver.requeued();
+    else this.driver.recount();
     if (link.state !== 'lingering' || ledger.unsettled > 0) return;
     const detach = () => link.detach();
     if (ledger.buffered === 0) void detach();
@@ -374,7 +249,7 @@ export class Receiver {
   #attached(attachment: ReceivingLink): void {
     this.ledger.linkChanged(attachment);
     this.#configureDriver(true);
-    this.#driver.attached();
+    this.driver.attached();
     this.#owner.changed();
   }
 
@@ -382,7 +257,7 @@ export class Receiver {
     const { plan, request, dialect } = this.link;
     const { traits } = dialect;
     const comesBack = !request.presettled && !plan.isStream;
-    this.#driver.configure({
+    this.driver.configure({
       ...traits,
       returnsUnseen: comesBack && plan.mayHaveCompetitors && this.settings.prefetchedOnStop === 'release',
       detachable: mayDetach && comesBack && plan.detachable,
@@ -418,7 +293,7 @@ export class Receiver {
     const problem = `The link of ${describeDestination(this.link.request.destination)} was lost, so the broker will deliver the message again.`;
     this.lostLinks++;
     this.prefetch.narrow();
-    this.#driver.lost();
+    this.driver.lost();
     this.#linkGone(true);
     // A link that goes alone has most often lost its queue, and then nobody else will do the work.
     if (scope !== 'link' && this.ledger.select(({ uses, isStale }) => uses > 0 && isStale).length > 0)
@@ -426,12 +301,11 @@ export class Receiver {
     this.#owner.freed();
     // A stand-in can only be placed by a link that has come back.
     if (this.#keepsSource) this.#configureDriver(false);
-    this.#driver.online();
+    this.driver.online();
   }
 
   #ended(error: JmsError | undefined): void {
-    this.retrier.idle = true;
-    this.#driver.dispose();
+    this.driver.dispose();
     this.#linkGone(false);
     clearTimeout(this.#reviewTimer);
     this.#owner.ended(error);
@@ -446,17 +320,17 @@ export class Receiver {
         if (log.enabled) log('%s: credit %d%s', label, credit, drain ? ', drain' : '');
         link.keeper.link?.flow(credit, drain);
       },
-      returnBuffer: () => this.giveBack(this.ledger.select(isBuffered)),
+      returnBuffer: () => this.returns.giveBack(this.ledger.select(isBuffered)),
       attach: () => link.state === 'open' && link.restore(),
       detach: async () => {
         const outcome = await link.suspend(this.#keepsSource);
         if (link.state !== 'open' || outcome === 'lost') return;
         if (outcome === 'attached') {
           this.#configureDriver(false);
-          return this.#driver.attached();
+          return this.driver.attached();
         }
         this.#linkGone(false);
-        this.#driver.detached();
+        this.driver.detached();
       },
       changed: () => this.#owner.changed(),
       timeoutError: (unanswered) =>

@@ -118,24 +118,23 @@ export class Receives {
   }
 
   async #giveUp(waiter: Waiter): Promise<void> {
-    const receiver = this.#receiver;
     const screening = this.#screening;
-    const { ledger, link, runtime } = receiver;
+    const { ledger, link, runtime, driver } = this.#receiver;
     const { totals } = ledger;
     waiter.givingUp = true;
     for (let polls = 0, repolls = 0; ; polls++) {
       // Messages that are on their way back are still there to be had.
-      while (receiver.returning) await receiver.returning;
-      if (!this.#waiters.has(waiter) || receiver.held) break;
+      for (let resumed = driver.resumed; resumed; resumed = driver.resumed) await resumed;
+      if (!this.#waiters.has(waiter) || driver.held) break;
       const { received } = totals;
       if (!screening.next) {
         if (!link.reachable || ledger.buffer.barriers > 0) break;
         // The poll goes first, so that it drains the credit that this receive has and does not add to it.
-        const answered = receiver.poll(1);
+        const answered = driver.poll(1);
         this.#owner.waitingChanged(0);
         await answered;
-        if (totals.received === received && !screening.next && !receiver.held) {
-          const pause = receiver.pauseBeforeRepoll(repolls++);
+        if (totals.received === received && !screening.next && !driver.held) {
+          const pause = driver.pauseBeforeRepoll(repolls++);
           if (pause === undefined) break;
           await pause;
         }

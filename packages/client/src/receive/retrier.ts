@@ -28,8 +28,6 @@ interface Wait {
 
 /** Carries out what `afterFailure` decides. A failed message stays here, unsettled, until its next attempt or its copy. */
 export class Retrier {
-  /** Set while the reader is stopped, paused or closing, when nothing waits here. */
-  idle = false;
   /** The messages that stay here because their copy was refused. */
   readonly refusals = new Map<Incoming, JmsError>();
   readonly #waits = new Map<Incoming, Wait>();
@@ -63,13 +61,11 @@ export class Retrier {
   }
 
   /** The reader has stopped. If that cuts several back-offs short, as in an outage, it must not use up their attempts. */
-  rest(): void {
+  forgiveBackOffs(): void {
     const backingOff = [...this.#waits].filter(
       ([{ stage, failures }, { asked }]) => stage === 'waiting' && failures > 0 && !asked,
     );
     if (backingOff.length > 1) for (const [incoming] of backingOff) incoming.failures--;
-    this.idle = true;
-    this.endWaits(() => true);
   }
 
   /** Puts the waiting messages back in the buffer now. */
@@ -99,7 +95,7 @@ export class Retrier {
     const again = () => {
       if (next.counts) ledger.totals.failed++;
       else if (cause === 'release') ledger.totals.released++;
-      const goesBack = next.kind === 'return' && incoming.canReturn && !this.idle;
+      const goesBack = next.kind === 'return' && incoming.canReturn && !this.returns.isUnderWay;
       if (goesBack) settler.settle(incoming, next.counts ? 'failed' : 'released');
       else ledger.requeue(incoming);
     };
@@ -116,7 +112,7 @@ export class Retrier {
 
   /** With no `ms`, only `endWaits` ends it. */
   #wait(incoming: Incoming, ms: number | undefined, asked: boolean, then: () => void, cut = then): void {
-    if (this.idle || (this.breaker.state === 'open' && !asked)) return cut();
+    if (this.returns.readerIsIdle || (this.breaker.state === 'open' && !asked)) return cut();
     const over = () => this.#waits.delete(incoming) && then();
     this.#waits.set(incoming, { timer: ms === undefined ? undefined : setTimeout(over, ms), asked, cut });
   }
@@ -131,7 +127,7 @@ export class Retrier {
       const problem = `${incoming.label} could not ${what}, and stays where it is. ${errorText(cause)}${wayOut}`;
       const error = new JmsError(problem, { ...incoming.identity, code: 'COPY_FAILED', cause });
       if (tries === 1) link.runtime.report(error);
-      if (!this.idle) this.refusals.set(incoming, error);
+      if (!this.returns.readerIsIdle) this.refusals.set(incoming, error);
       ledger.suspend(incoming, 'parked');
       const again = () => this.#copy(incoming, what, send, tries + 1);
       this.#wait(incoming, doublingDelay(REPEAT_DELAYS, tries), true, again, () => ledger.requeue(incoming));

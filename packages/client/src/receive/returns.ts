@@ -1,23 +1,41 @@
-import { errorText, returnCouldDrop } from '@rhea-jms/flow';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { type CreditDriver, errorText, returnCouldDrop } from '@rhea-jms/flow';
 import { peekDelivery } from '../codec/decode-message';
 import { JmsError } from '../message/errors';
+import type { Breaker } from './breaker';
 import type { Incoming } from './incoming';
-import type { Ledger } from './ledger';
+import { isBuffered, type Ledger } from './ledger';
 import { copyAtCount, type Leaving, wayBack } from './policy';
 import type { ReceiverLink } from './receiver-link';
+import { EarlierReturns, Overtaking } from './return-order';
 import type { Settler } from './settler';
 
-type Why = Parameters<typeof wayBack>[1];
-
-/** Gives buffered messages back to the broker, so that no return is a message's last. */
+/** Gives buffered messages back to the broker, in their order, and so that no return is a message's last. */
 export class Returns {
+  readonly #earlierReturns = new EarlierReturns();
+  readonly #overtaking = new Overtaking();
+  /** During a refetch: the message that came out of turn, and those after it. */
+  #outOfTurn: Incoming[] | undefined;
   #warned = false;
 
   constructor(
     private readonly link: ReceiverLink,
     private readonly ledger: Ledger,
     private readonly settler: Settler,
+    private readonly driver: CreditDriver,
+    private readonly breaker: Breaker,
   ) {}
+
+  /** Whether the reader is stopped, paused or closing, so that nothing may wait here. */
+  get readerIsIdle(): boolean {
+    const { holds } = this.driver.machine;
+    return holds.has('stopped') || holds.has('paused') || holds.has('closing');
+  }
+
+  /** Whether credit is being taken away, after which the whole buffer may go back. */
+  get isUnderWay(): boolean {
+    return this.driver.held;
+  }
 
   /** Whether the message can go back now, and lose neither its count nor its place in an order. */
   isFree(incoming: Incoming): boolean {
@@ -38,29 +56,66 @@ export class Returns {
     return incoming.history.counted >= Math.max(1, copyAtCount(this.link.deliveryLimit)) && this.#canCopy(incoming);
   }
 
-  /** Those of `messages` that may go, each with its way. A group stays whole, or its later messages could run first. */
-  plan(messages: readonly Incoming[], why: Why): Map<Incoming, 'released' | 'failed' | 'copy'> {
-    const { ledger, link } = this;
-    const lineOf = (incoming: Incoming) => (ledger.serial && ledger.concurrent ? '' : incoming.group);
-    const wayOf = (incoming: Incoming) =>
-      incoming.canReturn || why === 'close' ? wayBack(this.#leaving(incoming), why, link.settings) : 'keep';
-    const ways = messages.map((incoming) => [incoming, wayOf(incoming)] as const);
-    // A close waits for its listeners anyway, and a message that then fails must go back ahead of its group.
-    const running = why === 'close' ? ledger.select(({ stage, uses }) => stage !== 'settled' && uses > 0) : [];
-    const staying = new Set([...running, ...ways.flatMap(([each, way]) => (way === 'keep' ? each : []))].map(lineOf));
-    staying.delete(undefined);
-    return new Map(ways.flatMap(([each, way]) => (way === 'keep' || staying.has(lineOf(each)) ? [] : [[each, way]])));
+  /** Resolves when no drain, detach or copy is under way. */
+  async cameToRest(): Promise<void> {
+    const { pending } = this.settler;
+    do {
+      if (pending.size > 0) await Promise.all(pending);
+      await this.driver.quiet();
+    } while (pending.size > 0);
   }
 
-  /** Only with no credit, or the messages come straight back. */
-  carryOut(plan: ReturnType<Returns['plan']>): void {
-    const { ledger, settler } = this;
-    for (const [incoming, way] of plan) {
+  /** Gives back what is held beyond `limit`, where other consumers could have it. Delivery goes on after `pauseMs`. */
+  async shrinkTo(limit: () => number, pauseMs = 0): Promise<void> {
+    const { ledger, driver } = this;
+    const resume = driver.suspend();
+    const surplus = () => ledger.select(isBuffered).slice(Math.max(0, limit() - ledger.busy));
+    // Any other hold gives the whole buffer back by itself.
+    const mayGiveBack = () => driver.machine.holds.size === 1 && driver.machine.policy.returnsUnseen;
+    while ((await this.cameToRest().then(mayGiveBack, () => false)) && !this.giveBack(surplus()));
+    if (pauseMs > 0) await sleep(pauseMs, undefined, { ref: false });
+    resume();
+  }
+
+  /**
+   * Gives back those of these buffered messages that may go. Only with no credit, or they come straight back. Says
+   * `false` if it must first hear from the broker, and is to be called again when it has come to rest.
+   */
+  giveBack(messages: readonly Incoming[]): boolean {
+    const { link, ledger, settler, driver } = this;
+    const { holds, inactive, waiting } = driver.machine;
+    const lookUp = driver.held && messages.some(({ history }) => history.counted > 0) && link.lookUpQueue();
+    if (lookUp) void settler.track(lookUp.then(() => driver.requeued()));
+    if (lookUp || (waiting && driver.held)) return false;
+    const why = holds.has('closing') ? 'close' : holds.has('failing') && this.breaker.automatic ? 'breaker' : 'stop';
+    const leaving = this.#choose(messages, why);
+    const returned = leaving.flatMap(({ incoming, way }) => (way === 'copy' ? [] : incoming));
+    const mindsOrder = link.plan.requeuesInOrderOfReturn && returned.some((each) => ledger.isOrdered(each));
+    if (mindsOrder && this.#earlierReturns.mayRemain) {
+      // With no hold there is no fetch, and the messages stay.
+      if (driver.held) driver.fetchBeforeReturn(this.#earlierReturns.nextFetch());
+      return false;
+    }
+    for (const { incoming, way } of leaving) {
       if (way === 'copy') void this.copyToTail(incoming, () => ledger.requeue(incoming));
-      else if (settler.settle(incoming, way) && incoming.left !== 'failed')
+      else if (way !== 'keep' && settler.settle(incoming, way) && incoming.left !== 'failed')
         ledger.totals[incoming.left === 'unacknowledged' ? 'failed' : 'released']++;
     }
     ledger.buffer.sweep();
+    if (returned.length > 0) this.#earlierReturns.returned();
+    if (link.dialect.traits.overtakesReturns && driver.held && why !== 'close')
+      this.#overtaking.returned(returned, ledger, inactive ? 'stop' : this.#outOfTurn ? 'refetch' : 'other');
+    driver.gaveBack(returned.length);
+    return true;
+  }
+
+  /** Tells the driver of a message that has just been put in the buffer, and sees whether it has come in its turn. */
+  arrived(incoming: Incoming): void {
+    const outOfTurn = this.#overtaking.arrived(incoming);
+    this.#earlierReturns.arrived(incoming);
+    this.driver.transferred();
+    if (this.#outOfTurn) this.#outOfTurn.push(incoming);
+    else if (outOfTurn && incoming.inBuffer) void this.#refetch(incoming);
   }
 
   /** The copy has the message's attempts, and none of the broker's count. */
@@ -79,6 +134,38 @@ export class Returns {
       refused();
     };
     return settler.track(settler.sendBack(incoming, 0).then(() => void ledger.totals.retried++, stays));
+  }
+
+  /** A drain shows whether older messages are behind the one that came out of turn. */
+  async #refetch(first: Incoming): Promise<void> {
+    const { machine } = this.driver;
+    const { credit } = machine;
+    const arrivals = [first];
+    this.#outOfTurn = arrivals;
+    const resume = this.driver.suspend();
+    await this.driver.quiet().catch(() => {});
+    const drained = !machine.inactive && machine.credit === 0;
+    const pauseMs = drained ? this.#overtaking.pauseBeforeRefetch(arrivals, arrivals.length > credit) : undefined;
+    if (pauseMs !== undefined) this.giveBack(arrivals.filter(isBuffered));
+    this.#outOfTurn = undefined;
+    if (pauseMs !== undefined) await sleep(pauseMs, undefined, { ref: false });
+    resume();
+  }
+
+  /** Those of `messages` that may go, each with its way. A group stays whole, or its later messages could run first. */
+  #choose(messages: readonly Incoming[], why: 'stop' | 'breaker' | 'close') {
+    const { ledger, link } = this;
+    const lineOf = (incoming: Incoming) => (ledger.serial && ledger.concurrent ? '' : incoming.group);
+    const ways = messages.map((incoming) => ({
+      incoming,
+      way: incoming.canReturn || why === 'close' ? wayBack(this.#leaving(incoming), why, link.settings) : 'keep',
+    }));
+    // A close waits for its listeners anyway, and a message that then fails must go back ahead of its group.
+    const running = why === 'close' ? ledger.select(({ stage, uses }) => stage !== 'settled' && uses > 0) : [];
+    const kept = ways.flatMap(({ incoming, way }) => (way === 'keep' ? incoming : []));
+    const staying = new Set([...running, ...kept].map(lineOf));
+    staying.delete(undefined);
+    return ways.filter(({ incoming, way }) => way !== 'keep' && !staying.has(lineOf(incoming)));
   }
 
   /** A copy would reset the count on which the broker's own policy rests. */

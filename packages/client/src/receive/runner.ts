@@ -1,7 +1,7 @@
 import { setMaxListeners } from 'node:events';
 import { Chain, type Place } from '@rhea-jms/flow';
 import { channels, type ProcessDiagnostic } from '../connection/diagnostics';
-import { callAs, type ListenerRun } from '../connection/running-listeners';
+import { callAs, callInCleanContext, type ListenerRun } from '../connection/running-listeners';
 import { describeDestination } from '../message/destination';
 import { JmsError, type MessageIdentity, RejectError, TimeoutError } from '../message/errors';
 import type { Acknowledger } from './acknowledge/acknowledger';
@@ -66,7 +66,7 @@ export class Runner {
     const place = this.#runs.add(run);
     let result: unknown;
     try {
-      result = this.#listen(run);
+      result = callInCleanContext(() => this.#listen(run));
       if (acknowledger.afterListener) result = Promise.resolve(result).then(() => acknowledger.afterListener?.(taken));
       if (isThenable(result)) {
         Promise.resolve(result).then(

@@ -192,9 +192,9 @@ export class Scheduler {
     const { received } = totals;
     this.#sampling = true;
     for (let repolls = 0; this.cautious; repolls++) {
-      await receiver.poll(1).catch(() => {});
+      await receiver.driver.poll(1).catch(() => {});
       if (totals.received > received || !receiver.delivering) break;
-      const pause = receiver.pauseBeforeRepoll(repolls);
+      const pause = receiver.driver.pauseBeforeRepoll(repolls);
       this.cautious = pause !== undefined;
       await pause;
     }

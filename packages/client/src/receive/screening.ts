@@ -29,7 +29,8 @@ export class Screening {
 
   /** The message whose turn it is, if one may be taken now. It has not been screened. */
   get next(): Incoming | undefined {
-    return this.#receiver.mayTake && !this.#saving ? this.#receiver.ledger.buffer.first() : undefined;
+    const { driver, ledger } = this.#receiver;
+    return driver.machine.delivering && !this.#saving ? ledger.buffer.first() : undefined;
   }
 
   /** The next message that may reach the application, or `chosen`. Follow with the ledger's `done`. */
@@ -47,7 +48,7 @@ export class Screening {
         receiver.settler.acknowledge(incoming);
       } else if (!(incoming.history.counted > 0 && this.#isAtRisk(incoming)) && this.#isUsable(incoming)) {
         // A schema is the application's code, and may have stopped the connection.
-        if (!receiver.mayTake || !incoming.inBuffer) break;
+        if (!receiver.driver.machine.delivering || !incoming.inBuffer) break;
         prefetch.taken();
         ledger.handOver(incoming);
         return new Attempt(receiver, incoming);

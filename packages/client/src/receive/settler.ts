@@ -57,10 +57,13 @@ export class Settler {
   /** For a message that the broker will deliver again: keeps what the broker will not show of it then. */
   remember(incoming: Incoming): void {
     const { runtime, dialect } = this.#link;
-    const seen = incoming.stage !== 'buffered' || incoming.left !== undefined;
+    const { isStale, stage, left } = incoming;
     const hidden = dialect.hidesCountOf?.(incoming.delivery);
-    if (!seen && !hidden && !(incoming.history.returned && incoming.attempt > 1)) return;
-    const counted = hidden ? incoming.history.counted + Number(incoming.isStale) : 0;
+    // After a lost link, Artemis may send a message that the application has had with no mark of that.
+    const hadIt = isStale && (stage !== 'buffered' || left !== undefined);
+    const hasCount = (left !== undefined || incoming.history.returned) && incoming.attempt > 1;
+    if (!hadIt && !hidden && !hasCount) return;
+    const counted = hidden ? incoming.history.counted + Number(isStale) : 0;
     runtime.failureCounts.set(incoming.key, { attempts: incoming.attempt - 1, counted });
   }
 

@@ -222,9 +222,9 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     this.#surplusCheckDue = true;
     setImmediate(() => {
       this.#surplusCheckDue = false;
-      const unwanted = this.#listener === undefined && this.receives.size === 0 && !receiver.held;
+      const unwanted = this.#listener === undefined && this.receives.size === 0 && !receiver.driver.held;
       if (unwanted && receiver.link.plan.mayHaveCompetitors)
-        receiver.giveBack(receiver.ledger.select((each) => isBuffered(each) && each.left === undefined));
+        receiver.returns.giveBack(receiver.ledger.select((each) => isBuffered(each) && each.left === undefined));
     });
   }
 }

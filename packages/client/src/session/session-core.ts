@@ -131,7 +131,7 @@ export class SessionCore implements Closable {
   async #close(listenersEnded: Promise<unknown>, listenersRunning: boolean): Promise<void> {
     const receivers = [...this.children].flatMap(({ receiver }) => receiver ?? []);
     // Seen messages go back first where they can, since some brokers keep the order of return.
-    for (const receiver of receivers) receiver.suspend();
+    for (const receiver of receivers) receiver.driver.suspend();
     if (!listenersRunning) this.#refuseCalls();
     for (const receiver of receivers) receiver.hold('closing');
     for (const child of this.children) child.closeBegan?.();

@@ -49,6 +49,13 @@ describe('by default', () => {
     fc.assert(property, { seed: 21 });
   });
 
+  test('messages that have failed before open it after a restart, but not once anything has succeeded', () => {
+    expect(failuresToOpen(new Breaker(delays), { attempt: 2 })).toBe(10);
+    const breaker = new Breaker(delays);
+    breaker.succeeded();
+    expect(failuresToOpen(breaker, { attempt: 2 })).toBe(0);
+  });
+
   test('a healthy message behind 100 bad ones is reached in 15 s', () => {
     expect(probed(101, 5, false).tried[100]).toBeLessThan(15_000);
   });

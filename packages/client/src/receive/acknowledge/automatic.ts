@@ -43,7 +43,7 @@ export class DupsOkAcknowledger extends AutoAcknowledger {
 
   protected override accept(attempt: Attempt): void {
     attempt.verdict = 'acknowledged';
-    if (this.#batch.push(attempt) >= BATCH_SIZE || attempt.receiver.held) this.flush();
+    if (this.#batch.push(attempt) >= BATCH_SIZE || attempt.receiver.driver.held) this.flush();
     else this.#timer ??= setTimeout(() => this.flush(), BATCH_MS);
   }
 }

@@ -63,7 +63,7 @@ export class TransactedAcknowledger extends Acknowledger {
     for (const attempt of received) attempt.fail({ cause: withBroker.includes(attempt) ? 'excused' : cause, error });
     // The broker has those that were accepted, and will send them again. The buffer must not go on ahead of them.
     for (const [receiver, { number }] of new Map(withBroker.map((attempt) => [attempt.receiver, attempt])))
-      void receiver.shrinkTo(() => 0, number > 1 ? doublingDelay(receiver.settings.redelivery, number) : 0);
+      void receiver.returns.shrinkTo(() => 0, number > 1 ? doublingDelay(receiver.settings.redelivery, number) : 0);
   }
 
   #rollBack(failure: Failure): Promise<void> {
