@@ -67,6 +67,7 @@ describe('the tarball', () => {
   test('holds the build, the licence and the manual, and nothing else', async () => {
     const listed = await outputOf(clone, ['tar', '-tzf', tarball]);
     const expected = [
+      'CHANGELOG.md',
       'LICENSE',
       'README.md',
       'package.json',

@@ -1,6 +1,18 @@
 import { setImmediate } from 'node:timers/promises';
 import { describe, expect, test } from 'vitest';
-import { inGroups, latch, proxyTo, queueOn, range, sorted, startPool, targets } from '../../src/kit';
+import {
+  classic,
+  connect,
+  inGroups,
+  latch,
+  present,
+  proxyTo,
+  queueOn,
+  range,
+  sorted,
+  startPool,
+  targets,
+} from '../../src/kit';
 
 describe.each(targets)('a pool on $name', (target) => {
   test.each([1, 8, 200])('peaks at exactly maxSession %i', async (maxSession) => {
@@ -83,4 +95,11 @@ describe.each(targets)('a pool on $name', (target) => {
     expect(worker.peak).toBe(4);
     expect(sorted(worker.handled)).toEqual(sorted([...range(4), ...range(20)]));
   });
+});
+
+test.for(present(classic))('35 pools with delaysMs can be made together on $name', async (target) => {
+  const connection = await connect(target);
+  const options = { redelivery: { delaysMs: [100] }, onMessage() {} };
+  await Promise.all(range(35).map(() => connection.createListenerPool(target.queue(), options)));
+  expect(connection.stats().pools).toHaveLength(35);
 });

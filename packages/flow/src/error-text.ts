@@ -67,7 +67,9 @@ function membersOf(error: unknown): Members {
     if (typeof error !== 'object' || error === null) return { message: withoutSecrets(String(error)) };
     const { message, name, code, cause, errors } = error as Record<string, unknown>;
     const text = [message, name].find((each) => typeof each === 'string' && each !== '') as string | undefined;
-    const isCode = typeof code === 'number' || (typeof code === 'string' && code.length <= MAX_CODE_CHARS);
+    // A DOMException's number says less than its name.
+    const isNumber = typeof code === 'number' && !(error instanceof DOMException);
+    const isCode = isNumber || (typeof code === 'string' && code.length <= MAX_CODE_CHARS);
     return {
       message: withoutSecrets(text ?? 'An object with no message was thrown.'),
       code: isCode ? withoutSecrets(String(code)) : undefined,

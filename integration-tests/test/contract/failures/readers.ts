@@ -44,17 +44,16 @@ const real = present(quorum, artemisTarget, classic);
 export const brokers = [...inMemory, ...real];
 
 /**
- * The pairs of a broker and a reader that a test runs on. An in-memory broker gets every reader. Each real broker gets
- * the first, and the rest are dealt out among them, which keeps the suite short.
+ * The pairs of a broker and a reader that a test runs on. `npm run test:every-pair` has all. Otherwise each broker gets
+ * the first reader, and each other reader goes to one in-memory broker and one real one.
  */
 export function pairs(readers: Reader[], targets: Target[] = brokers) {
-  const able = (reader: Reader) =>
-    targets.filter(({ family }) => reader.acknowledge !== 'transacted' || family !== 'rabbitmq');
   return readers.flatMap((reader, turn) => {
-    const reals = able(reader).filter((target) => !inMemory.includes(target));
-    return able(reader)
-      .filter((target) => inMemory.includes(target) || turn === 0 || target === reals[turn % reals.length])
-      .map((target) => [`${target.name}, ${reader.name}`, target, reader] as const);
+    const able = targets.filter(({ family }) => reader.acknowledge !== 'transacted' || family !== 'rabbitmq');
+    const dealt = [inMemory, real].map((kind) => able.filter((target) => kind.includes(target)));
+    const chosen =
+      turn === 0 || process.env.RHEA_JMS_EVERY_PAIR ? able : dealt.flatMap((some) => some[turn % some.length] ?? []);
+    return chosen.map((target) => [`${target.name}, ${reader.name}`, target, reader] as const);
   });
 }
 

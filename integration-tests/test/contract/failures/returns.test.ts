@@ -184,3 +184,16 @@ test.for([...pairs([pool], brokers), ...pairs(callbacks.slice(1), [memory])])(
     expect(await leftBy(worker, target, source)).toEqual([]);
   },
 );
+
+test.for(quorums)(
+  'restarts of a reader that cannot take a large message never have it dropped: $name',
+  async (target) => {
+    const source = await newQueue(target, 1, { optionsOf: () => ({ properties: { padding: 'x'.repeat(5000) } }) });
+    for (let restart = 0; restart < 23; restart++) {
+      const worker = await read(target, pool, source, { factory: { maxMessageBytes: 2000 } });
+      await expect.poll(() => worker.reported('MESSAGE_TOO_LARGE').length).toBeGreaterThan(0);
+      await worker.connection.close();
+    }
+    await (await read(target, pool, source)).untilHandled(1);
+  },
+);

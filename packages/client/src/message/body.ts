@@ -41,7 +41,7 @@ export class StreamBody {
 
 /** Sends the items as a JMS `StreamMessage`, where a bare array would go as JSON. They arrive as an array. */
 export function streamBody(items: readonly AmqpValue[]): StreamBody {
-  checkArguments('streamBody()', arguments, 1);
   if (!Array.isArray(items)) throw new MessageFormatError('streamBody takes one array, as in streamBody([1, "two"])');
+  checkArguments('streamBody()', arguments, 1);
   return new StreamBody(items);
 }

@@ -56,8 +56,9 @@ export class Breaker {
   /** That of the latest failure, and the highest since a probe last gave a message up. */
   #lastAttempt = 1;
   #highestAttempt = 1;
-  /** Whether the last probe of this round has left its message with attempts to go. */
-  #spared = false;
+  /** Since it opened: whether new messages have failed, as in an outage, and how long its pauses have lasted. */
+  #newOnesFail = false;
+  #pausedMs = 0;
 
   constructor(delays: RedeliverySettings, options: BreakerOptions = {}) {
     this.automatic = options.maxSequentialMessageFailure === undefined;
@@ -104,12 +105,13 @@ export class Breaker {
       : this.#firstFailures >= FIRST_FAILURES || this.#giveUps >= GIVE_UPS;
     if (!outage || this.state !== 'closed') return false;
     this.state = 'open';
+    this.#newOnesFail = this.#firstFailures >= FIRST_FAILURES;
     return true;
   }
 
-  /** Whether a message is so far ahead of the others in this round that its next attempt must wait for a pause. */
-  isAhead(attempt: number): boolean {
-    return this.automatic && this.#spared && attempt > this.#highestAttempt + 1;
+  /** Whether a last attempt must wait for a further pause, as when its message had used the others before it opened. */
+  isTooEarlyFor(lastAttempt: number): boolean {
+    return this.automatic && lastAttempt > 1 && this.#newOnesFail && this.#pausedMs < this.#pauseAfter(lastAttempt);
   }
 
   /** Says whether the round is over: the queue has come round, or a group has lost a message. */
@@ -117,7 +119,7 @@ export class Breaker {
     const cameRound = !keepsPlace && !givenUp && attempt > Math.max(this.#lastAttempt, this.#highestAttempt);
     this.#lastAttempt = attempt;
     this.failedProbes++;
-    this.#spared = !givenUp;
+    this.#newOnesFail ||= attempt === 1 && !givenUp;
     this.#highestAttempt = givenUp ? 1 : Math.max(this.#highestAttempt, attempt);
     return !this.automatic || cameRound || (keepsPlace && givenUp);
   }
@@ -126,18 +128,23 @@ export class Breaker {
   endRound(attempt: number): number {
     const { resumeAfterMs } = this.#options;
     this.state = 'open';
-    this.#spared = false;
     if (this.automatic) this.failedProbes = 0;
     const pauseMs = resumeAfterMs
       ? resumeAfterMs * Math.min(2 ** this.failedProbes, LONGEST_RESUME)
-      : Math.min(STRETCH * doublingDelay(this.#delays, attempt), LONGEST_PAUSE * this.#delays.maxDelayMs);
+      : this.#pauseAfter(attempt);
+    this.#pausedMs += pauseMs;
     return Math.min(pauseMs, MAX_TIMER_MS);
+  }
+
+  #pauseAfter(attempt: number): number {
+    return Math.min(STRETCH * doublingDelay(this.#delays, attempt), LONGEST_PAUSE * this.#delays.maxDelayMs);
   }
 
   close(): void {
     this.succeeded();
     this.state = 'closed';
-    this.#spared = false;
+    this.#newOnesFail = false;
+    this.#pausedMs = 0;
     this.failedProbes = 0;
     this.#highestAttempt = 1;
   }

@@ -27,7 +27,7 @@ export class Incoming implements Buffered {
   readonly link: ReceiverLink;
   readonly delivery: Delivery;
   readonly arrivedAt = Date.now();
-  readonly position: number;
+  position: number;
   /** Its position when it first came, where that is known. */
   firstPosition: number;
   group: string | undefined = undefined;

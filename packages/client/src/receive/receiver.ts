@@ -191,10 +191,9 @@ export class Receiver {
     if (delivery.bytes && link.plan.isStream) this.#newestOfStream = delivery;
     incoming.group = this.groupOf(incoming);
     prefetch.arrived(incoming);
-    ledger.enter(incoming);
+    this.returns.arrived(incoming);
     // Larger messages may no longer fit in the credit that is out.
     if (this.driver.machine.credit > prefetch.fitting) this.#owner.freed();
-    this.returns.arrived(incoming);
     if (prefetch.automatic && ledger.buffered > 1)
       this.#reviewTimer ??= setTimeout(this.#reviewBuffer, WORK_MS).unref();
   }

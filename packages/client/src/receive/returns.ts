@@ -109,9 +109,12 @@ export class Returns {
     return true;
   }
 
-  /** Tells the driver of a message that has just been put in the buffer, and sees whether it has come in its turn. */
+  /** Puts a message in the buffer, and sees whether it has come in its turn. */
   arrived(incoming: Incoming): void {
     const outOfTurn = this.#overtaking.arrived(incoming);
+    // Where no order is promised, a message may have a right to come first, such as a higher priority.
+    if (this.ledger.isOrdered(incoming)) incoming.position = incoming.firstPosition;
+    this.ledger.enter(incoming);
     this.#earlierReturns.arrived(incoming);
     this.driver.transferred();
     if (this.#outOfTurn) this.#outOfTurn.push(incoming);

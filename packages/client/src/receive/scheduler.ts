@@ -66,8 +66,7 @@ export class Scheduler {
       if (this.cautious && this.#running + screening.checks.size > 0) return [];
     }
     const candidate = probe && screening.next;
-    // It spent its attempts before the breaker opened, and the outage has yet to show whether it is at fault.
-    if (candidate?.attempt === maxAttemptsOf(settings) && breaker.isAhead(candidate.attempt)) {
+    if (candidate?.attempt === maxAttemptsOf(settings) && breaker.isTooEarlyFor(candidate.attempt)) {
       this.#pause(breaker.endRound(candidate.attempt));
       return [];
     }

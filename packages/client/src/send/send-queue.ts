@@ -240,7 +240,8 @@ export class SendQueue {
       return true;
     }
     const checkingClock = send.timing && this.runtime.failover.dialect.checkClock?.();
-    if (checkingClock) {
+    // A lifetime alone is safe whatever the answer, so it holds up no send.
+    if (checkingClock && send.delayed) {
       this.#waitFor(checkingClock);
       return false;
     }

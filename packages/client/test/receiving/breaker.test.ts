@@ -56,6 +56,14 @@ describe('by default', () => {
     expect(failuresToOpen(breaker, { attempt: 2 })).toBe(0);
   });
 
+  test('once new messages have failed, no last attempt is made before half a minute of pauses', () => {
+    const [outage, poison] = [new Breaker(delays), new Breaker(delays)];
+    failuresToOpen(outage);
+    failuresToOpen(poison, { attempt: 5, first: false, givenUp: true });
+    expect([outage.isTooEarlyFor(5), poison.isTooEarlyFor(5)]).toEqual([true, false]);
+    expect([outage.endRound(5), outage.isTooEarlyFor(5)]).toEqual([30_000, false]);
+  });
+
   test('a healthy message behind 100 bad ones is reached in 15 s', () => {
     expect(probed(101, 5, false).tried[100]).toBeLessThan(15_000);
   });
