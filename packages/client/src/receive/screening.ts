@@ -59,7 +59,7 @@ export class Screening {
 
   /** Whether it may be what kills the processes that it has been with. */
   isSuspect(incoming: Incoming): boolean {
-    if (incoming.history.counted === 0 || incoming.left !== undefined) return false;
+    if (!incoming.content.failedDeliveries || incoming.history.counted === 0 || incoming.left) return false;
     const crashes = incoming.history.failures - this.#receiver.lostLinks;
     return crashes >= SUSPICIOUS_CRASHES || (crashes > 0 && incoming.attempt > maxAttemptsOf(this.#receiver.settings));
   }
