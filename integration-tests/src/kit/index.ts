@@ -12,6 +12,7 @@ export * from './postgres';
 export * from './proxies';
 export * from './queues';
 export * from './receiving';
+export * from './replicas';
 export * from './sending';
 export * from './targets';
 export * from './vhosts';

@@ -70,7 +70,8 @@ test('too few answers are a failure, as after the pool has closed', async () => 
   await pool.close();
   await expect(admin.pause('billing', { timeoutMs: 50 })).rejects.toThrow(TimeoutError);
   await connection.createListenerPool(memory.queue(), options);
-  expect(await admin.pools('billing', { replicas: 1 })).toHaveLength(1);
+  expect(await admin.pools('billing', { replicas: 1 })).toMatchObject([{ state: 'paused' }]);
+  await admin.resume('billing', { replicas: 1 });
 });
 
 test('a pool takes no notice of what is no command, and answers only to a temporary queue', async () => {

@@ -25,7 +25,7 @@ import {
   type ReplayOptions,
   replayRules,
 } from './options';
-import { commandPools } from './pools';
+import { commandPools, pausePools } from './pools';
 import { Queues } from './queues';
 import { replayer } from './replay';
 
@@ -91,13 +91,13 @@ export class Admin {
     return this.#command('pools', name, options);
   }
 
-  /** Pauses every running replica of a pool, and gives their answers. One that starts later is not paused. */
+  /** Pauses every replica of a pool until `resume`, also those that start later, and gives the running ones' answers. */
   async pause(name: string, options?: PoolCommandOptions): Promise<PoolReport[]> {
     checkArguments('pause()', arguments, 2);
     return this.#command('pause', name, options);
   }
 
-  /** Ends a pause of either kind in every running replica of a pool, and gives their answers. */
+  /** Ends a stored pause, and one of either kind in every running replica of a pool, and gives their answers. */
   async resume(name: string, options?: PoolCommandOptions): Promise<PoolReport[]> {
     checkArguments('resume()', arguments, 2);
     return this.#command('resume', name, options);
@@ -107,7 +107,8 @@ export class Admin {
     if (!nonEmptyText.accepts(pool) && !(pool === undefined && command === 'pools'))
       throw new ConfigurationError(`${command}() takes the name of a pool, not ${describeType(pool)}.`);
     checkOptions(`${command}()`, options, poolCommandRules);
-    return commandPools(this.#port, { command, pool }, options);
+    if (command === 'pools') return commandPools(this.#port, { command, pool }, options);
+    return pausePools(this.#port, pool as string, command === 'pause', options);
   }
 }
 

@@ -1,14 +1,37 @@
 import { abortError, onAbort } from '@rhea-jms/client/async/abort';
 import { deferred } from '@rhea-jms/client/async/deferred';
 import { CONTROL_TOPIC, type ControlCommand, type PoolReport } from '@rhea-jms/client/pool/control-protocol';
+import { storePause } from '@rhea-jms/client/pool/stored-pause';
 import type { AdminPort } from '@rhea-jms/client/session/admin-port';
 import { Timeout } from '@rhea-jms/flow';
-import { type Message, TimeoutError, topic } from 'rhea-jms';
+import { type JmsError, type Message, TimeoutError, topic } from 'rhea-jms';
 import type { PoolCommandOptions } from './options';
 
 const DEFAULT_TIMEOUT_MS = 5000;
 /** Nothing says how many replicas there are, so the answers are taken to be complete after this much silence. */
 const SILENCE_MS = 1000;
+
+/** Stores a pause or its end, and then tells the running replicas. They are told even if it could not be stored. */
+export async function pausePools(
+  port: AdminPort,
+  pool: string,
+  paused: boolean,
+  options: PoolCommandOptions = {},
+): Promise<PoolReport[]> {
+  const refusal = await port.runtime.failover
+    .run(({ dialect }) => storePause(dialect, pool, paused), options.signal)
+    .catch((error: JmsError) => {
+      if (error.code !== 'SECURITY' && error.code !== 'INVALID_DESTINATION') throw error;
+      error.message += ` The running replicas were told to ${paused ? 'pause' : 'resume'} all the same.`;
+      return error;
+    });
+  const answers = commandPools(port, { command: paused ? 'pause' : 'resume', pool, stored: !refusal }, options);
+  if (!refusal) return answers;
+  await answers.catch((error: unknown) => {
+    if (!(error instanceof TimeoutError)) throw error;
+  });
+  throw refusal;
+}
 
 /** Sends a command to every pool under remote control, and gathers the answers. */
 export async function commandPools(
@@ -37,7 +60,8 @@ export async function commandPools(
     })
     .finally(() => silence?.clear());
   if (reports.length >= (replicas ?? 1)) return reports.sort(byNameAndPlace);
-  throw new TimeoutError(shortfall(command, reports, replicas, timeoutMs));
+  const record = command.command === 'pause' ? 'The pause is stored, and holds until "resume".' : 'No pause is stored.';
+  throw new TimeoutError(shortfall(command, reports, replicas, timeoutMs) + (command.stored ? ` ${record}` : ''));
 }
 
 function shortfall(

@@ -78,7 +78,13 @@ export type { ConnectionFactoryOptions, ReconnectOptions } from './options/facto
 export type { TlsOptions } from './options/tls-options';
 export type { ListenerPool, PoolCloseOptions } from './pool/listener-pool';
 export type { PoolEvents } from './pool/pool-core';
-export type { BatchOptions, BatchPoolOptions, ListenerPoolOptions, PoolSubscription } from './pool/pool-options';
+export type {
+  BatchOptions,
+  BatchPoolOptions,
+  ListenerPoolOptions,
+  PoolSubscription,
+  RateLimitOptions,
+} from './pool/pool-options';
 export type { AcknowledgeMode } from './receive/acknowledge/acknowledger';
 export type { Message, RetryOptions } from './receive/message';
 export { type SelectorValue, selector } from './selector';

@@ -7,7 +7,7 @@ Commands:
   replay <queue>        Send each dead letter back to where it came from
   purge <queue>         Delete its messages, after asking
   pools [pool]          List the running replicas of pools with remote control
-  pause <pool>          Pause every running replica of a pool
+  pause <pool>          Pause every replica of a pool, also those that start later
   resume <pool>         Resume them
 
 Options:

@@ -162,6 +162,15 @@ export interface DelayLadder {
   takeOver(previous: DelayLadder): void;
 }
 
+/** Named flags that the broker keeps, and that any number of clients can read at once. */
+export interface Markers {
+  /** What a user needs for a marker's queue, in the broker's words. */
+  readonly permissions: Readonly<Record<'read' | 'write', string>>;
+  isSet(name: string): Promise<boolean>;
+  set(name: string): Promise<void>;
+  clear(name: string): Promise<void>;
+}
+
 export type Feature = 'transactions' | 'delivery delay' | 'duplicate detection' | 'virtual hosts';
 
 /** Everything that differs from one broker to another. */
@@ -170,6 +179,7 @@ export interface Dialect {
   readonly broker: string;
   readonly traits: BrokerTraits;
   readonly conventions: Conventions;
+  readonly markers: Markers;
   /** One link can carry messages for any destination. */
   readonly relaysAnonymously: boolean;
   /** One full destination stops such a link for all the others. */

@@ -7,6 +7,8 @@ export interface ControlCommand {
   readonly command: 'pools' | 'pause' | 'resume';
   /** Only `pools` can do without. */
   readonly pool?: string | undefined;
+  /** Whether the broker has a record of this pause. */
+  readonly stored?: boolean | undefined;
 }
 
 /** What one replica of a pool says of itself. */

@@ -9,6 +9,7 @@ import { type JmsError, TimeoutError } from '../message/errors';
 import { settingsFor } from '../options/consumer-options';
 import { AutoAcknowledger } from '../receive/acknowledge/automatic';
 import type { Message } from '../receive/message';
+import { RateLimit } from '../receive/rate-limit';
 import { Receiver } from '../receive/receiver';
 import { type Call, Runner } from '../receive/runner';
 import { Scheduler } from '../receive/scheduler';
@@ -17,6 +18,7 @@ import { Batches } from './batches';
 import { failingListener, Grouping } from './grouping';
 import { LaneSessions } from './lane-sessions';
 import type { PoolOptions } from './pool-options';
+import { SharedRate } from './shared-rate';
 
 const DEFAULT_MAX_SESSION = 15;
 
@@ -54,6 +56,8 @@ export class PoolCore implements Startable, Closable {
   readonly #listener: Call['listener'];
   readonly #batches: Batches | undefined;
   readonly #grouping: Grouping;
+  readonly #rateLimit: RateLimit | undefined;
+  readonly #sharedRate: SharedRate | undefined;
   /** Resolved by the first close whose listeners have ended or whose time is up. */
   readonly #listenersEnded = deferred<unknown>();
   #opened = false;
@@ -69,10 +73,10 @@ export class PoolCore implements Startable, Closable {
     const settings = settingsFor({ ...runtime.settings.consumer, prefetch: 0 }, destination, options);
     const choice = { destination, selector, noLocal, consumerPriority, subscription };
     const receiver = new Receiver(runtime, this.#sessionKeeper, choice, settings, {
-      changed: this.#schedulePump,
-      freed: this.#schedulePump,
+      changed: this.wake,
+      freed: this.wake,
       lost: (error) => this.#runner.abortSignals(error),
-      ended: (error) => error && this.#receiverFailed(error),
+      ended: (error) => error && this.fail(error),
       transacted,
       maxSequentialMessageFailure: options.maxSequentialMessageFailure,
       resumeAfterMs: options.resumeAfterMs,
@@ -92,6 +96,17 @@ export class PoolCore implements Startable, Closable {
     this.#listener = (options.onBatch ?? options.onMessage) as Call['listener'];
     this.#batches = options.onBatch && new Batches(receiver, this.#screening, options.batch);
     this.#grouping = new Grouping(receiver, options.groupBy);
+    this.#scheduler.batchSize = this.#batches?.size ?? 1;
+    const { rateLimit } = options;
+    if (rateLimit) {
+      const limit = new RateLimit(rateLimit.max, rateLimit.perMs, () => {
+        this.#sharedRate?.heard(undefined);
+        this.wake();
+      });
+      this.#rateLimit = limit;
+      this.limitStarts(() => limit.room);
+      if (rateLimit.shared) this.#sharedRate = new SharedRate(runtime, options.name as string, limit, rateLimit, this);
+    }
     runtime.startables.add(this);
     runtime.closables.add(this);
     if (!runtime.started) receiver.hold('stopped');
@@ -116,10 +131,16 @@ export class PoolCore implements Startable, Closable {
     return state === 'probing' ? state : 'running';
   }
 
+  /** Whether it takes messages, or is looking for one to probe with. */
+  get active(): boolean {
+    return !this.#closed && !this.receiver.driver.machine.inactive;
+  }
+
   async open(signal: AbortSignal | undefined): Promise<void> {
     try {
       await this.#sessions.open(signal);
       await this.receiver.open(signal);
+      await this.#sharedRate?.roster.open(signal);
       this.checkOpen();
     } catch (error) {
       this.end(undefined);
@@ -133,6 +154,12 @@ export class PoolCore implements Startable, Closable {
     });
   }
 
+  /** `allowance` says how many more listeners may begin now. Follow a rise with `wake`. */
+  limitStarts(allowance: () => number): void {
+    const earlier = this.#scheduler.allowance;
+    this.#scheduler.allowance = earlier ? () => Math.min(earlier(), allowance()) : allowance;
+  }
+
   checkOpen(): void {
     if (this.#closed) throw closedError('pool', this.#error);
   }
@@ -140,11 +167,11 @@ export class PoolCore implements Startable, Closable {
   resize(maxSession: number): void {
     const shrinks = maxSession < this.maxSession;
     this.#scheduler.lanes = maxSession;
-    this.#screening.capacity = maxSession * (this.#batches?.size ?? 1);
+    this.#screening.capacity = maxSession * this.#scheduler.batchSize;
     this.receiver.ledger.serial = maxSession === 1;
     if (shrinks) void this.receiver.returns.shrinkTo(() => this.#window);
     this.#refill();
-    this.#schedulePump();
+    this.wake();
   }
 
   cameToRest(): Promise<void> {
@@ -199,6 +226,8 @@ export class PoolCore implements Startable, Closable {
     this.#scheduler.suspend();
     this.#runner.abandon(error ?? closedError('pool', undefined));
     this.#batches?.stopWaiting();
+    this.#sharedRate?.close();
+    this.#rateLimit?.close();
     this.receiver.link.abandon();
     void this.#sessionKeeper.close();
     void this.#sessions.close();
@@ -219,7 +248,8 @@ export class PoolCore implements Startable, Closable {
     this.end(undefined);
   }
 
-  #receiverFailed(error: JmsError): void {
+  /** Closes it for a fault that will not pass. */
+  fail(error: JmsError): void {
     if (this.#closed) return;
     this.#error = error;
     this.#runtime.lostReaders.add(this, error);
@@ -235,7 +265,8 @@ export class PoolCore implements Startable, Closable {
     this.#scheduler.want(this.#window, Math.floor(this.receiver.prefetch.size / 2));
   }
 
-  readonly #schedulePump = (): void => {
+  /** Looks again at what it can take and what it wants. */
+  readonly wake = (): void => {
     if (this.#pumpDue) return;
     this.#pumpDue = true;
     queueMicrotask(this.#pump);
@@ -267,6 +298,9 @@ export class PoolCore implements Startable, Closable {
       failed: this.#failed,
       ended: () => this.#sessions.giveBack(lane),
     });
+    // Only now is the listener sure to have begun.
+    this.#rateLimit?.started();
+    this.#sharedRate?.started();
     return true;
   }
 

@@ -23,6 +23,16 @@ export interface PoolSubscription {
   readonly durable?: boolean | undefined;
 }
 
+/** How often a pool's listener may be called. */
+export interface RateLimitOptions {
+  /** The most calls that begin within any `perMs`. A retry is a call, and so is a whole batch. */
+  readonly max: number;
+  /** The length of the window. */
+  readonly perMs: number;
+  /** Counts the calls of all the replicas that have this pool's `name`. Default: false. */
+  readonly shared?: boolean | undefined;
+}
+
 /** The options of `createListenerPool`. */
 export interface ListenerPoolOptions<Body = unknown> extends ConsumerOptions {
   /** Handles one message. It has failed if it throws or rejects. */
@@ -33,6 +43,8 @@ export interface ListenerPoolOptions<Body = unknown> extends ConsumerOptions {
   readonly remoteControl?: boolean | undefined;
   /** How many listeners may run at once; 1 is strictly in order. Default: 15. */
   readonly maxSession?: number | undefined;
+  /** Limits how often listeners begin. The messages that must wait for that stay on the broker. Default: no limit. */
+  readonly rateLimit?: RateLimitOptions | undefined;
   /** How many messages to hold beyond those that lanes can start. Default: 0, whatever the factory's. */
   readonly prefetch?: number | 'auto' | undefined;
   /** Replaces the default breaker: the pool pauses after this many failures in a row, or with `Infinity` never. */
@@ -85,6 +97,7 @@ const poolRules: Rules<PoolOptions> = {
   name: nonEmptyText,
   remoteControl: flag,
   maxSession: maxSessionRule,
+  rateLimit: record,
   maxSequentialMessageFailure: either(integer(1), infinity),
   resumeAfterMs: millisecondsFrom(1),
   subscription: record,
@@ -92,6 +105,15 @@ const poolRules: Rules<PoolOptions> = {
 };
 
 const meansMaxSession = 'Did you mean "maxSession"?';
+
+function checkRateLimit({ rateLimit, name }: PoolOptions): void {
+  if (rateLimit === undefined) return;
+  checkOptions('rateLimit', rateLimit, { max: integer(1, 1_000_000), perMs: millisecondsFrom(1), shared: flag });
+  if (rateLimit.max === undefined || rateLimit.perMs === undefined)
+    throw new ConfigurationError('The option "rateLimit" needs "max" and "perMs", such as { max: 20, perMs: 1000 }.');
+  if (rateLimit.shared && name === undefined)
+    throw new ConfigurationError('A shared "rateLimit" needs the option "name", by which replicas find each other.');
+}
 
 export function checkPoolOptions(options: PoolOptions | undefined): asserts options is PoolOptions {
   checkOptions('createListenerPool()', options, poolRules, {
@@ -109,6 +131,7 @@ export function checkPoolOptions(options: PoolOptions | undefined): asserts opti
     );
   if (options.remoteControl && options.name === undefined)
     throw new ConfigurationError('The option "remoteControl" needs a "name", by which commands find the pool.');
+  checkRateLimit(options);
   checkOptions<PoolSubscription>('subscription', options.subscription, { name: nonEmptyText, durable: flag });
   if (options.subscription !== undefined && options.subscription.name === undefined)
     throw new ConfigurationError('The option "subscription" needs a "name".');

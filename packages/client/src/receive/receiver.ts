@@ -30,6 +30,7 @@ export interface ReceiverOwner extends BreakerOptions {
   changed(): void;
   /** A message is done with. Credit for the next one follows the next `want`. */
   freed(): void;
+  attached?(): void;
   /** The link is lost, and the broker will deliver again the messages that listeners have now. */
   lost?(error: JmsError): void;
   /** The link has gone for good. `error` is set if that was the broker's doing. */
@@ -249,6 +250,7 @@ export class Receiver {
     this.ledger.linkChanged(attachment);
     this.#configureDriver(true);
     this.driver.attached();
+    this.#owner.attached?.();
     this.#owner.changed();
   }
 

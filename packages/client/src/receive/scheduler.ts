@@ -15,11 +15,15 @@ export interface BreakerEvents {
 export class Scheduler {
   /** How many listeners may run at once. */
   lanes = 1;
+  /** How many messages one listener may get. */
+  batchSize = 1;
   /**
    * While messages come that may be killing the process, each is fetched and run alone, since a crash spends an
    * attempt of all that are held. A pool begins like this, as it may be restarting after one.
    */
   cautious = false;
+  /** How many more listeners may begin now, where something besides the lanes limits that. */
+  allowance: (() => number) | undefined;
   readonly #receiver: Receiver;
   readonly #screening: Screening;
   readonly #events: BreakerEvents | undefined;
@@ -44,12 +48,14 @@ export class Scheduler {
   /** Tells the receiver how many messages to hold, which is `limit` unless something is amiss. */
   want(limit: number, batch: number): void {
     const receiver = this.#receiver;
-    if (receiver.breaker.state !== 'closed') {
+    const allowed = this.allowance?.() ?? Number.POSITIVE_INFINITY;
+    if (allowed === 0) receiver.want(0, 1);
+    else if (receiver.breaker.state !== 'closed') {
       receiver.want(this.#probe?.stage === 'choosing' ? receiver.ledger.busy + 1 : 0, 1);
     } else if (this.cautious) {
       receiver.want(0, 1);
       void this.#sample();
-    } else receiver.want(limit, batch);
+    } else receiver.want(Math.min(limit, receiver.ledger.busy + allowed * this.batchSize), batch);
   }
 
   /** What the next listener is to get, if one may begin: one message, or what `takeBatch` gives. Follow with `ended`. */
@@ -60,6 +66,7 @@ export class Scheduler {
     const busyLanes = this.#running + (ledger.concurrent ? ledger.busy - ledger.inUse : 0);
     if (busyLanes >= this.lanes || this.#suspect || (breaker.state !== 'closed' && probe?.stage !== 'choosing'))
       return [];
+    if (this.allowance?.() === 0) return [];
     if (screening.capacity > 1) {
       const { next } = screening;
       if (next) this.cautious = screening.isSuspect(next);

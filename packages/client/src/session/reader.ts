@@ -17,6 +17,8 @@ const acknowledger = new NoAcknowledger();
 export interface ReaderEvents {
   /** Gets each message. Without it, they wait for `next`. */
   received?(message: Message): void;
+  /** Its link is there, for the first time or again. */
+  attached?(): void;
   /** The connection is lost. */
   lost?(): void;
   /** The broker has closed the link for good. */
@@ -42,6 +44,7 @@ export class Reader implements SessionChild {
     this.receiver = new Receiver(runtime, sessionKeeper, { ...choice, presettled: true }, settings, {
       changed: () => (events.received ? this.#scheduleRead() : this.#receives.changed()),
       freed: () => this.#fetch(),
+      attached: () => events.attached?.(),
       ended: (error) => {
         session.children.delete(this);
         if (error === undefined) return;

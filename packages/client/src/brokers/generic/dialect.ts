@@ -23,6 +23,7 @@ import { plainConventions, strictConventions } from './conventions';
 import { type Inspector, openDurable, topicAt } from './durable';
 import { filtersFor } from './filters';
 import { inMemoryInspector, TEST_BROKER_MANAGEMENT } from './in-memory';
+import { QueueMarkers } from './markers';
 
 export { TEST_BROKER_MANAGEMENT };
 
@@ -38,6 +39,7 @@ export class GenericDialect implements Dialect {
   readonly broker: string;
   readonly traits: BrokerTraits;
   readonly conventions: Conventions;
+  readonly markers: QueueMarkers;
   readonly relaysAnonymously: boolean;
   readonly duplicateIdProperty: string | undefined = undefined;
   readonly rejectionIsFinal: boolean;
@@ -49,6 +51,7 @@ export class GenericDialect implements Dialect {
     this.#context = context;
     this.broker = name === undefined ? 'This broker' : brokerName(name, context.peer);
     this.traits = context.traits;
+    this.markers = new QueueMarkers(context.prober, (name) => this.#prefixOf('queue') + name);
     this.conventions = this.#offers(TEST_BROKER_MANAGEMENT) ? plainConventions : strictConventions;
     this.rejectionIsFinal = name !== undefined || this.#offers(TEST_BROKER_MANAGEMENT);
     this.relaysAnonymously = this.#offers('ANONYMOUS-RELAY');

@@ -22,6 +22,7 @@ import { isLadderQueue } from './delay-format';
 import { earlyByMs } from './early';
 import { historyOf } from './history';
 import { RabbitMqManagement } from './management';
+import { RabbitMqMarkers } from './markers';
 import { rabbitMqDeathOf } from './marks';
 import { addressOf, destinationAt, publishedAddressOf, queuePath } from './names';
 import { checkExists, checkRabbitMq } from './support';
@@ -53,6 +54,7 @@ export class RabbitMqDialect implements Dialect {
   readonly duplicateIdProperty = undefined;
   readonly rejectionIsFinal = true;
   readonly delayLadder: RabbitMqDelayLadder;
+  readonly markers: RabbitMqMarkers;
   readonly #context: DialectContext;
   readonly #management: RabbitMqManagement;
   readonly #topology: RabbitMqTopology;
@@ -66,6 +68,7 @@ export class RabbitMqDialect implements Dialect {
     this.#management = new RabbitMqManagement(context, !context.peer.offeredCapabilities.includes(IN_MEMORY));
     this.#topology = new RabbitMqTopology(this.#management, context.clientId);
     this.delayLadder = new RabbitMqDelayLadder(this.#management, this.broker);
+    this.markers = new RabbitMqMarkers(this.#management);
     this.#origin = { [ORIGIN]: context.containerId };
   }
 
