@@ -33,38 +33,57 @@ export class Queues {
     this.#port = port;
   }
 
+  /** With the messages of its partitions. */
   async inspect(name: string, signal: AbortSignal | undefined): Promise<QueueState> {
-    const state = await (await this.#manager(signal)).inspect(name, signal);
-    if (state !== undefined) return state;
-    throw new InvalidDestinationError(`There is no queue ${JSON.stringify(name)}.`, { condition: 'amqp:not-found' });
+    const state = await this.#inspectAlone(name, signal);
+    const parts = await this.#partsOf(state, signal);
+    return { ...state, depth: parts.reduce((sum, { depth }) => sum + depth, 0) };
   }
 
   async look(name: string, options: PeekOptions, handle: PassPlan['handle']): Promise<void> {
     const choice = choiceOf(options);
-    const state = await this.#stateOf(name, options.signal);
-    if (this.#worn.get(name) === state.depth) throw wornError(state);
-    this.#worn.delete(name);
-    const pass = new Pass(this.#port, { ...choice, state, looking: true, handle });
-    await pass.run().finally(() => pass.wearsOut && this.#worn.set(name, state.depth));
-    if (pass.failure) throw pass.failure;
+    let { max } = choice;
+    for (const state of await this.#partsOf(await this.#stateOf(name, options.signal), options.signal)) {
+      const part = state.queue.name;
+      if (this.#worn.get(part) === state.depth) throw wornError(state);
+      this.#worn.delete(part);
+      const pass = new Pass(this.#port, { ...choice, max, state, looking: true, handle });
+      await pass.run().finally(() => pass.wearsOut && this.#worn.set(part, state.depth));
+      if (pass.failure) throw pass.failure;
+      max -= pass.done;
+    }
   }
 
   async remove(name: string, options: PurgeOptions, { verb, ...removal }: Removal): Promise<number> {
     const choice = choiceOf(options);
-    const state = await this.#countedStateOf(name, options.signal);
-    this.#worn.delete(name);
-    const pass = new Pass(this.#port, { ...choice, ...removal, state, looking: false, onProgress: options.onProgress });
-    await pass.run().catch((error: unknown) => {
-      throw error instanceof JmsError && pass.done > 0
-        ? explained(error, `It stopped when ${pass.done} were ${verb}.`)
-        : error;
-    });
-    if (pass.failure === undefined) return pass.done;
-    const rest = removal.allOrStop ? 'the rest' : pass.failed;
-    throw explained(
-      pass.failure,
-      `Of the messages in ${JSON.stringify(name)}, ${pass.done} were ${verb} and ${rest} could not be.`,
-    );
+    const parts = await this.#partsOf(await this.#countedStateOf(name, options.signal), options.signal);
+    const depth = parts.reduce((sum, part) => sum + part.depth, 0);
+    const onProgress = (doneInPart: number) => options.onProgress?.(done + doneInPart, depth);
+    let done = 0;
+    for (const state of parts) {
+      this.#worn.delete(state.queue.name);
+      const pass = new Pass(this.#port, {
+        ...choice,
+        ...removal,
+        max: choice.max - done,
+        state,
+        looking: false,
+        onProgress,
+      });
+      await pass.run().catch((error: unknown) => {
+        throw error instanceof JmsError && done + pass.done > 0
+          ? explained(error, `It stopped when ${done + pass.done} were ${verb}.`)
+          : error;
+      });
+      done += pass.done;
+      if (pass.failure === undefined) continue;
+      const rest = removal.allOrStop || parts.length > 1 ? 'the rest' : pass.failed;
+      throw explained(
+        pass.failure,
+        `Of the messages in ${JSON.stringify(name)}, ${done} were ${verb} and ${rest} could not be.`,
+      );
+    }
+    return done;
   }
 
   async purge(name: string, options: PurgeOptions): Promise<number> {
@@ -72,8 +91,23 @@ export class Queues {
     const state = selector || Number.isFinite(max) ? undefined : await this.#stateOf(name, signal);
     if (state === undefined || state.depth === UNKNOWN_DEPTH)
       return this.remove(name, options, { verb: 'deleted', handle() {} });
-    this.#worn.delete(name);
-    return (await this.#manager(signal)).purge(state.queue, signal);
+    let done = 0;
+    for (const part of await this.#partsOf(state, signal)) {
+      this.#worn.delete(part.queue.name);
+      done += await (await this.#manager(signal)).purge(part.queue, signal);
+    }
+    return done;
+  }
+
+  async #inspectAlone(name: string, signal: AbortSignal | undefined): Promise<QueueState> {
+    const state = await (await this.#manager(signal)).inspect(name, signal);
+    if (state !== undefined) return state;
+    throw new InvalidDestinationError(`There is no queue ${JSON.stringify(name)}.`, { condition: 'amqp:not-found' });
+  }
+
+  /** Its partitions and then itself, since what is still on its way to them is newer. */
+  async #partsOf(state: QueueState, signal: AbortSignal | undefined): Promise<QueueState[]> {
+    return [...(await Promise.all((state.partitions ?? []).map((name) => this.#inspectAlone(name, signal)))), state];
   }
 
   #manager(signal: AbortSignal | undefined) {
@@ -83,7 +117,7 @@ export class Queues {
   /** Where queues can be browsed, one who may not manage the broker can still read them. */
   async #stateOf(name: string, signal: AbortSignal | undefined): Promise<QueueState> {
     try {
-      return await this.inspect(name, signal);
+      return await this.#inspectAlone(name, signal);
     } catch (error) {
       const unmanaged = error instanceof SecurityError || error instanceof UnsupportedFeatureError;
       if (!unmanaged || this.#port.runtime.broker.family === 'rabbitmq') throw error;

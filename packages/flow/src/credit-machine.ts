@@ -1,8 +1,9 @@
 /**
  * A reason not to deliver. Each is lifted only by whoever placed it. `returning` is brief: it takes the credit away
- * while messages go back to the broker, so that they do not come straight here again.
+ * while messages go back to the broker, so that they do not come straight here again. `moving` lasts until the link
+ * has detached, so that the broker turns to another consumer.
  */
-export type Hold = 'stopped' | 'paused' | 'failing' | 'returning' | 'closing';
+export type Hold = 'stopped' | 'paused' | 'failing' | 'returning' | 'moving' | 'closing';
 
 /** `offline` has no session to attach on; `detached` has one. */
 export type LinkPhase = 'offline' | 'detached' | 'attaching' | 'attached' | 'detaching';
@@ -91,7 +92,9 @@ export class CreditMachine {
   /** Whether the hold is of a kind that can last, so that others should get the messages. */
   get inactive(): boolean {
     const { holds } = this;
-    return holds.has('paused') || holds.has('failing') || (holds.has('stopped') && !this.#warming);
+    return (
+      holds.has('paused') || holds.has('failing') || holds.has('moving') || (holds.has('stopped') && !this.#warming)
+    );
   }
 
   /** Whether an answer from the broker is awaited. */
@@ -273,6 +276,7 @@ export class CreditMachine {
 
   #forgetLink(phase: LinkPhase): void {
     this.phase = phase;
+    this.lift('moving');
     this.credit = this.#creditBeforeReturn = 0;
     this.drain = 'none';
     this.#identifying = false;

@@ -17,6 +17,8 @@ export interface QueueState extends QueueInfo {
   readonly returnLimit?: number | undefined;
   /** What is given back comes first, in the order of return and not in its old place. */
   readonly requeuesInOrderOfReturn?: boolean | undefined;
+  /** The queues that hold its messages besides itself. They are no part of `depth`. */
+  readonly partitions?: readonly string[] | undefined;
   /** Why its messages cannot be taken one by one just now, as a clause. */
   readonly obstacle?: string | undefined;
 }

@@ -1,6 +1,7 @@
 import type { RabbitMqDialect } from '@rhea-jms/client/brokers/rabbitmq/dialect';
 import { checked } from '@rhea-jms/client/brokers/rabbitmq/management';
 import { queuePath } from '@rhea-jms/client/brokers/rabbitmq/names';
+import { partitionNames } from '@rhea-jms/client/brokers/rabbitmq/partitions';
 import type { Failover } from '@rhea-jms/client/failover/failover';
 import { queue } from 'rhea-jms';
 import type { QueueManager } from './queue-manager';
@@ -32,6 +33,7 @@ export function rabbitMqManager(failover: Failover): QueueManager {
         consumers,
         returnLimit: countsReturns ? limit : undefined,
         requeuesInOrderOfReturn: isQuorum,
+        partitions: partitionNames(name, settings),
         obstacle,
       };
     },

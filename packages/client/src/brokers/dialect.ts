@@ -53,6 +53,10 @@ export interface SourceRequest {
   readonly consumerPriority?: number | undefined;
   /** Copies of its messages will be sent back to it, so even a plain subscriber needs a queue that can be named. */
   readonly retries?: boolean | undefined;
+  /** Set by a pool that reads a source with this many partitions. */
+  readonly partitions?: number | undefined;
+  /** Which of them, where each is a queue. With none it reads what has not yet been put in one. */
+  readonly partition?: number | undefined;
 }
 
 /** What is known from a consumer's earlier attachments. */
@@ -123,6 +127,8 @@ export interface Route {
   readonly annotations: Readonly<Record<string, AmqpValue>> | undefined;
   /** On a link that it shared with other destinations, the broker would confuse them. */
   readonly needsOwnLink?: boolean;
+  /** It leads to one partition, which a link to the destination does not. */
+  readonly toPartition?: boolean;
 }
 
 /** A message that is to wait on the broker. */
@@ -171,7 +177,7 @@ export interface Markers {
   clear(name: string): Promise<void>;
 }
 
-export type Feature = 'transactions' | 'delivery delay' | 'duplicate detection' | 'virtual hosts';
+export type Feature = 'transactions' | 'delivery delay' | 'duplicate detection' | 'virtual hosts' | 'partitions';
 
 /** Everything that differs from one broker to another. */
 export interface Dialect {
@@ -210,6 +216,8 @@ export interface Dialect {
   /** Follows `work`, but resolves early if the broker takes no management requests, as during a memory alarm. */
   unlessBlocked(work: Promise<unknown>): Promise<void>;
   routeTo(destination: Destination): Route;
+  /** Set where partitions are queues of their own: the way to a group's, from the way to their queue or subscription. */
+  routeToPartition?(route: Route, partitions: number, groupId: string | undefined): Route;
   /** What to wait for, if a crash of the broker could still lose a message for this address that it has confirmed. */
   untilSaved?(address: string): Promise<void> | undefined;
   /** Set where the broker judges a message's times by its own clock: what to wait for before `withOwnTimes`. */

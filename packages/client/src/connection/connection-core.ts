@@ -67,7 +67,7 @@ export class ConnectionCore {
     if (runtime.started) return;
     runtime.started = runtime.everStarted = true;
     runtime.publish('started');
-    for (const { receiver } of runtime.startables) receiver.lift('stopped');
+    for (const { receivers } of runtime.startables) for (const receiver of receivers) receiver.lift('stopped');
   }
 
   async stop(): Promise<void> {
@@ -76,7 +76,7 @@ export class ConnectionCore {
     if (runtime.started) {
       runtime.started = false;
       runtime.publish('stopped');
-      for (const { receiver } of runtime.startables) receiver.hold('stopped');
+      for (const { receivers } of runtime.startables) for (const receiver of receivers) receiver.hold('stopped');
     }
     await runtime.listeners.ended(every);
     const rests = await Promise.allSettled([...runtime.startables].map((startable) => startable.cameToRest()));

@@ -24,7 +24,9 @@ export class Declarations {
   /** Gives what to wait for, if anything. */
   ensure(destination: Destination): Promise<void> | undefined {
     const declared = destination.kind === 'topic' ? exchangesToDeclare(destination)[0] : destination;
-    if (declared?.declare === undefined) return undefined;
+    // The number of partitions is checked also where nothing is to be made.
+    if (declared === undefined || !(declared.declare || (declared.kind === 'queue' && declared.partitions)))
+      return undefined;
     const { epoch = this.#epoch } = this.#failover;
     // The broker may have lost its queues, or be another.
     if (epoch !== this.#epoch) this.#known.clear();
@@ -76,6 +78,7 @@ export class Declarations {
   }
 }
 
-function keyOf({ kind, name, declare }: Exclude<Destination, { kind: 'topic' }>): string {
-  return JSON.stringify([kind, name, declare]);
+function keyOf(destination: Exclude<Destination, { kind: 'topic' }>): string {
+  const { kind, name, declare } = destination;
+  return JSON.stringify([kind, name, declare, kind === 'queue' && destination.partitions]);
 }

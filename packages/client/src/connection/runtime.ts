@@ -26,7 +26,7 @@ const NEVER_STARTED_WARNING_MS = 5000;
 export interface Startable {
   /** Set while it has no listener. */
   readonly withoutListener?: boolean;
-  readonly receiver: { hold(hold: 'stopped'): void; lift(hold: 'stopped'): void };
+  readonly receivers: readonly { hold(hold: 'stopped'): void; lift(hold: 'stopped'): void }[];
   /** Resolves when, under a hold, credit is gone and messages are back. */
   cameToRest(): Promise<void>;
   stats(): ConsumerStats | PoolStats;

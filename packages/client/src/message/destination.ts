@@ -72,6 +72,8 @@ export interface Queue<Body = unknown, Input = Body> extends DestinationBase<Bod
   readonly kind: 'queue';
   /** Present if the queue is to be created when it is missing. */
   readonly declare?: QueueDeclaration | undefined;
+  /** Present if its groups stay in order across the replicas of a pool. */
+  readonly partitions?: number | undefined;
 }
 
 /** Each message goes to every subscription. */

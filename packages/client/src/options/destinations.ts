@@ -40,6 +40,8 @@ export interface DestinationOptions<Body = unknown, Input = Body> {
 export interface QueueOptions<Body = unknown, Input = Body> extends DestinationOptions<Body, Input> {
   /** Creates the queue if it is missing. Default: false. */
   readonly declare?: boolean | QueueDeclaration | undefined;
+  /** Keeps each group in order across the replicas of a pool, of which this many can have work. Default: none. */
+  readonly partitions?: number | undefined;
 }
 
 /** The options of {@link topic}. */
@@ -65,6 +67,9 @@ export interface StreamOptions<Body = unknown, Input = Body> extends Destination
 }
 
 const maxNameLength = 1024;
+
+/** A pool has a link for each, on one session, where RabbitMQ allows 256. */
+export const partitionsRule = integer(1, 128);
 
 const schema: Rule = {
   expected: 'a Standard Schema, such as one from Zod, Valibot or ArkType',
@@ -127,12 +132,18 @@ export function queue<Body = unknown, Input = Body>(
   checkArguments('queue()', arguments, 2);
   checkName('queue name', name);
   checkNoPrefix(name);
-  checkOptions<QueueOptions<Body, Input>>('queue()', options, { ...commonRules, declare }, queueAdvice);
+  checkOptions<QueueOptions<Body, Input>>(
+    'queue()',
+    options,
+    { ...commonRules, declare, partitions: partitionsRule },
+    queueAdvice,
+  );
   const declaration = declarationOf(options?.declare, declarationRules);
   if (declaration?.declare.deadLetterQueue !== undefined) {
     checkName('deadLetterQueue name', declaration.declare.deadLetterQueue);
   }
-  return Object.freeze({ kind: 'queue', ...common(name, options), ...declaration });
+  const partitions = options?.partitions;
+  return Object.freeze({ kind: 'queue', ...common(name, options), ...declaration, ...(partitions && { partitions }) });
 }
 
 /** Names a topic: each message goes to every subscription. */
@@ -143,11 +154,16 @@ export function topic<Body = unknown, Input = Body>(
   checkArguments('topic()', arguments, 2);
   checkName('topic name', name);
   checkNoPrefix(name);
-  checkOptions<TopicOptions<Body, Input>>('topic()', options, {
-    ...commonRules,
-    wildcard: flag,
-    exchange: namedExchange,
-  });
+  checkOptions<TopicOptions<Body, Input>>(
+    'topic()',
+    options,
+    {
+      ...commonRules,
+      wildcard: flag,
+      exchange: namedExchange,
+    },
+    { partitions: 'Give it to the pool, as subscription: { name, durable: true, partitions }.' },
+  );
   const { wildcard, exchange: given } = options ?? {};
   const exchange = given === undefined ? undefined : checkedExchange(given, "the topic's name is the key");
   return Object.freeze({

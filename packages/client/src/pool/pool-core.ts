@@ -8,17 +8,21 @@ import type { Destination } from '../message/destination';
 import { type JmsError, TimeoutError } from '../message/errors';
 import { settingsFor } from '../options/consumer-options';
 import { AutoAcknowledger } from '../receive/acknowledge/automatic';
+import { Breaker } from '../receive/breaker';
 import type { Message } from '../receive/message';
 import { RateLimit } from '../receive/rate-limit';
 import { Receiver } from '../receive/receiver';
 import { type Call, Runner } from '../receive/runner';
-import { Scheduler } from '../receive/scheduler';
+import { Scheduler, type Source } from '../receive/scheduler';
 import { Screening } from '../receive/screening';
 import { Batches } from './batches';
+import { Forwarder } from './forwarder';
 import { failingListener, Grouping } from './grouping';
 import { LaneSessions } from './lane-sessions';
-import type { PoolOptions } from './pool-options';
+import { PartitionShare } from './partition-share';
+import { checkPartitionedOptions, type PoolOptions } from './pool-options';
 import { SharedRate } from './shared-rate';
+import { choicesFor, combined, keepingNothing, partitionsOf } from './sources';
 
 const DEFAULT_MAX_SESSION = 15;
 
@@ -39,23 +43,31 @@ export interface PoolEvents<Body = unknown> {
 
 type Emit = <Name extends keyof PoolEvents>(name: Name, event: PoolEvents[Name]) => boolean;
 
-/** Joins a receiver to a pool's lanes, and has the pool's pause and close. */
+interface Feed extends Source {
+  readonly batches: Batches | undefined;
+  readonly grouping: Grouping;
+}
+
+/** Joins its receivers to a pool's lanes, and has the pool's pause and close. */
 export class PoolCore implements Startable, Closable {
+  /** The only one, or that of the first partition. */
   readonly receiver: Receiver;
+  readonly receivers: readonly Receiver[];
   readonly name: string | undefined;
   readonly ended = deferred<PoolEvents['closed']>();
   emit: Emit = () => false;
   readonly #runtime: Runtime;
   readonly #sessionKeeper = new SessionKeeper();
   readonly #sessions: LaneSessions;
-  readonly #screening: Screening;
+  readonly #feeds: readonly Feed[];
+  readonly #forwarder: Forwarder | undefined;
+  readonly #share: PartitionShare | undefined;
   readonly #scheduler: Scheduler;
   readonly #runner: Runner;
   /** Absent where each lane's transaction acknowledges. */
   readonly #acknowledger: AutoAcknowledger | undefined;
   readonly #listener: Call['listener'];
-  readonly #batches: Batches | undefined;
-  readonly #grouping: Grouping;
+  readonly #batched: boolean;
   readonly #rateLimit: RateLimit | undefined;
   readonly #sharedRate: SharedRate | undefined;
   /** Resolved by the first close whose listeners have ended or whose time is up. */
@@ -68,35 +80,52 @@ export class PoolCore implements Startable, Closable {
   #pumpDue = false;
 
   constructor(runtime: Runtime, destination: Destination, options: PoolOptions) {
-    const { selector, noLocal, consumerPriority, subscription: named, transacted = false } = options;
-    const subscription = named && { name: named.name, durable: named.durable ?? false, shared: true };
-    const settings = settingsFor({ ...runtime.settings.consumer, prefetch: 0 }, destination, options);
-    const choice = { destination, selector, noLocal, consumerPriority, subscription };
-    const receiver = new Receiver(runtime, this.#sessionKeeper, choice, settings, {
+    const { transacted = false, subscription } = options;
+    const partitions = partitionsOf(destination, subscription);
+    if (partitions) checkPartitionedOptions(options);
+    const given = settingsFor({ ...runtime.settings.consumer, prefetch: 0 }, destination, options);
+    const settings = partitions ? keepingNothing(given) : given;
+    const { choices, entrance } = choicesFor(runtime, destination, options);
+    const owner = {
       changed: this.wake,
       freed: this.wake,
-      lost: (error) => this.#runner.abortSignals(error),
-      ended: (error) => error && this.fail(error),
+      lost: (error: JmsError) => this.#runner.abortSignals(error),
+      ended: (error: JmsError | undefined) => error && this.fail(error),
       transacted,
-      maxSequentialMessageFailure: options.maxSequentialMessageFailure,
-      resumeAfterMs: options.resumeAfterMs,
+      breaker: new Breaker(settings.redelivery, options),
+    };
+    this.#feeds = choices.map((choice) => {
+      const receiver = new Receiver(runtime, this.#sessionKeeper, choice, settings, owner);
+      const screening = new Screening(receiver);
+      const batches = options.onBatch && new Batches(receiver, screening, options.batch);
+      receiver.ledger.concurrent = true;
+      return {
+        receiver,
+        screening,
+        batches,
+        takeBatch: batches?.take,
+        grouping: new Grouping(receiver, options.groupBy),
+      };
     });
-    receiver.ledger.concurrent = true;
+    const { receiver, batches } = this.#feeds[0] as Feed;
+    const readers = this.#feeds.map((feed) => feed.receiver);
+    this.#forwarder = entrance && new Forwarder(runtime, this.#sessionKeeper, entrance, settings, owner.ended);
     this.receiver = receiver;
+    this.receivers = this.#forwarder ? [this.#forwarder.receiver, ...readers] : readers;
+    const subject = subscription ? [runtime.settings.clientId ?? '', subscription.name] : [destination.name];
+    this.#share = partitions ? new PartitionShare(runtime, subject, readers, this) : undefined;
     this.name = options.name;
     this.#runtime = runtime;
     this.#sessions = new LaneSessions(runtime, transacted, this.#sessionKeeper);
     this.#acknowledger = transacted ? undefined : new AutoAcknowledger();
-    this.#screening = new Screening(receiver);
-    this.#scheduler = new Scheduler(receiver, this.#screening, {
+    this.#scheduler = new Scheduler(this.#feeds, {
       opened: (error) => this.#closed || this.emit('paused', { reason: 'failures', error }),
       closed: () => this.emit('resumed', { reason: 'probe' }),
     });
     this.#runner = new Runner(receiver, this.#scheduler);
     this.#listener = (options.onBatch ?? options.onMessage) as Call['listener'];
-    this.#batches = options.onBatch && new Batches(receiver, this.#screening, options.batch);
-    this.#grouping = new Grouping(receiver, options.groupBy);
-    this.#scheduler.batchSize = this.#batches?.size ?? 1;
+    this.#batched = batches !== undefined;
+    this.#scheduler.batchSize = batches?.size ?? 1;
     const { rateLimit } = options;
     if (rateLimit) {
       const limit = new RateLimit(rateLimit.max, rateLimit.perMs, () => {
@@ -109,13 +138,11 @@ export class PoolCore implements Startable, Closable {
     }
     runtime.startables.add(this);
     runtime.closables.add(this);
-    if (!runtime.started) receiver.hold('stopped');
+    if (!runtime.started) this.#hold('stopped');
     this.resize(options.maxSession ?? DEFAULT_MAX_SESSION);
     const mayHaveLimit = destination.kind === 'queue' ? destination.declare?.type !== 'classic' : subscription?.durable;
-    const crashesCount = mayHaveLimit && receiver.link.dialect.traits.hasDeliveryLimit;
-    this.#scheduler.cautious = Boolean(
-      crashesCount && this.#screening.capacity > 1 && settings.deferPrefetchUntilStarted,
-    );
+    const crashesCount = mayHaveLimit && !entrance && receiver.link.dialect.traits.hasDeliveryLimit;
+    this.#scheduler.cautious = Boolean(crashesCount && this.#capacity > 1 && settings.deferPrefetchUntilStarted);
     this.#refill();
   }
 
@@ -133,14 +160,17 @@ export class PoolCore implements Startable, Closable {
 
   /** Whether it takes messages, or is looking for one to probe with. */
   get active(): boolean {
-    return !this.#closed && !this.receiver.driver.machine.inactive;
+    const { holds, inactive } = this.receiver.driver.machine;
+    return !this.#closed && (!inactive || (holds.has('moving') && this.state !== 'paused' && this.#runtime.started));
   }
 
   async open(signal: AbortSignal | undefined): Promise<void> {
     try {
       await this.#sessions.open(signal);
-      await this.receiver.open(signal);
-      await this.#sharedRate?.roster.open(signal);
+      // The forwarder's open finds a wrong number of partitions before any is made.
+      await this.#forwarder?.receiver.open(signal);
+      await Promise.all(this.#feeds.map(({ receiver }) => receiver.open(signal)));
+      await Promise.all([this.#share?.roster.open(signal), this.#sharedRate?.roster.open(signal)]);
       this.checkOpen();
     } catch (error) {
       this.end(undefined);
@@ -167,20 +197,25 @@ export class PoolCore implements Startable, Closable {
   resize(maxSession: number): void {
     const shrinks = maxSession < this.maxSession;
     this.#scheduler.lanes = maxSession;
-    this.#screening.capacity = maxSession * this.#scheduler.batchSize;
-    this.receiver.ledger.serial = maxSession === 1;
-    if (shrinks) void this.receiver.returns.shrinkTo(() => this.#window);
+    for (const { receiver, screening } of this.#feeds) {
+      screening.capacity = this.#capacity;
+      receiver.ledger.serial = maxSession === 1;
+      if (shrinks) void receiver.returns.shrinkTo(() => this.#capacity + receiver.prefetch.size);
+    }
     this.#refill();
     this.wake();
   }
 
-  cameToRest(): Promise<void> {
-    return this.receiver.cameToRest();
+  async cameToRest(): Promise<void> {
+    await Promise.all(this.receivers.map((receiver) => receiver.cameToRest()));
   }
 
   stats(): PoolStats {
     const { name, state, maxSession } = this;
-    return { ...this.receiver.stats(this.#runner.running), name, state, maxSession };
+    const stats = combined(this.#feeds.map(({ receiver }) => receiver.stats(0)));
+    const linkError = stats.linkError ?? this.#forwarder?.receiver.link.keeper.trouble?.message;
+    const copyError = stats.copyError ?? this.#forwarder?.refusal?.message;
+    return { ...stats, linkError, copyError, running: this.#runner.running, name, state, maxSession };
   }
 
   async pause(): Promise<void> {
@@ -189,7 +224,7 @@ export class PoolCore implements Startable, Closable {
       this.emit('paused', { reason: 'manual' });
       this.#paused = true;
       this.#scheduler.suspend();
-      this.receiver.hold('paused');
+      this.#hold('paused');
     }
     await this.#runtime.listeners.ended(this.#runner.owns);
     await this.cameToRest();
@@ -200,7 +235,7 @@ export class PoolCore implements Startable, Closable {
     this.#paused = false;
     this.#scheduler.reset();
     this.#refill();
-    this.receiver.lift('paused');
+    for (const receiver of this.receivers) receiver.lift('paused');
     this.emit('resumed', { reason: 'manual' });
   }
 
@@ -225,10 +260,11 @@ export class PoolCore implements Startable, Closable {
     this.#closed = true;
     this.#scheduler.suspend();
     this.#runner.abandon(error ?? closedError('pool', undefined));
-    this.#batches?.stopWaiting();
+    for (const { batches } of this.#feeds) batches?.stopWaiting();
+    this.#share?.roster.close();
     this.#sharedRate?.close();
     this.#rateLimit?.close();
-    this.receiver.link.abandon();
+    for (const { link } of this.receivers) link.abandon();
     void this.#sessionKeeper.close();
     void this.#sessions.close();
     this.#runtime.startables.delete(this);
@@ -239,11 +275,11 @@ export class PoolCore implements Startable, Closable {
   async #close(): Promise<void> {
     this.#closed = true;
     this.#scheduler.suspend();
-    this.receiver.hold('closing');
+    this.#hold('closing');
     await this.#listenersEnded.promise;
     this.#runner.abandon(new TimeoutError('The pool has closed, and its time for running listeners is up.'));
     const deadline = new Deadline(this.#runtime.settings.closeTimeoutMs);
-    await Promise.all([this.receiver.close(deadline), this.#sessions.close()]);
+    await Promise.all([...this.receivers.map((receiver) => receiver.close(deadline)), this.#sessions.close()]);
     await deadline.allow(this.#sessionKeeper.close());
     this.end(undefined);
   }
@@ -257,13 +293,21 @@ export class PoolCore implements Startable, Closable {
     this.#runtime.report(error);
   }
 
-  get #window(): number {
-    return this.#screening.capacity + this.receiver.prefetch.size;
+  /** How many messages its lanes can have at once. */
+  get #capacity(): number {
+    return this.maxSession * this.#scheduler.batchSize;
+  }
+
+  #hold(hold: 'stopped' | 'paused' | 'closing'): void {
+    for (const receiver of this.receivers) receiver.hold(hold);
   }
 
   #refill(): void {
-    this.#scheduler.want(this.#window, Math.floor(this.receiver.prefetch.size / 2));
+    this.#scheduler.want(this.#demandOf);
   }
+
+  /** Any one partition may have all the work, so each can fill the lanes. */
+  readonly #demandOf = ({ prefetch }: Receiver): number => this.#capacity + prefetch.size;
 
   /** Looks again at what it can take and what it wants. */
   readonly wake = (): void => {
@@ -276,21 +320,22 @@ export class PoolCore implements Startable, Closable {
     const { timeSlice } = this.#runtime;
     this.#pumpDue = true;
     while (this.#opened && !timeSlice.spent && this.#step());
-    this.#grouping.warnOfSingleGroup(this.maxSession);
+    for (const { grouping } of this.#feeds) grouping.warnOfSingleGroup(this.maxSession);
     this.#refill();
+    this.#share?.review();
     if (this.#opened && timeSlice.spent) setImmediate(this.#pump);
     else this.#pumpDue = false;
   };
 
   /** Begins one listener, if there is a lane and a message for it. */
   #step(): boolean {
-    const taken = this.#scheduler.take(this.#batches?.take);
+    const taken = this.#scheduler.take();
     const [first] = taken;
     if (first === undefined) return false;
     const lane = this.#sessions.take();
     this.#runner.run({
       taken,
-      batched: this.#batches !== undefined,
+      batched: this.#batched,
       listener: failingListener(first.incoming) ?? this.#listener,
       session: lane.core,
       publicSession: lane.session,
@@ -305,5 +350,5 @@ export class PoolCore implements Startable, Closable {
   }
 
   readonly #failed = (messages: readonly Message[], error: unknown): boolean =>
-    this.emit('failure', { error, message: messages[0] as Message, ...(this.#batches && { batch: messages }) });
+    this.emit('failure', { error, message: messages[0] as Message, ...(this.#batched && { batch: messages }) });
 }

@@ -12,6 +12,7 @@ import {
   type Rules,
   record,
 } from '../options/check';
+import { partitionsRule } from '../options/destinations';
 import type { Message } from '../receive/message';
 import { type ConsumerOptions, consumerRules, type ListenerContext } from '../session/consumer';
 
@@ -21,6 +22,8 @@ export interface PoolSubscription {
   readonly name: string;
   /** Whether it collects messages while no pool is open. Default: false. */
   readonly durable?: boolean | undefined;
+  /** Keeps each group in order across replicas, of which this many can have work. It needs `durable`. Default: none. */
+  readonly partitions?: number | undefined;
 }
 
 /** How often a pool's listener may be called. */
@@ -115,6 +118,19 @@ function checkRateLimit({ rateLimit, name }: PoolOptions): void {
     throw new ConfigurationError('A shared "rateLimit" needs the option "name", by which replicas find each other.');
 }
 
+/** Each would keep a group with a replica that is not delivering, or name groups that the broker does not know. */
+const NOT_WITH_PARTITIONS = ['groupBy', 'consumerPriority', 'detachAfterMs', 'prefetchedOnStop', 'maxReturns'] as const;
+
+export function checkPartitionedOptions(options: PoolOptions): void {
+  if (options.subscription && !options.subscription.durable)
+    throw new ConfigurationError('The option "partitions" of a subscription needs durable: true.');
+  const given = NOT_WITH_PARTITIONS.find((name) => options[name] !== undefined);
+  if (given === undefined) return;
+  throw new ConfigurationError(
+    `With "partitions", leave out "${given}": groups go by their groupId, and move to the replicas that are running.`,
+  );
+}
+
 export function checkPoolOptions(options: PoolOptions | undefined): asserts options is PoolOptions {
   checkOptions('createListenerPool()', options, poolRules, {
     concurrency: meansMaxSession,
@@ -132,7 +148,11 @@ export function checkPoolOptions(options: PoolOptions | undefined): asserts opti
   if (options.remoteControl && options.name === undefined)
     throw new ConfigurationError('The option "remoteControl" needs a "name", by which commands find the pool.');
   checkRateLimit(options);
-  checkOptions<PoolSubscription>('subscription', options.subscription, { name: nonEmptyText, durable: flag });
+  checkOptions<PoolSubscription>('subscription', options.subscription, {
+    name: nonEmptyText,
+    durable: flag,
+    partitions: partitionsRule,
+  });
   if (options.subscription !== undefined && options.subscription.name === undefined)
     throw new ConfigurationError('The option "subscription" needs a "name".');
   if (options.resumeAfterMs !== undefined && options.maxSequentialMessageFailure === undefined) {

@@ -36,6 +36,8 @@ export interface ReceiverOwner extends BreakerOptions {
   /** The link has gone for good. `error` is set if that was the broker's doing. */
   ended(error: JmsError | undefined): void;
   readonly transacted?: boolean | undefined;
+  /** For receivers that are to have one between them. */
+  readonly breaker?: Breaker | undefined;
 }
 
 /** The messages of one destination, across links and reconnects. It alone says how much credit they get. */
@@ -83,7 +85,7 @@ export class Receiver {
     this.link = link;
     this.prefetch = new Prefetch(settings, warm);
     this.ledger = new Ledger(this.prefetch, (event) => this.#ledgerChanged(event));
-    this.breaker = new Breaker(settings.redelivery, owner);
+    this.breaker = owner.breaker ?? new Breaker(settings.redelivery, owner);
     this.settler = new Settler(link, this.ledger, owner.transacted ?? false);
     const answerTimeoutMs = runtime.settings.drainTimeoutMs;
     this.driver = new CreditDriver(this.#creditPort(), this.ledger, { answerTimeoutMs, warm });
@@ -127,7 +129,7 @@ export class Receiver {
     this.driver.demand(allowed, batch, lapses ? Math.max(allowed, prefetch.fitting) : allowed);
   }
 
-  hold(hold: 'stopped' | 'paused' | 'failing' | 'closing'): void {
+  hold(hold: 'stopped' | 'paused' | 'failing' | 'moving' | 'closing'): void {
     // Drain first, so that what goes back does not come straight here again, and goes back in its order.
     const resume = this.driver.suspend();
     if (hold !== 'failing') this.retrier.forgiveBackOffs();
@@ -140,6 +142,12 @@ export class Receiver {
 
   lift(hold: 'stopped' | 'paused' | 'failing'): void {
     this.driver.lift(hold);
+  }
+
+  /** Gives back what it has, lets its listeners end, and attaches anew, behind the source's other consumers. */
+  reattach(): void {
+    const { phase, policy, holds } = this.driver.machine;
+    if (phase === 'attached' && policy.detachable && !holds.has('moving') && !holds.has('closing')) this.hold('moving');
   }
 
   /** Has the owner look again at what it can take and what it wants. */
@@ -173,7 +181,7 @@ export class Receiver {
       link: phase,
       linkError: keeper.trouble?.message,
       copyError: refusal?.message,
-      holds: [...holds].map((hold) => (hold === 'returning' ? 'rollback' : hold)),
+      holds: [...holds].flatMap((hold) => (hold === 'moving' ? [] : hold === 'returning' ? 'rollback' : hold)),
       breaker: this.breaker.state,
       sequentialFailures: this.breaker.failures,
       credit,
@@ -262,8 +270,9 @@ export class Receiver {
       ...traits,
       returnsUnseen: comesBack && plan.mayHaveCompetitors && this.settings.prefetchedOnStop === 'release',
       detachable: mayDetach && comesBack && plan.detachable,
-      detachAfterMs: this.settings.detachAfterMs ?? traits.detachAfterMs,
+      detachAfterMs: this.settings.detachAfterMs ?? (request.partitions ? 0 : traits.detachAfterMs),
     });
+    if (!mayDetach) this.driver.lift('moving');
   }
 
   /** An application that gives `detachAfterMs` has asked for the source to be left without this consumer. */
@@ -321,7 +330,11 @@ export class Receiver {
         if (log.enabled) log('%s: credit %d%s', label, credit, drain ? ', drain' : '');
         link.keeper.link?.flow(credit, drain);
       },
-      returnBuffer: () => this.returns.giveBack(this.ledger.select(isBuffered)),
+      returnBuffer: () => {
+        // A message that must stay here would keep the link from ever detaching.
+        const keeps = this.returns.giveBack(this.ledger.select(isBuffered)) && this.ledger.buffered > 0;
+        if (keeps && this.driver.machine.holds.has('moving')) this.driver.lift('moving');
+      },
       attach: () => link.state === 'open' && link.restore(),
       detach: async () => {
         const outcome = await link.suspend(this.#keepsSource);

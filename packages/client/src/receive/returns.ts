@@ -26,10 +26,10 @@ export class Returns {
     private readonly breaker: Breaker,
   ) {}
 
-  /** Whether the reader is stopped, paused or closing, so that nothing may wait here. */
+  /** Whether the reader is stopped, paused, moving or closing, so that nothing may wait here. */
   get readerIsIdle(): boolean {
     const { holds } = this.driver.machine;
-    return holds.has('stopped') || holds.has('paused') || holds.has('closing');
+    return holds.has('stopped') || holds.has('paused') || holds.has('moving') || holds.has('closing');
   }
 
   /** Whether credit is being taken away, after which the whole buffer may go back. */

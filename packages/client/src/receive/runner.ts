@@ -39,6 +39,7 @@ interface Run {
 
 /** The only caller of listeners, for consumers and pools alike. */
 export class Runner {
+  /** Any of those that it serves, for what they have in common. */
   readonly #receiver: Receiver;
   readonly #scheduler: Scheduler;
   readonly #runs = new Chain<Run>();
@@ -85,7 +86,7 @@ export class Runner {
 
   /** Gives up on the running listeners: their messages come again, and nothing that they do from here on counts. */
   abandon(reason: JmsError): void {
-    const { runtime, ledger } = this.#receiver;
+    const { runtime } = this.#receiver;
     const runs = this.#runs.toArray();
     this.abortSignals(reason);
     this.#runs.removeAll();
@@ -95,7 +96,7 @@ export class Runner {
       runtime.listeners.end(listener);
       call.acknowledger.abandon();
     }
-    for (const { call } of runs) for (const { incoming } of call.taken) ledger.done(incoming);
+    for (const { call } of runs) for (const { receiver, incoming } of call.taken) receiver.ledger.done(incoming);
   }
 
   /** Tells the running listeners that their work is no longer wanted. */
@@ -135,7 +136,7 @@ export class Runner {
         for (const attempt of taken) attempt.holder = 'timedOut';
         run.listener.abandoned = true;
         // Its code may still be writing, so its group waits for it, for at most as long again.
-        held = taken.map(({ incoming }) => this.#receiver.ledger.holdFollowers(incoming));
+        held = taken.map(({ receiver, incoming }) => receiver.ledger.holdFollowers(incoming));
         run.timer = setTimeout(letFollowersGo, listenerTimeoutMs).unref();
         reject(error);
         abort.abort(error);
@@ -148,7 +149,7 @@ export class Runner {
     if (!this.#runs.remove(place)) return;
     const { call, listener, messages } = place.item;
     const { taken, acknowledger } = call;
-    const { runtime, ledger, prefetch } = this.#receiver;
+    const { runtime, ledger, prefetch } = (taken[0] as Attempt).receiver;
     // A listener that rejects its message has made a decision, and has not failed.
     const rejected = threw?.error instanceof RejectError && taken.some(({ verdict }) => verdict === undefined);
     const failed = rejected ? undefined : threw;

@@ -1,5 +1,5 @@
 import type { Attempt } from './attempt';
-import type { Sign } from './breaker';
+import type { Breaker, Sign } from './breaker';
 import type { Incoming } from './incoming';
 import { isApplicationFailure, maxAttemptsOf } from './policy';
 import { Probe } from './probe';
@@ -9,6 +9,13 @@ import type { Screening } from './screening';
 export interface BreakerEvents {
   opened(error: unknown): void;
   closed(): void;
+}
+
+/** Where a scheduler gets messages. A pool has one for each partition. */
+export interface Source {
+  readonly receiver: Receiver;
+  readonly screening: Screening;
+  readonly takeBatch?: ((admits: (incoming: Incoming) => boolean) => Attempt[]) | undefined;
 }
 
 /** Says when a listener may begin, for a pool or a consumer: by its lanes, its breaker, and messages that must run alone. */
@@ -24,9 +31,13 @@ export class Scheduler {
   cautious = false;
   /** How many more listeners may begin now, where something besides the lanes limits that. */
   allowance: (() => number) | undefined;
-  readonly #receiver: Receiver;
-  readonly #screening: Screening;
+  readonly #sources: readonly Source[];
+  readonly #breaker: Breaker;
   readonly #events: BreakerEvents | undefined;
+  /** The source that is asked next. */
+  #turn = 0;
+  /** Where a probe looks for a message other than the one that failed. */
+  #lastFailed: Receiver;
   #running = 0;
   #suspect: Attempt | undefined;
   #sampling = false;
@@ -39,60 +50,56 @@ export class Scheduler {
   /** Changes whenever the breaker's plans do, so that a wait which is under way can see that it is obsolete. */
   #plans = 0;
 
-  constructor(receiver: Receiver, screening: Screening, events?: BreakerEvents) {
-    this.#receiver = receiver;
-    this.#screening = screening;
+  /** The receivers of `sources` have the same settings, and one breaker between them. */
+  constructor(sources: readonly Source[], events?: BreakerEvents) {
+    this.#sources = sources;
+    this.#lastFailed = (sources[0] as Source).receiver;
+    this.#breaker = this.#lastFailed.breaker;
     this.#events = events;
   }
 
-  /** Tells the receiver how many messages to hold, which is `limit` unless something is amiss. */
-  want(limit: number, batch: number): void {
-    const receiver = this.#receiver;
-    const allowed = this.allowance?.() ?? Number.POSITIVE_INFINITY;
-    if (allowed === 0) receiver.want(0, 1);
-    else if (receiver.breaker.state !== 'closed') {
-      receiver.want(this.#probe?.stage === 'choosing' ? receiver.ledger.busy + 1 : 0, 1);
-    } else if (this.cautious) {
-      receiver.want(0, 1);
-      void this.#sample();
-    } else receiver.want(Math.min(limit, receiver.ledger.busy + allowed * this.batchSize), batch);
+  /** Tells each receiver how many messages to hold, which is what `limitOf` says unless something is amiss. */
+  want(limitOf: (receiver: Receiver) => number): void {
+    const sources = this.#sources;
+    const allowed = Math.ceil(((this.allowance?.() ?? Number.POSITIVE_INFINITY) * this.batchSize) / sources.length);
+    const isOpen = this.#breaker.state !== 'closed';
+    for (const { receiver } of sources) {
+      if (isOpen) receiver.want(allowed > 0 && this.#probe?.stage === 'choosing' ? receiver.ledger.busy + 1 : 0, 1);
+      else if (allowed === 0 || this.cautious) receiver.want(0, 1);
+      else
+        receiver.want(
+          Math.min(limitOf(receiver), receiver.ledger.busy + allowed),
+          Math.floor(receiver.prefetch.size / 2),
+        );
+    }
+    if (this.cautious && !isOpen && allowed > 0) void this.#sample();
   }
 
-  /** What the next listener is to get, if one may begin: one message, or what `takeBatch` gives. Follow with `ended`. */
-  take(takeBatch?: (admits: (incoming: Incoming) => boolean) => Attempt[]): readonly Attempt[] {
-    const { ledger, breaker, settings } = this.#receiver;
-    const screening = this.#screening;
-    const probe = this.#probe;
-    const busyLanes = this.#running + (ledger.concurrent ? ledger.busy - ledger.inUse : 0);
-    if (busyLanes >= this.lanes || this.#suspect || (breaker.state !== 'closed' && probe?.stage !== 'choosing'))
-      return [];
-    if (this.allowance?.() === 0) return [];
-    if (screening.capacity > 1) {
-      const { next } = screening;
-      if (next) this.cautious = screening.isSuspect(next);
-      if (this.cautious && this.#running + screening.checks.size > 0) return [];
+  /** What the next listener is to get, if one may begin: one message, or a batch. Follow with `ended`. */
+  take(): readonly Attempt[] {
+    const sources = this.#sources;
+    let busyLanes = this.#running;
+    for (const { receiver } of sources)
+      if (receiver.ledger.concurrent) busyLanes += receiver.ledger.busy - receiver.ledger.inUse;
+    const isHeld = this.#suspect || (this.#breaker.state !== 'closed' && this.#probe?.stage !== 'choosing');
+    if (busyLanes >= this.lanes || isHeld || this.allowance?.() === 0) return [];
+    for (let tried = 0; tried < sources.length; tried++) {
+      const taken = this.#takeFrom(sources[this.#turn] as Source);
+      if (taken === undefined) break;
+      this.#turn = (this.#turn + 1) % sources.length;
+      if (taken.length === 0) continue;
+      this.#running++;
+      if (this.cautious) this.#suspect = taken[0];
+      this.#probe?.begin(taken);
+      return taken;
     }
-    const candidate = probe && screening.next;
-    if (candidate?.attempt === maxAttemptsOf(settings) && breaker.isTooEarlyFor(candidate.attempt)) {
-      this.#pause(breaker.endRound(candidate.attempt));
-      return [];
-    }
-    let taken: Attempt[];
-    if (takeBatch && !probe && !this.cautious) taken = takeBatch(this.#admits);
-    else {
-      const attempt = screening.take(this.#admits, probe?.chosen);
-      taken = attempt ? [attempt] : [];
-    }
-    if (taken.length === 0) return taken;
-    this.#running++;
-    if (this.cautious) this.#suspect = taken[0];
-    if (probe) probe.begin(taken);
-    return taken;
+    return [];
   }
 
   /** `error` is what the listener threw, if it did. */
   ended(taken: readonly Attempt[], threw: { readonly error: unknown } | undefined): void {
-    const { breaker, ledger } = this.#receiver;
+    const { receiver } = taken[0] as Attempt;
+    const { breaker, ledger } = receiver;
     const probe = this.#probe?.taken === taken ? this.#probe : undefined;
     this.#running--;
     this.#suspect = undefined;
@@ -106,13 +113,14 @@ export class Scheduler {
     }
     const { incoming, number: attempt, next, verdict } = failed;
     const failure = typeof verdict === 'object' ? verdict : undefined;
-    const { deadLetter, redelivery } = this.#receiver.settings;
+    const { deadLetter, redelivery } = receiver.settings;
+    this.#lastFailed = receiver;
     const sign: Sign = {
       attempt,
       // Where failures go back to the broker, each delivery of a message is new here.
       first: incoming.failures === 1 && !(deadLetter === 'broker' && failed.redelivered),
       givenUp: next?.kind === 'giveUp',
-      keepsPlace: !this.#receiver.returns.mayMove(incoming),
+      keepsPlace: !receiver.returns.mayMove(incoming),
       expected: !next?.counts || failure?.delayMs !== undefined || redelivery.delaysMs !== undefined,
     };
     // What a lost connection has caused says nothing of the listener's health.
@@ -130,7 +138,7 @@ export class Scheduler {
 
   /** Leaves the breaker as it is, with no further probe until `reset`. */
   suspend(): void {
-    const { breaker } = this.#receiver;
+    const breaker = this.#breaker;
     this.#cancel();
     this.#suspended = true;
     if (breaker.state === 'probing') breaker.state = 'open';
@@ -138,19 +146,38 @@ export class Scheduler {
 
   /** Closes the breaker, and lets messages flow. */
   reset(): void {
-    const receiver = this.#receiver;
-    const wasProbing = receiver.breaker.state === 'probing';
+    const wasProbing = this.#breaker.state === 'probing';
     this.#cancel();
     this.#suspended = false;
-    receiver.breaker.close();
-    if (wasProbing) receiver.retrier.endWaits((_, asked) => !asked);
-    receiver.wake();
-    receiver.lift('failing');
+    this.#breaker.close();
+    for (const { receiver } of this.#sources) {
+      if (wasProbing) receiver.retrier.endWaits((_, asked) => !asked);
+      receiver.wake();
+      receiver.lift('failing');
+    }
+  }
+
+  /** Gives nothing, not even an empty array, if the other sources must wait too. */
+  #takeFrom({ receiver, screening, takeBatch }: Source): Attempt[] | undefined {
+    const { breaker, settings } = receiver;
+    const probe = this.#probe;
+    if (screening.capacity > 1) {
+      const { next } = screening;
+      if (next) this.cautious = screening.isSuspect(next);
+      if (this.cautious && this.#running + screening.checks.size > 0) return undefined;
+    }
+    const candidate = probe && screening.next;
+    if (candidate?.attempt === maxAttemptsOf(settings) && breaker.isTooEarlyFor(candidate.attempt))
+      return void this.#pause(breaker.endRound(candidate.attempt));
+    if (takeBatch && !probe && !this.cautious) return takeBatch(this.#admits);
+    const attempt = screening.take(this.#admits, probe?.chosen?.link === receiver.link ? probe.chosen : undefined);
+    return attempt ? [attempt] : [];
   }
 
   readonly #admits = (incoming: Incoming): boolean => {
-    if (this.#screening.capacity === 1 || this.cautious === this.#screening.isSuspect(incoming)) return true;
-    this.#receiver.wake();
+    const { receiver, screening } = this.#sources[this.#turn] as Source;
+    if (screening.capacity === 1 || this.cautious === screening.isSuspect(incoming)) return true;
+    receiver.wake();
     return false;
   };
 
@@ -168,43 +195,49 @@ export class Scheduler {
 
   /** The wait begins when the messages are back with the broker, so that other replicas get their chance. */
   #pause(ms: number | undefined): void {
-    const receiver = this.#receiver;
     this.#cancel();
-    receiver.hold('failing');
+    for (const { receiver } of this.#sources) receiver.hold('failing');
     const plans = this.#plans;
-    const wait = () => {
+    void Promise.allSettled(this.#sources.map(({ receiver }) => receiver.cameToRest())).then(() => {
       if (plans === this.#plans && ms !== undefined && !this.#suspended) this.#timer = setTimeout(this.#beginProbe, ms);
-    };
-    receiver.cameToRest().then(wait, wait);
+    });
   }
 
   readonly #beginProbe = async (): Promise<void> => {
-    const receiver = this.#receiver;
-    const probe = new Probe(receiver, this.lanes === 1);
+    const probe = new Probe(this.#lastFailed, this.lanes === 1);
     this.#probe = probe;
-    receiver.breaker.state = 'probing';
-    receiver.want(0, 1);
-    receiver.lift('failing');
+    this.#breaker.state = 'probing';
+    for (const { receiver } of this.#sources) {
+      receiver.want(0, 1);
+      receiver.lift('failing');
+    }
     await probe.fetch(() => this.#probe === probe);
-    receiver.wake();
+    this.#lastFailed.wake();
   };
 
-  /** Fetches one message when there is nothing to run. An empty queue ends the caution. */
+  /** Fetches one message from each source when there is nothing to run. Empty queues end the caution. */
   async #sample(): Promise<void> {
-    const receiver = this.#receiver;
-    const { totals, inUse } = receiver.ledger;
-    if (this.#sampling || inUse > 0 || !receiver.delivering || this.#screening.next || this.#screening.checks.size > 0)
-      return;
-    const { received } = totals;
+    const hasWork = ({ receiver, screening }: Source) =>
+      receiver.ledger.inUse > 0 || screening.next !== undefined || screening.checks.size > 0;
+    const delivering = this.#sources.filter(({ receiver }) => receiver.delivering);
+    if (this.#sampling || delivering.length === 0 || this.#sources.some(hasWork)) return;
     this.#sampling = true;
+    const empty = await Promise.all(delivering.map(({ receiver }) => this.#provesEmpty(receiver)));
+    if (empty.every(Boolean)) this.cautious = false;
+    this.#sampling = false;
+    this.#lastFailed.wake();
+  }
+
+  async #provesEmpty(receiver: Receiver): Promise<boolean> {
+    const { totals } = receiver.ledger;
+    const { received } = totals;
     for (let repolls = 0; this.cautious; repolls++) {
       await receiver.driver.poll(1).catch(() => {});
       if (totals.received > received || !receiver.delivering) break;
       const pause = receiver.driver.pauseBeforeRepoll(repolls);
-      this.cautious = pause !== undefined;
+      if (pause === undefined) return true;
       await pause;
     }
-    this.#sampling = false;
-    receiver.wake();
+    return false;
   }
 }

@@ -15,6 +15,8 @@ export interface SourceChoice {
   readonly browse?: boolean;
   readonly presettled?: boolean;
   readonly retries?: boolean;
+  readonly partitions?: number | undefined;
+  readonly partition?: number | undefined;
 }
 
 /** Checks what the application asked for, and claims the names in it until `releaseSource`. */
@@ -51,6 +53,8 @@ export function claimSource(runtime: Runtime, choice: SourceChoice): SourceReque
       presettled,
       consumerPriority: choice.consumerPriority,
       retries: choice.retries,
+      partitions: choice.partitions,
+      partition: choice.partition,
     };
   } catch (error) {
     runtime.temporaries.removeConsumer(own);

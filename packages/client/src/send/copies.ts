@@ -28,7 +28,7 @@ import { type LinkTarget, senderSpec } from './send-queue';
 /** Where a consumer reads. Its members are read whenever they are needed, so they must follow reconnects. */
 export interface CopySource {
   /** With `retries` set before the first attach, if there are to be any. */
-  readonly request: Pick<SourceRequest, 'destination' | 'subscription'>;
+  readonly request: Pick<SourceRequest, 'destination' | 'subscription' | 'partitions'>;
   /** That of the latest attachment. */
   readonly plan: Pick<SourcePlan, 'retryRoute'>;
   /** Whether that attachment still stands. */
@@ -110,6 +110,21 @@ export async function sendAgain(
   });
 }
 
+/** Sends a message that has come to the entrance of a source to its group's partition. Resolves when that is confirmed. */
+export async function sendToPartition(
+  session: SendingSession,
+  { request: { destination, partitions = 1 }, plan }: CopySource,
+  bytes: Buffer,
+  { group, arrivedAt }: { readonly group: string | undefined; readonly arrivedAt: number },
+): Promise<void> {
+  const route = session.runtime.failover.dialect.routeToPartition?.(plan.retryRoute(), partitions, group) as Route;
+  const target: LinkTarget = async () => ({
+    label: `a partition of ${describeDestination(destination)}`,
+    node: { address: route.address },
+  });
+  await copy(session, bytes, { destination, route, target }, (parts) => keepLifetime(parts, arrivedAt));
+}
+
 /**
  * For a consumer that has just attached: declares what its copies need, and throws now what would refuse them later,
  * such as a missing queue or permission. During a memory alarm it does not wait, since only consumers can end one.
@@ -158,7 +173,8 @@ export async function prepareCopies(
 function wayBack(runtime: Runtime, source: CopySource): Way {
   const { destination } = source.request;
   const route = source.plan.retryRoute();
-  if (destination.kind !== 'topic') return { destination, route, target: destinationTarget(runtime, destination) };
+  if (destination.kind !== 'topic')
+    return { destination, route, target: destinationTarget(runtime, destination, route) };
   const label = `a subscription to ${describeDestination(destination)}`;
   // Artemis makes a queue for a link that names one, and that queue would collect the topic's messages for ever.
   const checkStillThere = () => {

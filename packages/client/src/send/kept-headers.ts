@@ -26,6 +26,7 @@ export class KeptHeaders {
   /** As a consumer will read it. */
   readonly result: SendResult;
   readonly priority: number;
+  readonly groupId: string | undefined;
   readonly #parts: MessageParts;
   readonly #options: MessageOptions;
 
@@ -41,6 +42,7 @@ export class KeptHeaders {
     const { typeAnnotation } = content[forwardedOf].conventions;
     if (typeAnnotation && options.type !== undefined) this.#parts.annotations.delete(typeAnnotation);
     this.#parts.fields.write(Field.Subject, content.subject);
+    this.groupId = content.groupId;
     this.priority = options.priority ?? content.priority ?? DEFAULT_PRIORITY;
     this.result = {
       ...fresh,

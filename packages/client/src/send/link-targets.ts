@@ -6,10 +6,11 @@ import type { LinkTarget } from './send-queue';
 /** Each message names its own destination. */
 export const relayTarget: LinkTarget = async () => ({ label: 'an anonymous producer', node: {} });
 
-export function destinationTarget(runtime: Runtime, destination: Destination): LinkTarget {
+/** `route` is for a part of the destination, such as one partition. */
+export function destinationTarget(runtime: Runtime, destination: Destination, route?: Route): LinkTarget {
   return async (dialect) => {
     runtime.temporaries.checkNotDeleted(destination);
-    const { address, capabilities } = dialect.routeTo(destination);
+    const { address, capabilities } = route ?? dialect.routeTo(destination);
     await dialect.declare(destination);
     runtime.declarations.remember(destination);
     return { label: describeDestination(destination), node: { address, capabilities } };

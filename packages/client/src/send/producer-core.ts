@@ -181,7 +181,7 @@ export class ProducerCore {
   ): Promise<SendResult> {
     const { runtime } = this.#session;
     const { destination } = result;
-    const route = this.#routeTo(destination);
+    const route = this.#routeOfGroup(destination, options.groupId ?? kept?.groupId);
     const checked = checkSchema(destination, body);
     const composed = compose(runtime, route, body, options, this.#defaults, result, kept);
     const bytes = origin && result.expiration > 0 ? withLifetimeLeft(joined(composed), result.expiration) : composed;
@@ -272,9 +272,15 @@ export class ProducerCore {
     return this.#route.route;
   }
 
+  #routeOfGroup(destination: Destination, groupId: string | undefined): Route {
+    const route = this.#routeTo(destination);
+    if (destination.kind !== 'queue' || destination.partitions === undefined) return route;
+    return this.#session.runtime.failover.dialect.routeToPartition?.(route, destination.partitions, groupId) ?? route;
+  }
+
   #queueFor({ route, target, result }: Dispatch, ladder: DelayLadder | undefined): SendQueue {
     const { runtime } = this.#session;
-    if (!ladder && this.#own) return this.#own;
+    if (!ladder && this.#own && !route.toPartition) return this.#own;
     if (!ladder && !target && !route.needsOwnLink && runtime.failover.dialect.relaysAnonymously)
       return this.#queues.for(RELAY, () => relayTarget);
     return this.#queues.for(`${ladder ? 'delayed' : 'direct'} ${route.kind} ${route.address}`, () => {

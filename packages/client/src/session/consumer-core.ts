@@ -50,7 +50,7 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     });
     this.receiver.ledger.serial = settings.prefetch === 0 || settings.prefetch === 1;
     const screening = new Screening(this.receiver);
-    this.#scheduler = new Scheduler(this.receiver, screening);
+    this.#scheduler = new Scheduler([{ receiver: this.receiver, screening }]);
     this.#runner = new Runner(this.receiver, this.#scheduler);
     this.receives = new Receives(this.receiver, screening, {
       handOver: (attempt, inLoop) => this.#handOver(attempt, inLoop),
@@ -62,6 +62,10 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     runtime.startables.add(this);
     if (!runtime.started) this.receiver.hold('stopped');
     this.#updateDemand();
+  }
+
+  get receivers(): readonly Receiver[] {
+    return [this.receiver];
   }
 
   get withoutListener(): boolean {
@@ -205,7 +209,7 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
   #updateDemand(): void {
     const { size } = this.receiver.prefetch;
     const wanted = this.#handedOver + (this.#listener !== undefined || this.receives.wantCredit ? 1 : 0);
-    this.#scheduler.want(Math.max(size, wanted), Math.floor(size / 2));
+    this.#scheduler.want(() => Math.max(size, wanted));
     if (this.receiver.settings.prefetch === 0) this.#checkForSurplus();
   }
 

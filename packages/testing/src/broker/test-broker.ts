@@ -102,7 +102,7 @@ export async function startTestBroker(options?: TestBrokerOptions): Promise<Test
     },
     deleteQueue(name) {
       checkArguments('deleteQueue()', arguments, 1);
-      queues.deleteQueue(checked(name));
+      for (const each of virtualHost?.partsOf(checked(name)) ?? [checked(name)]) queues.deleteQueue(each);
     },
     dropConnections() {
       checkArguments('dropConnections()', arguments, 0);

@@ -46,6 +46,8 @@ export class GenericDialect implements Dialect {
   readonly delayLadder = undefined;
   readonly desiredOfSenders: readonly string[] | undefined;
   readonly #context: DialectContext;
+  /** Whether it is known to give each group to one consumer. */
+  readonly #keepsGroups: boolean;
 
   constructor(context: DialectContext, name?: string) {
     this.#context = context;
@@ -54,6 +56,7 @@ export class GenericDialect implements Dialect {
     this.markers = new QueueMarkers(context.prober, (name) => this.#prefixOf('queue') + name);
     this.conventions = this.#offers(TEST_BROKER_MANAGEMENT) ? plainConventions : strictConventions;
     this.rejectionIsFinal = name !== undefined || this.#offers(TEST_BROKER_MANAGEMENT);
+    this.#keepsGroups = name !== undefined || this.#offers(TEST_BROKER_MANAGEMENT);
     this.relaysAnonymously = this.#offers('ANONYMOUS-RELAY');
     this.desiredOfSenders = this.#offers(DELAY) ? undefined : [DELAY];
   }
@@ -65,6 +68,8 @@ export class GenericDialect implements Dialect {
         'Leave out duplicateDetection and deduplicationId, and let consumers skip message ids that they know.',
       );
     }
+    if (feature === 'partitions' && !this.#keepsGroups)
+      throw this.unsupported(feature, "Leave them out, and set up message groups in the broker's configuration.");
     if (feature === 'virtual hosts') {
       throw this.unsupported(
         feature,

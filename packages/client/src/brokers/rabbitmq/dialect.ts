@@ -24,7 +24,8 @@ import { historyOf } from './history';
 import { RabbitMqManagement } from './management';
 import { RabbitMqMarkers } from './markers';
 import { rabbitMqDeathOf } from './marks';
-import { addressOf, destinationAt, publishedAddressOf, queuePath } from './names';
+import { addressOf, destinationAt, nodeAt, publishedAddressOf, queuePath, subscriptionQueueName } from './names';
+import { entranceDeclaration, partitionFor, partitionName, partitionQueue } from './partitions';
 import { checkExists, checkRabbitMq } from './support';
 import { deliveryLimitOf, RabbitMqTopology } from './topology';
 
@@ -43,6 +44,7 @@ const waysOut = {
   'selectors on queues': 'Select on a topic subscription, or send each kind of message to a queue of its own.',
   'retries on a stream': 'Every reader would get the copy. Send what fails to a queue, and retry it from there.',
   'consumerPriority on a stream': 'Every reader of a stream gets every message, so leave it out.',
+  'consumers of partitions': 'Read it with createListenerPool(), which may have maxSession: 1.',
   'queue browsers': 'Use a stream, which can be read without consuming.',
 } as const;
 
@@ -77,7 +79,8 @@ export class RabbitMqDialect implements Dialect {
   }
 
   require(feature: Feature): void {
-    if (feature !== 'virtual hosts' && feature !== 'delivery delay') throw this.#unsupported(feature);
+    if (feature !== 'virtual hosts' && feature !== 'delivery delay' && feature !== 'partitions')
+      throw this.#unsupported(feature);
   }
 
   async claimClientId(): Promise<void> {
@@ -104,6 +107,11 @@ export class RabbitMqDialect implements Dialect {
     };
   }
 
+  routeToPartition(route: Route, partitions: number, groupId: string | undefined): Route {
+    const name = partitionName(nodeAt(route.address).name, partitionFor(groupId, partitions));
+    return { ...route, address: queuePath(name), toPartition: true };
+  }
+
   untilSaved(address: string): Promise<void> | undefined {
     return this.#management.newQueues?.untilSaved(address);
   }
@@ -122,7 +130,12 @@ export class RabbitMqDialect implements Dialect {
   }
 
   destinationAt(address: string, kind: AddressKind | undefined, usual: Destination): Destination {
-    return destinationAt(address, kind, usual);
+    const destination = destinationAt(address, kind, usual);
+    const isPartition =
+      usual.kind === 'queue' &&
+      usual.partitions &&
+      destination.name.replace(/\d+$/, '0') === partitionName(usual.name, 0);
+    return isPartition ? destinationNamed(usual.name, 'queue') : destination;
   }
 
   publishedTo(content: MessageContent, usual: Destination): Destination | undefined {
@@ -172,6 +185,9 @@ export class RabbitMqDialect implements Dialect {
     const properties = consumerPriority === undefined ? undefined : { 'rabbitmq:priority': int(consumerPriority) };
     const link = { name: request.linkName, label, presettled: request.presettled, properties };
 
+    if (request.partitions !== undefined) return this.#planPartitioned(request, request.partitions, link, resumption);
+    if (destination.kind === 'queue' && destination.partitions) throw this.#unsupported('consumers of partitions');
+
     if (destination.kind === 'topic') {
       const { name, leave } = await this.#topology.subscribe(destination, request, resumption !== undefined);
       return {
@@ -192,6 +208,7 @@ export class RabbitMqDialect implements Dialect {
     const address = addressOf(destination);
     // An alarm holds up management requests, and only consumers can end it.
     await this.unlessBlocked(this.declare(destination));
+    if (destination.declare) this.#topology.checkNotPartitioned(destination.name);
     if (destination.kind === 'stream' && (selector || !resumption))
       await this.#topology.checkIsStream(destination.name);
     const offset = resumption?.streamOffset ?? (destination.kind === 'stream' ? destination.offset : undefined);
@@ -238,6 +255,33 @@ export class RabbitMqDialect implements Dialect {
     return obstacle === 'credit'
       ? 'RabbitMQ gives no credit, as when the queue is overloaded or has no leader.'
       : 'The network is not taking what is written.';
+  }
+
+  /** For one partition, or for the entrance. The selector is applied there, so a new one drops nothing that has passed. */
+  async #planPartitioned(
+    request: SourceRequest,
+    partitions: number,
+    link: Omit<LinkSpec, 'node'>,
+    resumption: Resumption | undefined,
+  ): Promise<SourcePlan> {
+    const { destination, subscription, partition } = request;
+    const name = subscription ? subscriptionQueueName(subscription, this.#context.clientId) : destination.name;
+    const declare = destination.kind === 'queue' ? destination.declare : {};
+    const own = partition === undefined ? undefined : partitionQueue(name, declare, partition);
+    if (own) await this.unlessBlocked(this.#topology.declare(own));
+    else if (destination.kind === 'topic')
+      await this.#topology.subscribe(destination, request, resumption !== undefined);
+    else await this.unlessBlocked(this.declare(destination));
+    return {
+      link: { ...link, node: { address: queuePath(own?.name ?? name) } },
+      mayHaveCompetitors: true,
+      outlivesLink: true,
+      detachable: true,
+      earlyByMs,
+      ...this.#limitsOf(own?.name ?? name, declare && entranceDeclaration(declare, partitions)),
+      retryRoute: () => this.routeTo(destinationNamed(own?.name ?? name, 'queue')),
+      wanted: own ? undefined : this.#filterFor(request),
+    };
   }
 
   #limitsOf(name: string, declared: QueueDeclaration | undefined) {

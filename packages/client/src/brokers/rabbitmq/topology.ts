@@ -1,6 +1,6 @@
 import { randomUUID } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Binding, Destination, Queue, Stream, Topic } from '../../message/destination';
+import type { Binding, Destination, Queue, QueueDeclaration, Stream, Topic } from '../../message/destination';
 import { IllegalStateError, InvalidClientIdError, InvalidDestinationError, SecurityError } from '../../message/errors';
 import type { AmqpValue } from '../../message/typed';
 import type { QueueFacts, SourcePlan, SourceRequest, Subscription } from '../dialect';
@@ -8,6 +8,13 @@ import { type Definition, filtersAlike, type Objection, redefinitionError } from
 import { CONSUMER, RabbitMqBindings } from './bindings';
 import { checked, mapOf, type RabbitMqManagement } from './management';
 import { clientIdQueueName, exchangeOf, queuePath, routingKeyOf, subscriptionQueueName, TOPIC_EXCHANGE } from './names';
+import {
+  checkPartitionCount,
+  entranceDeclaration,
+  partitionCountIn,
+  partitionNames,
+  partitionQueue,
+} from './partitions';
 
 type Arguments = Readonly<Record<string, AmqpValue>>;
 
@@ -31,6 +38,8 @@ export class RabbitMqTopology {
   readonly #management: RabbitMqManagement;
   readonly #bindings: RabbitMqBindings;
   readonly #clientId: string | undefined;
+  /** The queues that had partitions when they were last looked up. */
+  readonly #partitioned = new Map<string, number>();
 
   constructor(management: RabbitMqManagement, clientId: string | undefined) {
     this.#management = management;
@@ -58,8 +67,33 @@ export class RabbitMqTopology {
   async declare(destination: Destination): Promise<void> {
     await this.#bindings.declareExchanges(destination);
     if (destination.kind !== 'queue' && destination.kind !== 'stream') return;
-    await this.#declareQueue(destination);
+    if (destination.kind === 'queue' && destination.partitions)
+      await this.#declarePartitioned(destination, destination.partitions);
+    else await this.#declareQueue(destination);
     for (const binding of destination.declare?.bindings ?? []) await this.#bindings.bind(destination.name, binding);
+  }
+
+  /** A consumer that knows nothing of a queue's partitions would leave their messages there. This asks the broker nothing. */
+  checkNotPartitioned(name: string): void {
+    checkPartitionCount(`queue ${JSON.stringify(name)}`, this.#partitioned.get(name), undefined);
+  }
+
+  async #declarePartitioned(destination: Queue, count: number): Promise<void> {
+    const { name, declare } = destination;
+    const check = async () => {
+      const info = await this.#get(name);
+      if (info) checkPartitionCount(`queue ${JSON.stringify(name)}`, partitionCountIn(info.arguments), count);
+    };
+    await check();
+    if (declare === undefined) return;
+    await this.#declareQueue({ ...destination, declare: entranceDeclaration(declare, count) });
+    // RabbitMQ does not compare arguments that it does not know, so someone may just have made it with another number.
+    await check();
+    await this.#declarePartitions(name, declare, count);
+  }
+
+  async #declarePartitions(name: string, declare: QueueDeclaration, count = 0): Promise<void> {
+    for (let index = 0; index < count; index++) await this.#declareQueue(partitionQueue(name, declare, index));
   }
 
   async #declareQueue(destination: Queue | Stream): Promise<void> {
@@ -119,6 +153,7 @@ export class RabbitMqTopology {
       if (!resuming && binding.exchange !== TOPIC_EXCHANGE) await this.#checkBindable(binding);
       if (subscription) await this.#openSubscription(name, subscription, recordOf(binding, request), resuming);
       else await this.#putPrivate(name);
+      await this.#declarePartitions(name, {}, request.partitions);
       await this.#bindings.bind(name, binding);
       // Its publishers are other connections, which cannot know that it is new.
       await this.#untilSaved(name);
@@ -137,7 +172,7 @@ export class RabbitMqTopology {
     if (info === undefined)
       throw new InvalidDestinationError(`There is no durable ${label}.`, { condition: 'amqp:not-found' });
     if (info.consumers > 0) throw new IllegalStateError(`The ${label} still has a consumer.`);
-    await this.#delete(name);
+    for (const each of [...partitionNames(name, info.arguments), name]) await this.#delete(each);
   }
 
   /**
@@ -179,6 +214,12 @@ export class RabbitMqTopology {
         `The subscription ${JSON.stringify(subscription.name)} exists and is ${subscription.shared ? 'not ' : ''}shared. Unsubscribe it first.`,
       );
     }
+    const partitions = partitionCountIn(new Map(Object.entries(record)));
+    checkPartitionCount(
+      `subscription ${JSON.stringify(subscription.name)}`,
+      partitionCountIn(info.arguments),
+      partitions,
+    );
     if (!differs(definitionOf(info))) return;
     const refusal = (objection: Objection) =>
       redefinitionError(subscription.name, objection, definitionOf(info), asked);
@@ -224,7 +265,12 @@ export class RabbitMqTopology {
 
   async #get(name: string): Promise<QueueInfo | undefined> {
     const { status, body } = await this.#management.request('GET', queuePath(name), null);
-    return status === 404 ? undefined : infoOf(checked(status, body, `look up the queue ${JSON.stringify(name)}`));
+    const info =
+      status === 404 ? undefined : infoOf(checked(status, body, `look up the queue ${JSON.stringify(name)}`));
+    const partitions = info && partitionCountIn(info.arguments);
+    if (partitions) this.#partitioned.set(name, partitions);
+    else this.#partitioned.delete(name);
+    return info;
   }
 
   async #put(name: string, flags: Arguments, queueArguments: Arguments): Promise<QueueInfo> {
@@ -268,9 +314,10 @@ const NO_LOCAL = 'x-rhea-jms-no-local';
  */
 function recordOf(
   { exchange, key }: { exchange: string; key: string },
-  { selector, noLocal, subscription }: SourceRequest,
+  { selector, noLocal, subscription, partitions }: SourceRequest,
 ): Arguments {
   return {
+    ...(partitions && { 'x-queue-type': 'quorum', ...entranceDeclaration({}, partitions).arguments }),
     ...(exchange === TOPIC_EXCHANGE ? { [TOPIC]: key } : { [TOPIC]: '', [EXCHANGE]: exchange, [KEY]: key }),
     [SELECTOR]: selector?.text ?? '',
     [NO_LOCAL]: String(noLocal),

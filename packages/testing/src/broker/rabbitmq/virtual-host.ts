@@ -1,4 +1,5 @@
 import { isLadderQueue, QUEUE_MARK, UNDELIVERABLE } from '@rhea-jms/client/brokers/rabbitmq/delay-format';
+import { partitionNames } from '@rhea-jms/client/brokers/rabbitmq/partitions';
 import { notModelled } from '../../wire/refusal';
 import { Alarm } from '../schedule';
 import type { QueueDeclaration } from './declaration';
@@ -77,19 +78,25 @@ export class VirtualHost implements QueueHost {
     for (const name of this.queues.keys()) this.deleteQueue(name);
   }
 
-  /** A queue as a test sees it, where the messages that a delay holds for it wait behind its own. */
+  /** A queue as a test sees it, where the messages of its partitions, and those that a delay holds, wait behind its own. */
   inspect(name: string): { depth: number; consumerCount: number; waiting(): Buffer[] } | undefined {
     const queue = this.queues.get(name);
     if (queue === undefined) return undefined;
+    const names = this.partsOf(name);
     const levels = [...this.queues.values()].filter(
       (level) => isLadderQueue(level.name) && level.name !== UNDELIVERABLE,
     );
     const delayed = levels
       .flatMap((level) => level.waiting())
-      .filter(({ parts }) => parts.annotation(QUEUE_MARK) === name);
-    const messages = [...new Set([...queue.waiting(), ...delayed])];
+      .filter(({ parts }) => names.includes(parts.annotation(QUEUE_MARK) as string));
+    const messages = [...new Set([...names.flatMap((each) => this.queues.get(each)?.waiting() ?? []), ...delayed])];
     const waiting = () => messages.map((message) => message.encode({ redelivered: false, failures: 0 }));
     return { depth: messages.length, consumerCount: queue.consumerCount, waiting };
+  }
+
+  /** A queue's name, and those of its partitions. */
+  partsOf(name: string): string[] {
+    return [name, ...partitionNames(name, this.queues.get(name)?.declaration.arguments ?? new Map())];
   }
 
   route(message: PublishedMessage): HostedQueue[] {
