@@ -10,6 +10,7 @@ import { limitCases } from './limits.mjs';
 import { outboxCase } from './outbox.mjs';
 import { standardLoad } from './plan.mjs';
 import { prefetchCases } from './prefetch.mjs';
+import { replicasCase } from './replicas.mjs';
 import { retriesCase } from './retries.mjs';
 import { summaryOf } from './summary.mjs';
 import { brokerNames } from './tables.mjs';
@@ -21,7 +22,15 @@ const USUAL_ROUNDS = 3;
  * A case has a `name`, `measure(broker, rounds)` and `describe(results)`, and may have `runsOn(kind)` and
  * `roundsOn(kind)`. A result with `met: false` fails the run. The retries come last, since they stay on the broker.
  */
-const cases = [...comparisonCases, ...prefetchCases, ...limitCases, outboxCase, ...growthCases, retriesCase];
+const cases = [
+  ...comparisonCases,
+  ...prefetchCases,
+  ...limitCases,
+  outboxCase,
+  ...growthCases,
+  replicasCase,
+  retriesCase,
+];
 
 const { values: options } = parseArgs({
   options: {

@@ -37,6 +37,7 @@ const shareRows = [
   ["A quick listener with `prefetch: 'auto'`, against 1000", 'prefetch'],
   ['The same with a 10 ms round trip', 'prefetch-distant'],
   ['A pool with 10,000 messages waiting for a retry, against one with none', 'retries'],
+  ['Four replicas with partitions and a 20 ms listener, against one', 'replicas'],
   ["The outbox's relay, against direct persistent sends", 'outbox'],
 ];
 

@@ -106,13 +106,16 @@ describe.each(present(memory, memoryQuorum, quorum, artemisTarget))('$name', (ta
       await expect.poll(() => replicas.flatMap(({ handled }) => handled)).toHaveLength(40);
       return replicas.map(({ handled }) => handled.length);
     }
+    // A broker that deals the groups itself can give the newcomer more, while the other attaches again.
+    const leastOf = (all, newcomer) => (target.family === 'rabbitmq' ? Math.min(...all) : all[newcomer]);
+    const untilShared = (newcomer) => expect.poll(async () => leastOf(await shares(), newcomer)).toBeGreaterThan(14);
     expect(await shares()).toEqual([40]);
     replicas.push(await startPool(target, ledger));
-    await expect.poll(async () => Math.min(...(await shares()))).toBeGreaterThanOrEqual(14);
+    await untilShared(1);
     await replicas[0].connection.stop();
     expect(await shares()).toEqual([0, 40]);
     await replicas[0].connection.start();
-    await expect.poll(async () => Math.min(...(await shares()))).toBeGreaterThanOrEqual(14);
+    await untilShared(0);
   });
 
   test('it is one destination to the outbox, retries, dead letters, replay and info', async () => {
