@@ -127,8 +127,7 @@ test.for([
     await once(replicas[index], 'exit');
     replicas[index] = await start(index);
   }
-  async function loseNode() {
-    const node = await toLose();
+  async function loseNode(node) {
     await node.kill('SIGKILL');
     // The other two must carry the messages before it returns.
     if (nodes.length > 1) await expect.poll(progress, patiently).toBeGreaterThanOrEqual(allowed);
@@ -144,11 +143,13 @@ test.for([
   // Each fault has a stretch of the messages to itself, so that a clean one is not excused by the loss before it.
   const faults = {};
   for (const [index, [name, kind, fault]] of shuffled(plan, random).entries()) {
+    // Finding a leader takes longer than the stretch may last.
+    const node = fault === loseNode && (await toLose());
     const from = allowed;
     allowed = GROUPS * Math.round(((index + 1) / plan.length) * (MESSAGES / GROUPS));
     await expect.poll(progress, patiently).toBeGreaterThan(from + GROUPS / 2);
     note(`fault 0 ${kind}`);
-    await fault();
+    await fault(node);
     faults[name] = (faults[name] ?? 0) + 1;
     await expect.poll(progress, patiently).toBeGreaterThanOrEqual(allowed);
     note('fault 0 none');
