@@ -1,7 +1,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { RejectError } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
-import { fail, fill, memoryQuorum, numbersOf, range, sorted } from '../../../src/kit';
+import { artemisTarget, fail, fill, memory, memoryQuorum, numbersOf, present, range, sorted } from '../../../src/kit';
 import { contentsOf, forAnHour, HOUR_MS, newQueue, untilAccountedFor } from './queues';
 import { batch, brokers, listener, pairs, pool, read } from './readers';
 
@@ -121,4 +121,25 @@ test('with the breaker off, nothing stretches a wait past maxDelayMs', async () 
   const worker = await read(memoryQuorum, pool, source, options, fail);
   await worker.untilStats({ deadLettered: 50, delivered: 750, breaker: 'closed' });
   expect(worker.events).toEqual([]);
+});
+
+describe.each(pairs([pool, listener], [memory, ...present(artemisTarget)]))('%s', (_, target, reader) => {
+  const patient = { redelivery: { ...fasterBy(100), maxAttempts: 1_000_000 } };
+
+  test('bad messages of a higher priority do not keep healthy ones waiting', async () => {
+    const source = await newQueue(target, 30, { optionsOf: (n) => ({ priority: n < 15 ? 9 : 4 }) });
+    await (await read(target, reader, source, patient, (n) => n < 15 && fail())).untilHandled(15);
+  });
+
+  test('three messages open the breaker before any of them has its last attempt', async () => {
+    const [source, deadLetter] = [await newQueue(target, 3), await newQueue(target)];
+    const options = { deadLetter, redelivery: fasterBy(5) };
+    let down = true;
+    const worker = await read(target, reader, source, options, (_n, { stats }) => {
+      down &&= stats().breaker === 'closed';
+      if (down) fail();
+    });
+    await worker.untilHandled(3);
+    expect(worker.stats().deadLettered).toBe(0);
+  });
 });

@@ -14,7 +14,7 @@ export class ListenerRun {
   /** How many of those close a session or a connection. */
   closes = 0;
   running = true;
-  /** Its time has run out, so whatever its code still does must not count. */
+  /** Its transaction is over, by its failure or its pool's commit, so whatever its code still does must not count. */
   abandoned = false;
   place: Place<ListenerRun> | undefined;
   /** The waits that are held up by this run, to be looked at again when it ends or begins to wait itself. */

@@ -1,3 +1,4 @@
+import { isProxy } from 'node:util/types';
 import type { Destination } from './destination';
 
 /** What went wrong, in a form that programs can compare. */
@@ -94,6 +95,8 @@ export class JmsError extends Error {
   /** Makes `instanceof` hold across the ESM and the CJS build. */
   static override [Symbol.hasInstance](value: unknown): boolean {
     if (typeof value !== 'object' || value === null) return false;
+    // A listener may throw anything, and a look at a revoked proxy throws too.
+    if (isProxy(value)) return false;
     if (Object.prototype.isPrototypeOf.call(this.prototype, value)) return true;
     if (!(brand in value) || !Object.hasOwn(this, 'kind')) return false;
     return this.kind === 'JmsError' || value[brand] === this.kind;

@@ -5,11 +5,15 @@ import type { Outage } from './policy';
 /** By default it opens when so many messages in a row fail for the first time, or so many are given up. */
 const FIRST_FAILURES = 10;
 const GIVE_UPS = 2;
+/** Fewer first failures are enough when one of those messages is down to its last attempt. */
+const FEW_FIRST_FAILURES = 3;
 /** A pause is this many times the message's own back-off, so that five attempts outlast half a minute's outage. */
 const STRETCH = 24;
 /** In units of `maxDelayMs`. */
 const LONGEST_PAUSE = 6;
 const LONGEST_ROUND = 2;
+/** Artemis lets a group pass to another consumer only after a detach, which comes 5 s into a pause. */
+const LONGEST_AWAY = 1.2;
 /** In units of `initialDelayMs`: how much each failed probe widens the gap before the next, and its bound. */
 const GAP_STEP = 0.02;
 const LONGEST_GAP = 10;
@@ -27,6 +31,7 @@ export interface Sign {
   readonly attempt: number;
   /** Whether it is this message's first here. */
   readonly first: boolean;
+  readonly oneLeft: boolean;
   readonly givenUp: boolean;
   /** Whether the message keeps its place, so that it is not sent to the tail of the queue. */
   readonly keepsPlace: boolean;
@@ -81,6 +86,11 @@ export class Breaker {
     return Math.min(LONGEST_ROUND * this.#delays.maxDelayMs, MAX_TIMER_MS);
   }
 
+  /** For how much of a pause it takes no message at all. */
+  get awayMs(): number {
+    return LONGEST_AWAY * this.#delays.maxDelayMs;
+  }
+
   /** The wait after a failed probe that does not end its round. */
   get gapMs(): number {
     const { initialDelayMs, maxDelayMs } = this.#delays;
@@ -93,19 +103,18 @@ export class Breaker {
   }
 
   /** Says whether this failure opens it. */
-  failed({ attempt, first, givenUp, expected }: Sign): boolean {
+  failed({ attempt, first, oneLeft, givenUp, expected }: Sign): boolean {
     this.failures++;
     if (this.state === 'closed') this.#lastAttempt = attempt;
     // Bad messages that were moved to the tail come round together, and must not open it again.
     if (first && !expected && (attempt === 1 || !this.#everSucceeded)) this.#firstFailures++;
     if (givenUp && !expected) this.#giveUps++;
     const threshold = this.#options.maxSequentialMessageFailure;
-    const outage = threshold
-      ? this.failures >= threshold
-      : this.#firstFailures >= FIRST_FAILURES || this.#giveUps >= GIVE_UPS;
+    const enough = oneLeft && !expected ? FEW_FIRST_FAILURES : FIRST_FAILURES;
+    const outage = threshold ? this.failures >= threshold : this.#firstFailures >= enough || this.#giveUps >= GIVE_UPS;
     if (!outage || this.state !== 'closed') return false;
     this.state = 'open';
-    this.#newOnesFail = this.#firstFailures >= FIRST_FAILURES;
+    this.#newOnesFail = this.#firstFailures >= enough;
     return true;
   }
 

@@ -60,6 +60,12 @@ export class Retrier {
     else this.#waits.set(incoming, { timer: undefined, asked: true, cut: () => this.ledger.requeue(incoming) });
   }
 
+  /** Has a buffered message wait, with no attempt, until `endWaits`. */
+  postpone(incoming: Incoming): void {
+    this.ledger.suspend(incoming, 'waiting');
+    this.#wait(incoming, undefined, false, () => this.ledger.requeue(incoming));
+  }
+
   /** The reader has stopped. If that cuts several back-offs short, as in an outage, it must not use up their attempts. */
   forgiveBackOffs(): void {
     const backingOff = [...this.#waits].filter(
@@ -161,9 +167,9 @@ export class Retrier {
       if (link.dialect.rejectionIsFinal || !incoming.history.returned) reject();
       else this.#wait(incoming, doublingDelay(REPEAT_DELAYS, attempts - 1), true, reject);
     }
-    // The application knows of it if it has named the place, and has thrown, rejected or been told of the body.
+    // It is no news where the application has chosen the place, and has thrown, rejected or been told of the body.
     const toldWhy = cause === 'threw' || cause === 'reject' || cause === 'invalid';
-    if (cause === 'unreadable' || (toldWhy && (named || !deadLetter))) return;
+    if (cause === 'unreadable' || (toldWhy && (named || (!deadLetter && link.plan.outlivesLink)))) return;
     const fate = deadLetter ? `is now in the ${describeDestination(deadLetter)}` : 'is rejected';
     const problem = `${incoming.label} is given up at attempt ${attempts}, and ${fate}.`;
     link.runtime.report(new JmsError(problem, { ...incoming.identity, code: 'ATTEMPTS_EXHAUSTED', cause: error }));

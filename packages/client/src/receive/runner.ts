@@ -68,7 +68,12 @@ export class Runner {
     let result: unknown;
     try {
       result = callInCleanContext(() => this.#listen(run));
-      if (acknowledger.afterListener) result = Promise.resolve(result).then(() => acknowledger.afterListener?.(taken));
+      if (acknowledger.afterListener) {
+        result = Promise.resolve(result).then(() => {
+          run.listener.abandoned = true;
+          return acknowledger.afterListener?.(taken);
+        });
+      }
       if (isThenable(result)) {
         Promise.resolve(result).then(
           () => this.#end(place, undefined, resume),
@@ -164,6 +169,8 @@ export class Runner {
       // A record that has waited long is freed only by a full garbage collection, and would keep its content until then.
       if (incoming.stage === 'settled') incoming.forgetContent();
     }
+    // Code that a failed listener has left running must not send into the next transaction.
+    listener.abandoned ||= threw !== undefined || typeof taken[0]?.verdict === 'object';
     for (const { incoming } of taken) ledger.done(incoming);
     this.#scheduler.ended(taken, failed);
     call.ended?.();

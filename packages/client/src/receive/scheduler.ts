@@ -47,6 +47,8 @@ export class Scheduler {
   /** The wait for the next probe. */
   #timer: NodeJS.Timeout | undefined;
   #roundTimer: NodeJS.Timeout | undefined;
+  /** Set for the end of a long pause, in which new messages are probed and those that have failed wait. */
+  #restTimer: NodeJS.Timeout | undefined;
   /** Changes whenever the breaker's plans do, so that a wait which is under way can see that it is obsolete. */
   #plans = 0;
 
@@ -64,7 +66,11 @@ export class Scheduler {
     const allowed = Math.ceil(((this.allowance?.() ?? Number.POSITIVE_INFINITY) * this.batchSize) / sources.length);
     const isOpen = this.#breaker.state !== 'closed';
     for (const { receiver } of sources) {
-      if (isOpen) receiver.want(allowed > 0 && this.#probe?.stage === 'choosing' ? receiver.ledger.busy + 1 : 0, 1);
+      if (isOpen)
+        receiver.want(
+          allowed > 0 && this.#probe?.stage === 'choosing' ? Math.min(receiver.ledger.busy, this.lanes) + 1 : 0,
+          1,
+        );
       else if (allowed === 0 || this.cautious) receiver.want(0, 1);
       else
         receiver.want(
@@ -117,6 +123,7 @@ export class Scheduler {
     this.#lastFailed = receiver;
     const sign: Sign = {
       attempt,
+      oneLeft: attempt > 1 && attempt === maxAttemptsOf(receiver.settings) - 1,
       // Where failures go back to the broker, each delivery of a message is new here.
       first: incoming.failures === 1 && !(deadLetter === 'broker' && failed.redelivered),
       givenUp: next?.kind === 'giveUp',
@@ -130,8 +137,9 @@ export class Scheduler {
     }
     if (probe === undefined || probe.goOn()) return;
     // Nothing can be tried behind a message that all others must follow.
-    if (breaker.probeFailed(sign) || ledger.serial) return this.#pause(breaker.endRound(attempt));
-    if (sign.keepsPlace) this.#roundTimer ??= setTimeout(() => this.#pause(breaker.endRound(attempt)), breaker.roundMs);
+    if (breaker.probeFailed(sign) || ledger.serial) return this.#endRound(attempt);
+    if (sign.keepsPlace && !this.#restTimer)
+      this.#roundTimer ??= setTimeout(() => this.#endRound(attempt), breaker.roundMs);
     this.#probe = undefined;
     this.#timer = setTimeout(this.#beginProbe, breaker.gapMs);
   }
@@ -161,6 +169,8 @@ export class Scheduler {
   #takeFrom({ receiver, screening, takeBatch }: Source): Attempt[] | undefined {
     const { breaker, settings } = receiver;
     const probe = this.#probe;
+    for (let next = this.#restTimer && screening.next; next && next.attempt > 1; next = screening.next)
+      receiver.retrier.postpone(next);
     if (screening.capacity > 1) {
       const { next } = screening;
       if (next) this.cautious = screening.isSuspect(next);
@@ -168,7 +178,7 @@ export class Scheduler {
     }
     const candidate = probe && screening.next;
     if (candidate?.attempt === maxAttemptsOf(settings) && breaker.isTooEarlyFor(candidate.attempt))
-      return void this.#pause(breaker.endRound(candidate.attempt));
+      return void this.#endRound(candidate.attempt);
     if (takeBatch && !probe && !this.cautious) return takeBatch(this.#admits);
     const attempt = screening.take(this.#admits, probe?.chosen?.link === receiver.link ? probe.chosen : undefined);
     return attempt ? [attempt] : [];
@@ -189,9 +199,24 @@ export class Scheduler {
   #cancel(): void {
     clearTimeout(this.#timer);
     clearTimeout(this.#roundTimer);
-    this.#timer = this.#roundTimer = this.#probe = undefined;
+    clearTimeout(this.#restTimer);
+    this.#timer = this.#roundTimer = this.#restTimer = this.#probe = undefined;
     this.#plans++;
   }
+
+  /** Other replicas need only a few seconds to take the messages, and a new message may be a healthy one. */
+  #endRound(attempt: number): void {
+    const breaker = this.#breaker;
+    const pauseMs = breaker.endRound(attempt);
+    const awayMs = breaker.automatic && !this.#lastFailed.ledger.serial ? Math.min(pauseMs, breaker.awayMs) : pauseMs;
+    this.#pause(awayMs);
+    if (awayMs < pauseMs) this.#restTimer = setTimeout(this.#endRest, pauseMs);
+  }
+
+  readonly #endRest = (): void => {
+    this.#restTimer = undefined;
+    for (const { receiver } of this.#sources) receiver.retrier.endWaits((_, asked) => !asked);
+  };
 
   /** The wait begins when the messages are back with the broker, so that other replicas get their chance. */
   #pause(ms: number | undefined): void {

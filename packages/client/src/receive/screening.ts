@@ -92,7 +92,7 @@ export class Screening {
     this.#highestAttempt = Math.max(this.#highestAttempt, attempt);
     const spent = attempt - lostLinks > maxAttemptsOf(settings) + SUSPICIOUS_CRASHES;
     if (stands && (spent || (nearLimit && history.failures - lostLinks >= 2 * SUSPICIOUS_CRASHES))) {
-      const error = 'It was not handed over again: it seems to kill the process that handles it.';
+      const error = 'It was not handed over again: it keeps coming back with no outcome, as if it killed its process.';
       return this.#save(retrier.failed(incoming, { cause: 'fatal', error }).stored);
     }
     return nearLimit && this.#save(returns.copyToTail(incoming, () => ledger.requeue(incoming)));

@@ -77,7 +77,9 @@ export class SessionCore implements Closable {
     if (this.closed) throw closedError('session', this.#error);
     // The transaction is by now that of another message.
     if (this.#transactions && this.runtime.listeners.isAbandonedBy(this))
-      throw new IllegalStateError('The time of this listener has run out, and its transaction is rolled back.');
+      throw new IllegalStateError(
+        'The listener that makes this call has ended, and so has its transaction. Await the call in the listener.',
+      );
   }
 
   /** A listener may still send while its session closes, but nothing more will be delivered. */

@@ -29,6 +29,7 @@ function probed(bad, maxAttempts, ordered, untilMs = Number.POSITIVE_INFINITY) {
 describe('by default', () => {
   test.each([
     ['ten new messages', {}, 10],
+    ['three of which one has one attempt left', { oneLeft: true }, 3],
     ['two that are given up', { first: false, givenUp: true }, 2],
     ['no number of repeats', { first: false }, 0],
     ['no number of retries at a time that the application chose', { expected: true, givenUp: true }, 0],
