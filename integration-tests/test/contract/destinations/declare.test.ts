@@ -134,6 +134,19 @@ describe.each(rabbitmq ? [rabbitmq] : [])('RabbitMQ', (broker) => {
     await admin.inVhost(vhost).createQueue(deadLetterQueue, { 'x-queue-type': type, ...limit });
   });
 
+  test('a virtual host that may have no more queues names its limit', async () => {
+    const vhost = uniqueName();
+    await admin.rabbitmqctl('add_vhost', vhost);
+    onTestFinished(async () => void (await admin.rabbitmqctl('delete_vhost', vhost)));
+    await admin.rabbitmqctl('set_permissions', '--vhost', vhost, 'test', '.*', '.*', '.*');
+    await admin.rabbitmqctl('set_vhost_limits', '--vhost', vhost, '{"max-queues": 0}');
+    const session = await open(broker, { vhost });
+    await expect(session.createProducer(queue(uniqueName(), { declare: true }))).rejects.toMatchObject({
+      code: 'RESOURCE_ALLOCATION',
+      message: expect.stringMatching(/queue limit in vhost .* \(0\) is reached/),
+    });
+  });
+
   test('an argument that the broker refuses is named, and the session goes on', async () => {
     const session = await open(broker);
     const bad = queue(uniqueName(), { declare: { arguments: { 'x-message-ttl': -1 } } });

@@ -1,6 +1,6 @@
 import { decodeMessage } from '../../codec/decode-message';
 import { encodeValue } from '../../codec/value';
-import { InvalidDestinationError, JmsError, SecurityError } from '../../message/errors';
+import { InvalidDestinationError, JmsError, ResourceAllocationError, SecurityError } from '../../message/errors';
 import { type AmqpValue, described } from '../../message/typed';
 import type { DialectContext, LinkPair } from '../dialect';
 import { queuePath } from './names';
@@ -70,12 +70,23 @@ export class RabbitMqManagement {
   }
 }
 
+/** RabbitMQ gives these the status 400, as it does a bad request, though they end when a node is back. */
+const AWAY = [
+  /is down or inaccessible|stopped by supervisor|crashed and failed to restart|stopping or being demoted/,
+  /due to timeout|timed out/,
+  /Cannot declare (a queue|quorum queue in vhost) on node/,
+];
+
 /** The body of a reply, unless its status is a refusal. */
 export function checked(status: number, body: unknown, purpose: string): unknown {
   if (status < 300) return body;
   const message = `RabbitMQ would not ${purpose} (status ${status}): ${JSON.stringify(String(body).slice(0, 1000))}`;
-  if (status === 403) throw new SecurityError(message);
-  throw status < 500 ? new InvalidDestinationError(message) : new JmsError(message, { retryable: true });
+  // Names are quoted in the text, and must not be taken for its reason.
+  const reason = String(body).replaceAll(/ '[^']*'/g, '');
+  const passes = status >= 500 || (status === 400 && AWAY.some((text) => text.test(reason)));
+  if (passes) throw new JmsError(message, { retryable: true });
+  if (status !== 403) throw new InvalidDestinationError(message);
+  throw reason.includes('queue limit') ? new ResourceAllocationError(message) : new SecurityError(message);
 }
 
 export function mapOf(record: Readonly<Record<string, AmqpValue>>): Map<AmqpValue, AmqpValue> {
