@@ -42,15 +42,14 @@ async function measure({ url }, rounds) {
       if (performance.now() > endsAt) throw new Error(`The replicas were not done in ${TIME_LIMIT_MS / 1000} s`);
   }
 
-  /** Over the first three quarters of a backlog, since the hash gives some replicas a little more to finish. */
+  /** From the first message of a backlog to the last, so an uneven share counts against it. */
   async function rate() {
     const count = MESSAGES * replicas.length;
     await askAll({ stop: true });
     await send(count);
     await askAll({ lanes: LANES });
     await untilHandled(count);
-    const [from, to] = [count / 10, (count * 3) / 4];
-    return (to - from) / ((handledAt[to] - handledAt[from]) / 1000);
+    return (count - 1) / ((handledAt[count - 1] - handledAt[0]) / 1000);
   }
 
   /** From the signal to one replica until every group has had a message handled, with a lane for each. */

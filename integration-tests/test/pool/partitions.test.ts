@@ -154,9 +154,9 @@ describe.each(quorums)('$name', (target) => {
       Promise.all(
         range(PARTITIONS).map(async (at) => (await admin.info(queue(`${ledger.name}.partition.${at}`))).depth),
       );
-    // Their SHA-256 begins e83f10dc and 4a99557e.
-    await fill(target, ledger, 3, { optionsOf: (n) => ({ groupId: ['customer-1', 'customer-1', 'é'][n] }) });
-    await expect.poll(depths).toEqual([2, 0, 1, 0]);
+    // Java's hash codes of these are -1581185534 and 1996812.
+    await fill(target, ledger, 3, { optionsOf: (n) => ({ groupId: ['customer-1', 'customer-1', 'é😀'][n] }) });
+    await expect.poll(depths).toEqual([1, 0, 2, 0]);
     await fill(target, ledger, 100);
     await expect.poll(async () => Math.min(...(await depths()))).toBeGreaterThan(2);
     expect(await admin.purge(ledger, { max: 60 })).toBe(60);

@@ -1,6 +1,18 @@
 import { setTimeout } from 'node:timers/promises';
+import { createAdmin } from 'rhea-jms/admin';
 import { describe, expect, test } from 'vitest';
-import { fail, proxyTo, queueOn, randomFrom, range, startPool, targets } from '../../src/kit';
+import {
+  busiestWindow,
+  connect,
+  fail,
+  proxyTo,
+  queueOn,
+  randomFrom,
+  range,
+  startPool,
+  targets,
+  uniqueName,
+} from '../../src/kit';
 
 const COUNT = 120;
 const GROUPS = 3;
@@ -25,7 +37,12 @@ describe.each(targets)('a pool on $name', (target) => {
       const failuresLeft = range(COUNT).map(() => (random(6) === 0 ? 1 + random(3) : 0));
       const delays = range(COUNT).map(() => random(4));
       const prefetch = [0, 0, 3, 20][random(4)];
+      const rateLimit = seed % 4 === 1 || seed % 9 === 4 ? { max: 10, perMs: 25, shared: seed % 9 === 5 } : undefined;
+      const remoteControl = seed % 9 === 4;
       const options = {
+        name: uniqueName(),
+        rateLimit,
+        remoteControl,
         maxSession: serial ? 1 : 6,
         prefetch,
         batch,
@@ -40,12 +57,14 @@ describe.each(targets)('a pool on $name', (target) => {
       const done = new Set<number>();
       const held = new Set();
       const inFailedBatch = new Set<number>();
+      const starts: number[] = [];
       let wasCut = false;
       // A lost connection promises no order: the broker may still hold the earlier messages for the old one.
       const isDue = (n) => !done.has(n) && !wasCut;
       const proxy = await proxyTo(target, { record: false });
       const work = async (n, { pool, continuesBatch }) => {
         const line = lineOf(n);
+        if (!continuesBatch) starts.push(performance.now());
         if (held.size > 0 && !continuesBatch) broken.push(`${n} began while ${[...held]}`);
         if (activeLines.has(line)) broken.push(`${n} overlaps its group`);
         if (pool.stats().running > pool.maxSession && !continuesBatch) broken.push(`${n} is beyond maxSession`);
@@ -93,6 +112,16 @@ describe.each(targets)('a pool on $name', (target) => {
           return cuts && new Promise((resolve) => connection.once('restored', resolve) && proxy.cut());
         },
       ];
+      if (remoteControl) {
+        const [admin, cut] = [await createAdmin(await connect(target)), actions[3]];
+        actions.push(async () => {
+          await admin.pause(options.name, { replicas: 1 });
+          held.add('paused by an operator');
+          await cut();
+          held.clear();
+          await admin.resume(options.name, { replicas: 1 });
+        });
+      }
       for (let left = 40; left > 0 && done.size < COUNT; left--) {
         await setTimeout(random(12));
         await actions[random(actions.length)]();
@@ -102,6 +131,7 @@ describe.each(targets)('a pool on $name', (target) => {
       await worker.untilStats({ running: 0, buffered: 0 });
       await expect.poll(() => pool.stats().credit).toBeLessThanOrEqual(pool.maxSession * (batch?.size ?? 1) + prefetch);
       expect(broken.slice(0, 3), JSON.stringify(options)).toEqual([]);
+      if (rateLimit) expect(busiestWindow(starts, rateLimit.perMs)).toBeLessThanOrEqual(rateLimit.max);
       expect(await orders.deadLetters()).toBe(0);
     },
   );

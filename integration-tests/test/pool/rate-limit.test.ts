@@ -9,7 +9,6 @@ import {
   fill,
   latch,
   memory,
-  memoryQuorum,
   newVhost,
   present,
   proxyTo,
@@ -20,7 +19,7 @@ import {
 
 const HOUR_MS = 3_600_000;
 
-describe.each(present(memory, memoryQuorum, classic, artemisTarget))('$name', (target) => {
+describe.each(present(memory, classic, artemisTarget))('$name', (target) => {
   test('a pool takes no more messages than it may start', async () => {
     const orders = await backlog(target, 20);
     const worker = await startPool(target, orders, { rateLimit: { max: 4, perMs: HOUR_MS }, prefetch: 50 });

@@ -1,5 +1,4 @@
 /** The names, hash and arguments of partitions. All are stored formats. */
-import { createHash } from 'node:crypto';
 import type { Queue, QueueDeclaration } from '../../message/destination';
 import { InvalidDestinationError } from '../../message/errors';
 
@@ -19,10 +18,15 @@ export function partitionCountIn(queueArguments: ReadonlyMap<unknown, unknown>):
   return Number(queueArguments.get(PARTITIONS)) || undefined;
 }
 
-/** A message with no group may go to any. */
+/**
+ * By Java's `String.hashCode`, which also spreads numbered ids more evenly than chance would. A message with no group
+ * may go to any.
+ */
 export function partitionFor(groupId: string | undefined, count: number): number {
   if (!groupId) return Math.floor(Math.random() * count);
-  return createHash('sha256').update(groupId).digest().readUInt32BE(0) % count;
+  let hash = 0;
+  for (let index = 0; index < groupId.length; index++) hash = (Math.imul(hash, 31) + groupId.charCodeAt(index)) | 0;
+  return ((hash % count) + count) % count;
 }
 
 /**
