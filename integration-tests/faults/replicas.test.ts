@@ -7,7 +7,10 @@ import { fileURLToPath } from 'node:url';
 import { ConnectionFactory, queue } from 'rhea-jms';
 import { expect, onTestFinished, test } from 'vitest';
 import { randomFrom, range } from '../../packages/testing/test/numbers';
-import { launchArtemis, launchRabbitMqCluster } from '../src/launchers';
+import { startPool } from '../src/kit/pools';
+import { proxyTo } from '../src/kit/proxies';
+import { fill } from '../src/kit/sending';
+import { launchArtemis, launchRabbitMq, launchRabbitMqCluster } from '../src/launchers';
 import { SEED, shuffled } from './fault-run';
 import { writeFigures } from './figures';
 
@@ -170,4 +173,26 @@ test.for([
   if (process.env.RHEA_JMS_SCALE || process.env.RHEA_JMS_SEED) console.log(title, JSON.stringify(report));
   else writeFigures('replicas', title, report);
   expect(report).toMatchObject({ lost: 0, violations: [], crashes: [] });
+});
+
+test('during a memory alarm, which only consumers can end, a replica can reconnect and another can start', async () => {
+  const broker = await launchRabbitMq();
+  onTestFinished(() => broker.stop());
+  const ledger = queue('ledger', { declare: true, partitions: 3 });
+  await fill(broker, ledger, 60, { optionsOf: (n) => ({ groupId: `customer-${n % 6}` }) });
+  const proxy = await proxyTo(broker, { record: false });
+  const rateLimit = { max: 1000, perMs: 1000 };
+  const first = await startPool(proxy, ledger, { name: 'ledger', remoteControl: true, rateLimit, start: false });
+  await broker.admin.raiseMemoryAlarm();
+  await new Promise((resolve) => first.connection.once('interrupted', resolve) && proxy.cut());
+  await first.connection.start();
+  await first.untilHandled(60);
+  await first.connection.close();
+
+  await broker.admin.clearMemoryAlarm();
+  await fill(broker, ledger, 60);
+  await broker.admin.raiseMemoryAlarm();
+  const second = await startPool(broker, ledger);
+  await second.untilHandled(60);
+  await broker.admin.clearMemoryAlarm();
 });

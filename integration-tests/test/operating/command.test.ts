@@ -131,6 +131,7 @@ test('pause prints each answer', async () => {
   expect((await command(memory, ['pause', 'billing', '--replicas', '1'])).out).toMatch(
     /^POOL +HOST +PID +STATE +RUNNING +FAILURES +HOLDS\nbilling +\S+ +\d+ +paused +0 +0 +paused\n$/,
   );
+  expect((await command(memory, ['resume', 'billing', '--replicas', '1'])).out).toMatch(/ running +0 +0/);
 });
 
 test('each failure is one line with its exit code, and no password', async () => {
