@@ -27,6 +27,8 @@ export async function recorded(target: Target) {
       sinceAttach().flatMap((frame) =>
         frame.type === 'flow' ? [{ credit: frame.linkCredit, drain: frame.drain ?? false }] : [],
       ),
+    /** The outcome that gives a message back and counts no failure. */
+    returned: target.family === 'rabbitmq' ? 'modified' : 'released',
     /** One entry a delivery, in the order in which they were settled. */
     outcomes: () =>
       sinceAttach().flatMap((frame) => {

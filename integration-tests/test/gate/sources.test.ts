@@ -93,6 +93,18 @@ describe.each(sites)('$name', (site) => {
 });
 
 describe.each(rabbitSites)('$name', (site) => {
+  test('a stop keeps the order of a quorum queue that has no delivery limit', async () => {
+    const queue = await site.queue(30, { 'x-queue-type': 'quorum', 'x-delivery-limit': -1 });
+    const gate = createGate();
+    const got = inbox(({ message }) => void (message.body === 2 && gate.stop()));
+    await rhea3.open(gate, await rhea3.connect(site), { source: queue.address, credit_window: 10 }, got);
+    await gate.start();
+    await expect.poll(queue.depth).toBe(27);
+    await gate.start();
+    await expect.poll(() => got.bodies).toHaveLength(30);
+    expect(got.bodies).toEqual(range(30));
+  });
+
   test('thirty stops drop nothing from a quorum queue, whose limit is twenty returns', async () => {
     const queue = await site.queue(50, { 'x-queue-type': 'quorum' });
     const gate = createGate();

@@ -123,6 +123,7 @@ beforeAll(async () => {
     database,
     destination: orders,
     handler() {},
+    items: [],
     name: 'name',
     queue: orders,
     topic: topic('prices'),

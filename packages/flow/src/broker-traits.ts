@@ -14,6 +14,8 @@ export interface BrokerTraits {
   readonly overtakesReturns: boolean;
   /** A released message waits for the same link, and loses its place. Only a detach returns it to the queue. */
   readonly returnsByDetach: boolean;
+  /** A quorum queue with no delivery limit moves a `released` message to its tail, but not a plain `modified` one. */
+  readonly returnsAsModified: boolean;
   /** By default its queues drop a message after a number of deliveries, among them those that a crash has ended. */
   readonly hasDeliveryLimit: boolean;
   /** A message annotation that counts every return, also of an unseen message, toward a limit that drops it. */
@@ -31,6 +33,7 @@ const generic: BrokerTraits = {
   drainsRace: false,
   overtakesReturns: false,
   returnsByDetach: false,
+  returnsAsModified: false,
   hasDeliveryLimit: false,
   returnCountAnnotation: undefined,
   freeReturnsAnnotation: undefined,
@@ -48,6 +51,7 @@ export function traitsOf(family: BrokerFamily, version: unknown): BrokerTraits {
       ...generic,
       family,
       answersEveryDrain: true,
+      returnsAsModified: true,
       hasDeliveryLimit: true,
       returnCountAnnotation: 'x-delivery-count',
       freeReturnsAnnotation: returnsMayBeFree ? 'x-acquired-count' : undefined,

@@ -93,7 +93,7 @@ export class GatedSource {
   release(arrival: Arrival): boolean {
     const { delivery } = arrival.context;
     if (delivery.remote_settled || !this.canSettle(arrival)) return false;
-    this.#tap.release(delivery);
+    this.#tap.release(delivery, this.traits.returnsAsModified);
     return true;
   }
 

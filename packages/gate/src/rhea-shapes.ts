@@ -20,6 +20,7 @@ export interface Delivery {
   settled: boolean;
   accept(): void;
   release(): void;
+  modified(fields: object): void;
 }
 
 export interface MessageContext {

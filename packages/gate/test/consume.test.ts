@@ -89,7 +89,7 @@ test('a message that keeps failing is never reported to the broker as failed', a
   }
   expect(peer.outcomes()).toEqual([]);
   expect(await gate.shutdown()).toEqual({ returned: 1, delivered: 0, abandoned: 0 });
-  await expect.poll(peer.outcomes).toEqual([[0, 'released']]);
+  await expect.poll(peer.outcomes).toEqual([[0, 'modified']]);
 });
 
 test("an async onError can leave the message to the broker's own limit", async () => {
@@ -97,7 +97,7 @@ test("an async onError can leave the message to the broker's own limit", async (
   const onError = (_error, { delivery }) => Promise.resolve().then(() => delivery.modified({ delivery_failed: true }));
   const { peer, gate } = await consuming(got, { onError });
   peer.publish([0]);
-  await expect.poll(peer.outcomes).toEqual([[0, 'modified']]);
+  await expect.poll(peer.outcomes).toEqual([[0, 'failed']]);
   expect(await gate.shutdown()).toEqual({ returned: 0, delivered: 0, abandoned: 0 });
   expect(got.bodies).toEqual([0]);
 });
@@ -109,7 +109,7 @@ test('a stop gives failed messages back at once and uncounted, after the credit 
   await expect.poll(() => errors.length).toBe(1);
   await gate.stop();
   await gate.idle({ timeoutMs: 10_000 });
-  await expect.poll(peer.outcomes).toEqual([[0, 'released']]);
+  await expect.poll(peer.outcomes).toEqual([[0, 'modified']]);
   expect(peer.received.frames.slice(-2)).toMatchObject([{ type: 'flow', drain: true }, { type: 'disposition' }]);
 });
 

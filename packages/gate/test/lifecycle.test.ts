@@ -38,7 +38,7 @@ describe.each(rheas)('$name', ({ rhea }) => {
     peer.once('flow', ({ answer }) => [deliver(link, range(3)), answer()]);
     await gate.stop();
     expect(peer.flows()).toEqual(['grant 10', 'drain 0']);
-    await expect.poll(peer.outcomes).toEqual(range(3).map((id) => [id, 'released']));
+    await expect.poll(peer.outcomes).toEqual(range(3).map((id) => [id, 'modified']));
   });
 
   test('a signal ends the wait of stop and of idle', async () => {
@@ -141,7 +141,7 @@ describe.each(rheas)('$name', ({ rhea }) => {
     const { peer, gate, got, receiver } = await running({ defaults: RABBITMQ, credit_window: 0, credit: 5 });
     peer.once('flow', ({ link, answer }) => [gate.stop(), deliver(link, [0]), answer()]);
     receiver.drain_credit();
-    await expect.poll(peer.outcomes).toEqual([[0, 'released']]);
+    await expect.poll(peer.outcomes).toEqual([[0, 'modified']]);
     peer.once('flow', ({ link, answer }) => [deliver(link, [0]), answer()]);
     await Promise.all([once(receiver, 'receiver_drained'), gate.start()]);
     expect([got.bodies, receiver.credit, peer.flows()]).toEqual([[0], 0, ['grant 5', 'drain 5', 'drain 5']]);

@@ -20,7 +20,8 @@ export async function startPeer(defaults?) {
     /** The outcome of each delivery, in the order of the frames. */
     outcomes: () =>
       peer.received.ofType('disposition').flatMap(({ first, last = first, state }) => {
-        return Array.from({ length: last - first + 1 }, (_, index) => [first + index, state.type]);
+        const name = state.deliveryFailed ? 'failed' : state.type;
+        return Array.from({ length: last - first + 1 }, (_, index) => [first + index, name]);
       }),
     async credited() {
       await expect.poll(() => flows().length).toBeGreaterThan(0);

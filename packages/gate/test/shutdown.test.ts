@@ -32,7 +32,7 @@ describe.each(rheas)('$name', ({ rhea }) => {
     await expect.poll(() => gate.stats().kept).toBe(4);
     const [first, second] = [gate.shutdown(), gate.shutdown()];
     await expect(gate.start()).rejects.toMatchObject({ code: 'SHUTTING_DOWN' });
-    await expect.poll(peer.outcomes).toEqual(range(4, 1).map((id) => [id, 'released']));
+    await expect.poll(peer.outcomes).toEqual(range(4, 1).map((id) => [id, 'modified']));
     handler.calls[0].resolve();
     expect([await first, await second, gate.state]).toEqual([
       counts({ returned: 4 }),

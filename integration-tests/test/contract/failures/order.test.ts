@@ -10,6 +10,7 @@ import {
   numbersOf,
   present,
   quickly,
+  quorum,
   range,
   roundTrip,
 } from '../../../src/kit';
@@ -124,6 +125,23 @@ describe('the next process gets a group in order', () => {
     });
   });
 });
+
+test.for(pairs([pool, listener], present(quorum)))(
+  'a stop keeps the order of a queue that has no delivery limit: %s',
+  async ([, target, reader]) => {
+    const source = await newQueue(target, 30, { optionsOf: oneGroup, arguments: { 'x-delivery-limit': -1 } });
+    const stopped = latch();
+    const worker = await read(target, reader, source, { prefetch: 10 }, async (n, { connection }) => {
+      await roundTrip(connection);
+      if (n === 2) await connection.stop().then(stopped.open);
+    });
+    await stopped.opened;
+    await expect.poll(() => target.admin.depth(source.name)).toBe(27);
+    await worker.connection.start();
+    await worker.untilHandled(30);
+    expect(worker.handled).toEqual(range(30));
+  },
+);
 
 describe.each(pairs([pool, listener]))(
   'a grouped listener that runs past listenerTimeoutMs: %s',

@@ -105,10 +105,10 @@ describe.each(targets)('$name', (target) => {
   });
 
   test('every sequence of four outcomes that is settled in one tick reaches the broker as given', async () => {
-    const outcomes = { acknowledge: 'accepted', retry: 'failed', release: 'released', reject: 'rejected' };
+    const wire = await recorded(target);
+    const outcomes = { acknowledge: 'accepted', retry: 'failed', release: wire.returned, reject: 'rejected' };
     const calls = range(256).flatMap((code) => range(4).map((at) => Object.keys(outcomes)[(code >> (2 * at)) & 3]));
     const given = (...names) => range(calls.length).filter((n) => names.includes(calls[n]));
-    const wire = await recorded(target);
     const { source, deadLetters } = await backlogWithDeadLetters(target, calls.length);
     const { connection, consumer } = await startedReader(wire, source, {
       ...individual,

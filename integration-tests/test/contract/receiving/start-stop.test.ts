@@ -138,7 +138,7 @@ describe.each(present(...targets, activemqTarget))('$name', (target) => {
           .slice(0, 4)
           .map(({ type }) => type),
       ).toEqual(['attach', 'flow', 'flow', 'disposition']);
-      expect(wire.outcomes()).toEqual(Array(5).fill('released'));
+      expect(wire.outcomes()).toEqual(Array(5).fill(wire.returned));
       expect(await consumer.receiveNoWait()).toBeNull();
       expect(numbersOf(await remainder(target, source, 5))).toEqual(range(5));
     });
@@ -150,7 +150,7 @@ describe.each(present(...targets, activemqTarget))('$name', (target) => {
       await connection.stop();
       await roundTrip(connection);
       expect(wire.flows()).toEqual([{ credit: 5, drain: false }]);
-      expect(wire.outcomes()).toEqual(Array(5).fill('released'));
+      expect(wire.outcomes()).toEqual(Array(5).fill(wire.returned));
     });
 
     test('lets no listener begin, and waits for the running one, which can send and acknowledge', async () => {

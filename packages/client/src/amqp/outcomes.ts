@@ -1,3 +1,4 @@
+import type { BrokerTraits } from '@rhea-jms/flow';
 import { encodeValue } from '../codec/value';
 import { type AmqpValue, described, symbol } from '../message/typed';
 import { type Condition, conditionOf } from './conditions';
@@ -8,6 +9,11 @@ export type DeliveryState = Buffer;
 
 export const accepted: DeliveryState = encodeValue(described(Type.accepted, []));
 export const released: DeliveryState = encodeValue(described(Type.released, []));
+const modified: DeliveryState = encodeValue(described(Type.modified, []));
+
+/** Gives a message back to its place in the queue, and counts as no attempt. */
+export const returnedTo = (broker: BrokerTraits): DeliveryState => (broker.returnsAsModified ? modified : released);
+
 /** Counts as a delivery attempt. */
 export const failed: DeliveryState = encodeValue(described(Type.modified, [true]));
 /** Counts as an attempt, and is not offered to this link again. */

@@ -1,4 +1,4 @@
-import { accepted, type DeliveryState, failed, rejected, released } from '../amqp/outcomes';
+import { accepted, type DeliveryState, failed, rejected, returnedTo } from '../amqp/outcomes';
 import type { Destination } from '../message/destination';
 import { type Death, type Original, sendDeadLetter, sendRetry } from '../send/copies';
 import { type CopySession, copySessionOf } from '../send/copy-session';
@@ -6,7 +6,7 @@ import type { Incoming, Settlement } from './incoming';
 import type { Ledger } from './ledger';
 import type { ReceiverLink } from './receiver-link';
 
-const states = { accepted, failed, released, rejected: rejected(undefined) };
+const states = { accepted, failed, rejected: rejected(undefined) };
 
 /** The only writer of outcomes. A delivery is settled once: in the ledger, and on its link if that still stands. */
 export class Settler {
@@ -36,12 +36,13 @@ export class Settler {
   }
 
   /** Says whether the outcome counts: it is the first, and the broker has not taken the message back. */
-  settle(incoming: Incoming, outcome: Exclude<Settlement, 'stale'>, state = states[outcome]): boolean {
+  settle(incoming: Incoming, outcome: Exclude<Settlement, 'stale'>, state?: DeliveryState): boolean {
     if (incoming.settlement !== undefined) return false;
     const { isStale } = incoming;
     const isFinal = outcome === 'accepted' || (outcome === 'rejected' && this.#link.dialect.rejectionIsFinal);
     if (isStale || !isFinal) this.remember(incoming);
     incoming.settlement = isStale ? 'stale' : outcome;
+    state ??= outcome === 'released' ? returnedTo(this.#link.dialect.traits) : states[outcome];
     const written = incoming.delivery.settle(state);
     this.#ledger.settled(incoming);
     return written && !isStale;

@@ -116,7 +116,7 @@ test('a close with prefetch 0 does not advise prefetch 0, whatever its drain has
   });
   await consumer.close();
   expect([peer.received.ofType('disposition'), client.exceptions]).toMatchObject([
-    [{ state: { type: 'released' } }],
+    [{ state: { type: 'modified' } }],
     [],
   ]);
 });

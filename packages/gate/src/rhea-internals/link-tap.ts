@@ -116,8 +116,9 @@ export class LinkTap {
     this.#link.connection._register();
   }
 
-  release(delivery: Delivery): void {
-    delivery.release();
+  release(delivery: Delivery, asModified: boolean): void {
+    if (asModified) delivery.modified({});
+    else delivery.release();
     delivery.settled = true;
   }
 

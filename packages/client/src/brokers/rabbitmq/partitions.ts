@@ -30,8 +30,8 @@ export function partitionFor(groupId: string | undefined, count: number): number
 }
 
 /**
- * Each handover gives messages back, and a message that nears its limit moves to the tail. A quorum queue with no limit
- * at all puts every returned message there. So the limit is out of reach, and the client counts the attempts.
+ * Each handover gives messages back, and a message that nears its limit moves to the tail. So the limit is out of
+ * reach, and the client counts the attempts.
  */
 const DELIVERY_LIMIT = 1_000_000_000;
 
