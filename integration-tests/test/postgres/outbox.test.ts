@@ -9,10 +9,8 @@ import {
   artemisTarget,
   byGroup,
   classic,
-  connect,
   eachBroker,
   emptyOut,
-  errorsOf,
   inGroups,
   inTransaction,
   latch,
@@ -31,28 +29,11 @@ import {
   uniqueName,
   urlFor,
 } from '../../src/kit';
+import { outboxInNewSchema, relayOf } from './services';
 
 const postgres = await postgresForFile();
 
-async function relayOf(outbox, broker, options?) {
-  const connection = await connect(broker, options);
-  const errors = errorsOf(connection);
-  const relay = await outbox.startRelay(connection);
-  onTestFinished(() => relay.close());
-  return { connection, errors, relay };
-}
-
-async function newOutbox() {
-  const database = await newSchema(postgres);
-  const outbox = await openOutbox(database.pool);
-  const write = (destination, numbers, optionsOf?) =>
-    inTransaction(database.pool, (client) =>
-      Promise.all(numbers.map((n) => outbox.send(client, destination, { n }, optionsOf?.(n)))),
-    );
-  const untilPending = (pending) => expect.poll(() => outbox.stats()).toMatchObject({ pending });
-  const leaseholder = async () => (await database.pool.query('select relay from rhea_jms_outbox_lease')).rows[0]?.relay;
-  return { ...database, outbox, write, untilPending, leaseholder };
-}
+const newOutbox = () => outboxInNewSchema(postgres);
 
 describe.runIf(postgres)('the outbox', () => {
   test.each(eachBroker)('sends to $name what was committed, in the order of each group, once', async (target) => {
@@ -134,18 +115,20 @@ describe.runIf(postgres)('the outbox', () => {
     expect([error.message, (await outbox.stats()).pending]).toEqual([expect.stringContaining(reason), 0]);
   });
 
-  test('writes more sends at once than one statement takes, in their order', { timeout: 240_000 }, async () => {
+  test('writes 17,000 sends that are made at once in their order, with no warning of pg', {
+    timeout: 240_000,
+  }, async () => {
     const { pool, write } = await newOutbox();
-    await write(queue('q'), range(8010), (n) => ({ messageId: `ID:${n}` }));
+    await write(queue('q'), range(17_000), (n) => ({ messageId: `ID:${n}` }));
     const { rows } = await pool.query('select message_id from rhea_jms_outbox order by id');
-    expect(rows.map((row) => Number(row.message_id.slice('ID:'.length)))).toEqual(range(8010));
+    expect(rows.map((row) => Number(row.message_id.slice('ID:'.length)))).toEqual(range(17_000));
   });
 
   test('moves more rows and bytes than a relay holds at once', async () => {
-    const { pool, outbox, untilPending } = await newOutbox();
+    const { pool, outbox, commit, untilPending } = await newOutbox();
     const orders = memory.queue();
-    await outbox.send(pool, orders, 'small');
-    await outbox.send(pool, orders, Buffer.alloc(6 * 2 ** 20));
+    for (const body of ['small', Buffer.alloc(6 * 2 ** 20)])
+      await commit((client) => outbox.send(client, orders, body));
     const copy = (id, count) =>
       pool.query(`insert into rhea_jms_outbox (message_id, destination, send)
         select message_id, destination, send from rhea_jms_outbox, generate_series(1, ${count}) where id = ${id}`);
@@ -185,12 +168,12 @@ describe.runIf(postgres)('the outbox', () => {
   });
 
   test.runIf(artemisTarget)('goes on beside a destination that takes no more', async () => {
-    const { pool, outbox, write } = await newOutbox();
+    const { outbox, commit, repeat, write } = await newOutbox();
     const [orders, blocked] = [artemisTarget.queue(), artemisTarget.queue('block')];
     onTestFinished(() => artemisTarget.admin.deleteQueue(blocked.name));
-    await outbox.send(pool, blocked, 'x'.repeat(1000));
-    await pool.query(`insert into rhea_jms_outbox (message_id, destination, send)
-      select message_id, destination, send from rhea_jms_outbox, generate_series(1, 4000)`);
+    await commit((client) => outbox.send(client, blocked, 'x'.repeat(1000)));
+    await repeat(4000);
+    await repeat(4000, "'customer-' || n");
     await write(orders, [0]);
     const { connection } = await relayOf(outbox, artemisTarget, { closeTimeoutMs: 100 });
     expect(numbersOf(await take((await startedReader(artemisTarget, orders)).consumer, 1))).toEqual([0]);
@@ -305,8 +288,8 @@ describe.runIf(postgres)('the tables', () => {
     await Promise.all(range(5).flatMap(() => [openOutbox(pool, { schema }), openInbox(pool, 'a', { schema })]));
     const { rows } = await pool.query(`select name, version from ${schema}.rhea_jms_versions order by name`);
     expect(rows).toEqual([
-      { name: 'inbox', version: 1 },
-      { name: 'outbox', version: 1 },
+      { name: 'inbox', version: 2 },
+      { name: 'outbox', version: 2 },
     ]);
   });
 
@@ -316,9 +299,9 @@ describe.runIf(postgres)('the tables', () => {
     await expect(openOutbox(pool, { migrate: false })).rejects.toThrow('Run the statements of outboxSql()');
     await pool.query(outboxSql() + inboxSql() + outboxSql());
     await open();
-    await pool.query('update rhea_jms_versions set version = 2');
+    await pool.query('update rhea_jms_versions set version = 3');
     await open();
-    await pool.query('update rhea_jms_versions set oldest_reader = 2');
+    await pool.query('update rhea_jms_versions set oldest_reader = 3');
     await expect(open()).rejects.toThrow('Upgrade rhea-jms');
   });
 

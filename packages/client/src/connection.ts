@@ -42,6 +42,14 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
     return { ...this.#core.runtime.broker };
   }
 
+  /**
+   * What the broker that it has reached goes by: the name that it gives itself, and each address that the factory has
+   * for it, each with the virtual host. Connections that have one of these in common reach the same queues.
+   */
+  get brokerIds(): readonly string[] {
+    return [...this.#core.runtime.brokerIds];
+  }
+
   /** Gives every consumer that is not paused its credit. Consumers that are made later get theirs at once. */
   async start(): Promise<void> {
     checkArguments('start()', arguments, 0);

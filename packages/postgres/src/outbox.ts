@@ -1,20 +1,43 @@
+import { isDate } from 'node:util/types';
+import { nonEmptyText, type Rules } from '@rhea-jms/flow';
 import {
   ConfigurationError,
   type Connection,
   type Destination,
   type Message,
   type MessageOptions,
+  type PreparedSend,
   prepareSend,
   type SendResult,
 } from 'rhea-jms';
-import { databaseError, type Queryable, Sql } from './database';
+import { Announcer } from './announcer';
+import { checkTransactionClient, databaseError, type Queryable } from './driver';
 import { checkArguments, checkOptions } from './options';
 import { OutboxTable } from './outbox-table';
 import { Relay } from './relay';
-import { RowWriter } from './row-writer';
-import { openTables, type TableOptions, tableRules } from './tables';
+import { type Change, RowWriter } from './row-writer';
+import { Sql } from './sql';
+import {
+  type OutboxSqlOptions,
+  openTables,
+  outboxSqlRules,
+  type TableOptions,
+  type Tables,
+  tableRules,
+} from './tables';
 
-/** What is waiting in an outbox. */
+/** The options of {@link openOutbox}. */
+export interface OutboxOptions extends TableOptions, OutboxSqlOptions {}
+
+/** The options of `outbox.schedule`. A `timeToLiveMs` counts from `at`. */
+export interface ScheduleOptions extends Omit<MessageOptions, 'deliveryDelayMs'> {
+  /** When to send it. A time that has passed means at once. */
+  readonly at: Date;
+  /** What to cancel it by. It replaces a message that waits under the same key. */
+  readonly key?: string | undefined;
+}
+
+/** What is waiting in an outbox. A scheduled message counts from when it is due. */
 export interface OutboxStats {
   /** Committed rows that the broker has not confirmed. */
   readonly pending: number;
@@ -24,15 +47,27 @@ export interface OutboxStats {
   readonly oldestMs: number;
 }
 
+const LAST_YEAR = 9999;
+
+const scheduleRules: Rules<Pick<ScheduleOptions, 'at' | 'key'>> = {
+  at: {
+    expected: `a valid Date, up to the year ${LAST_YEAR}`,
+    accepts: (value) => isDate(value) && value.getUTCFullYear() <= LAST_YEAR,
+  },
+  key: nonEmptyText,
+};
+
 /** Messages that are sent if, and only if, the transaction that wrote them commits. */
 export class Outbox {
-  readonly #table: OutboxTable;
+  readonly #sql: Sql;
+  readonly #tables: Tables;
   readonly #writer: RowWriter;
 
   /** @internal */
-  constructor(table: OutboxTable) {
-    this.#table = table;
-    this.#writer = new RowWriter(table);
+  constructor(sql: Sql, tables: Tables) {
+    this.#sql = sql;
+    this.#tables = tables;
+    this.#writer = new RowWriter(tables, new Announcer(sql, tables.channel));
   }
 
   /**
@@ -46,43 +81,88 @@ export class Outbox {
     options?: MessageOptions,
   ): Promise<SendResult> {
     checkArguments('send()', arguments, 4);
-    if (typeof client?.query !== 'function')
-      throw new ConfigurationError('outbox.send() takes first the client of your transaction, with a "query" method.');
+    checkTransactionClient('outbox.send()', client);
+    // RabbitMQ cannot delay a message that has a lifetime, so such a one waits here.
+    const waitsHere = (send: PreparedSend) => send.expiration > 0 && send.deliveryTime > send.timestamp;
     const preparing = prepareSend(destination, body, options);
-    const written = this.#writer.add(client, preparing);
-    // A caller that heard of a bad message earlier would roll back, and the rest be written outside its transaction.
-    await Promise.allSettled([written]);
-    const { bytes: _bytes, groupId: _groupId, ...result } = await preparing;
-    await written;
-    return result;
+    return this.#write(
+      client,
+      preparing.then((send) => ({ send, dueAt: waitsHere(send) ? send.deliveryTime : undefined })),
+    );
   }
 
-  /** Sends the committed rows by `connection`, which also gets its errors. Every replica may run one. */
+  /** Like `send`, but the message waits in the database until `at`, and until then can be moved or cancelled by `key`. */
+  async schedule<Input>(
+    client: Queryable<unknown>,
+    destination: Destination<unknown, Input>,
+    body: NoInfer<Input> | Message<NoInfer<Input>>,
+    options: ScheduleOptions,
+  ): Promise<SendResult> {
+    checkArguments('schedule()', arguments, 4);
+    checkTransactionClient('outbox.schedule()', client);
+    return this.#write(client, prepareScheduled(destination, body, options));
+  }
+
+  /** True if a message waited under `key`: once you commit, it will never be sent. False if there was none, or it is on its way. */
+  async cancel(client: Queryable<unknown>, key: string): Promise<boolean> {
+    checkArguments('cancel()', arguments, 2);
+    checkTransactionClient('outbox.cancel()', client);
+    if (!nonEmptyText.accepts(key))
+      throw new ConfigurationError('outbox.cancel() needs the key that the message was scheduled with.');
+    return this.#writer.add(client, Promise.resolve({ key }));
+  }
+
+  /**
+   * Sends the committed rows by `connection`, which also gets its errors. Every replica may run one. It is refused if
+   * earlier relays of this outbox were for another broker or virtual host.
+   */
   async startRelay(connection: Connection): Promise<Relay> {
     checkArguments('startRelay()', arguments, 1);
-    return Relay.start(this.#table, connection);
+    return Relay.start(this.#sql, this.#tables, connection);
   }
 
   /** Counts the rows, for a health check or an alert. */
   async stats(): Promise<OutboxStats> {
     checkArguments('stats()', arguments, 0);
-    return this.#table.stats().catch((cause) => {
+    return new OutboxTable(this.#sql, this.#tables).stats().catch((cause) => {
       throw databaseError("count the outbox's rows", cause);
     });
   }
+
+  async #write(client: Queryable<unknown>, preparing: Promise<Change & { send: PreparedSend }>): Promise<SendResult> {
+    const written = this.#writer.add(client, preparing);
+    // A caller that heard of a bad message earlier would roll back, and the rest be written outside its transaction.
+    await Promise.allSettled([written]);
+    const { bytes: _bytes, groupId: _groupId, ...result } = (await preparing).send;
+    await written;
+    return result;
+  }
+}
+
+/** The wait is stored as a delay, which is over when the relay gets the row, so the message shows its `deliveryTime`. */
+async function prepareScheduled(destination: Destination, body: unknown, options: ScheduleOptions) {
+  const { at, key, ...rest }: ScheduleOptions & MessageOptions = options ?? {};
+  checkOptions('schedule()', { at, key }, scheduleRules);
+  const deliveryDelayMs = Math.max(0, (at?.getTime() ?? 0) - Date.now());
+  const { timeToLiveMs } = rest;
+  const lifetime = typeof timeToLiveMs === 'number' && timeToLiveMs > 0 ? timeToLiveMs + deliveryDelayMs : timeToLiveMs;
+  const send = await prepareSend(destination, body, { ...rest, deliveryDelayMs, timeToLiveMs: lifetime });
+  if (at === undefined || rest.deliveryDelayMs !== undefined)
+    throw new ConfigurationError('outbox.schedule() needs the option "at", a Date, and takes no "deliveryDelayMs".');
+  return { send, dueAt: Math.max(send.deliveryTime, at.getTime()), key };
 }
 
 /**
- * Opens the database's outbox.
+ * Opens the database's outbox, or the one that is named.
  *
  * @example
  * const outbox = await openOutbox(pgPool);
  * await outbox.startRelay(connection);
  * await outbox.send(client, orders, { id: 7 }); // between your BEGIN and COMMIT
  */
-export async function openOutbox(database: Queryable, options: TableOptions = {}): Promise<Outbox> {
+export async function openOutbox(database: Queryable, options: OutboxOptions = {}): Promise<Outbox> {
   checkArguments('openOutbox()', arguments, 2);
   const sql = new Sql('openOutbox()', database);
-  checkOptions('openOutbox()', options, tableRules);
-  return new Outbox(new OutboxTable(sql, await openTables(sql, 'outbox', options)));
+  checkOptions('openOutbox()', options, { ...tableRules, ...outboxSqlRules });
+  return new Outbox(sql, await openTables(sql, 'outbox', options));
 }

@@ -1,68 +1,83 @@
-import { randomUUID } from 'node:crypto';
 import { errorText } from '@rhea-jms/flow';
-import { ConfigurationError, type Connection, JmsError, type Session } from 'rhea-jms';
-import { databaseError, type Listening } from './database';
+import { ConfigurationError, type Connection, type JmsError, type Session } from 'rhea-jms';
+import { databaseError } from './driver';
+import { Feeder } from './feeder';
+import { STUCK_AFTER_MS } from './inbox-progress';
+import { LEASE_FREE, Lease, type Standing } from './lease';
+import { Notifications } from './notifications';
 import { checkArguments } from './options';
-import type { OutboxTable, Row, Wanted } from './outbox-table';
+import { OutboxTable } from './outbox-table';
+import { refusalElsewhere, refusalOf, waitAfter } from './refusals';
 import { SendWindow } from './send-window';
 import { Sleeper } from './sleeper';
+import type { Sql } from './sql';
+import type { Tables } from './tables';
 
 /** How often the lease is renewed or asked for, and the table is read unprompted. */
 const TICK_MS = 1000;
-/** How long the others wait for a relay that has died. */
-const LEASE_MS = 5000;
 /** How often the table is read while notifications cannot be had. */
 const POLL_MS = 100;
-const FIRST_RETRY_MS = 500;
-const LONGEST_RETRY_MS = 60_000;
-/** Few, so that a great many refused rows leave room for new ones. */
-const RETRIES_AT_ONCE = 200;
+/** How often the schedule is read for rows that are new and already due. */
+const SCHEDULE_POLL_MS = 400;
+const DUE_ROWS_AT_ONCE = 2000;
 const CLOSE_TIMEOUT_MS = 5000;
 
 /**
  * Moves an outbox's rows to the broker, and deletes each once it is confirmed. One relay sends at a time, under a
- * lease. Order does not rest on the lease: every relay begins at the oldest row, so two at once only make repeats.
+ * lease. Order does not rest on the lease: every relay begins at a group's oldest row, so two at once only make repeats.
  */
 export class Relay implements AsyncDisposable {
-  readonly #id = randomUUID();
+  readonly #sql: Sql;
   readonly #table: OutboxTable;
+  readonly #lease: Lease;
   readonly #connection: Connection;
   readonly #session: Session;
+  readonly #notifications: Notifications;
   readonly #work = new Sleeper();
-  readonly #listenerWork = new Sleeper();
-  readonly #ended: Promise<unknown>;
+  readonly #ended: Promise<void>;
   /** Present while it has the lease. */
-  #window: SendWindow | undefined;
-  #listening: Listening | undefined;
+  #sending: { readonly window: SendWindow; readonly feeder: Feeder } | undefined;
+  #standing: Standing | undefined;
+  #outage: JmsError | undefined;
   #tickAt = 0;
-  #mayHaveRows = true;
-  #mayHaveRetries = true;
+  #pollAt = 0;
+  #releaseAt = 0;
+  #steppedAt = performance.now();
   #isOnline: boolean;
   #mustYield = false;
-  #databaseIsDown = false;
   #closing = false;
 
   /** @internal */
-  static async start(table: OutboxTable, connection: Connection): Promise<Relay> {
+  static async start(sql: Sql, tables: Tables, connection: Connection): Promise<Relay> {
     if (typeof connection?.reportError !== 'function')
       throw new ConfigurationError('startRelay() needs a connection from factory.createConnection().');
-    return new Relay(table, connection, await connection.createSession());
+    const session = await connection.createSession();
+    const lease = new Lease(sql, tables, connection.brokerIds);
+    await lease.register().catch(async (cause) => {
+      await session.close();
+      throw databaseError('start the relay', cause);
+    });
+    return new Relay(sql, tables, lease, connection, session);
   }
 
-  private constructor(table: OutboxTable, connection: Connection, session: Session) {
-    this.#table = table;
+  private constructor(sql: Sql, tables: Tables, lease: Lease, connection: Connection, session: Session) {
+    this.#sql = sql;
+    this.#table = new OutboxTable(sql, tables);
+    this.#lease = lease;
     this.#connection = connection;
     this.#session = session;
     this.#isOnline = connection.stats().address !== undefined;
     connection.on('interrupted', this.#interrupted).on('restored', this.#restored);
-    this.#ended = Promise.all([this.#run(), table.canListen && this.#keepListening()]);
+    session.addHealthCheck(this.#trouble);
+    this.#notifications = new Notifications(sql, tables.channel, this.#notified);
+    this.#ended = this.#run();
   }
 
-  /** Waits up to 5 s for unconfirmed sends, and hands over to another relay. It also ends when its connection closes. */
+  /** Waits up to 5 s for unconfirmed sends, and hands over to another relay. It also ends with its connection or pool. */
   async close(): Promise<void> {
     checkArguments('close()', arguments, 0);
     this.#closing = true;
-    this.#window?.close();
+    this.#sending?.window.close();
     this.#work.ring();
     await this.#ended;
   }
@@ -76,92 +91,118 @@ export class Relay implements AsyncDisposable {
   readonly #interrupted = (): void => {
     this.#isOnline = false;
     this.#mustYield = true;
-    this.#window?.abandon();
+    this.#sending?.window.abandon();
     this.#work.ring();
   };
 
   readonly #restored = (): void => {
     this.#isOnline = true;
-    this.#notified('lease');
+    this.#notified(LEASE_FREE);
   };
 
-  readonly #notified = (news: 'rows' | 'lease'): void => {
-    if (news === 'lease') this.#tickAt = 0;
-    this.#mayHaveRows = true;
-    if (news === 'lease' || this.#window) this.#work.ring();
+  readonly #notified = (payload: string): void => {
+    if (payload === LEASE_FREE) this.#tickAt = 0;
+    this.#sending?.feeder.expectRows();
+    if (payload === LEASE_FREE || this.#sending) this.#work.ring();
+  };
+
+  readonly #trouble = (): string | undefined => {
+    const { wrongBroker, refused } = this.#standing ?? {};
+    const failure = this.#outage ?? wrongBroker;
+    if (failure) return `The outbox's relay is not sending. ${failure.message}`;
+    if (performance.now() - this.#steppedAt > STUCK_AFTER_MS) return "The outbox's relay is waiting for the database.";
+    const stalled = this.#sending?.window.stalledFor(STUCK_AFTER_MS);
+    if (stalled) return `The outbox's relay is waiting for the broker to confirm sends to ${stalled}.`;
+    return refused
+      ? `The outbox has refused rows, such as row ${refused.id}. ${refused.error ?? ''}`.trim()
+      : undefined;
   };
 
   get #isOpen(): boolean {
-    return !this.#closing && this.#connection.state !== 'closed';
+    return !this.#closing && this.#connection.state !== 'closed' && !this.#sql.driver.ending;
   }
 
   async #run(): Promise<void> {
     while (this.#isOpen) {
       try {
-        await this.#step();
-        this.#databaseIsDown = false;
+        if (await this.#step()) this.#work.ring();
+        this.#outage = undefined;
       } catch (cause) {
         this.#reportOutage(cause);
         this.#tickAt = 0;
-        await this.#pause();
+        // Confirmations that keep arriving would have a failing database asked without rest.
+        await this.#work.until(() => !this.#isOpen, TICK_MS);
       }
-      const untilTick = this.#tickAt - performance.now();
-      await this.#work.sleep(Math.max(0, this.#listening ? untilTick : Math.min(untilTick, POLL_MS)));
-      this.#mayHaveRows ||= this.#listening === undefined;
+      this.#steppedAt = performance.now();
+      const pollAt = this.#sending && !this.#notifications.areHeard ? this.#pollAt : this.#tickAt;
+      await this.#work.sleep(Math.max(0, Math.min(this.#tickAt, this.#releaseAt, pollAt) - performance.now()));
     }
-    this.#listenerWork.ring();
-    await this.#finish();
+    await Promise.all([this.#finish(), this.#notifications.close()]);
   }
 
   /** Its statements run one after another, so a fetch never sees a row whose outcome is half written. */
-  async #step(): Promise<void> {
+  async #step(): Promise<boolean> {
     if (this.#mustYield) await this.#yield();
     if (performance.now() >= this.#tickAt) await this.#tick();
-    const window = this.#window;
-    if (window === undefined) return;
-    await this.#writeOutcomes(window);
-    const room = window.room();
-    if (room === undefined) return;
-    // Each is cleared before its fetch, which may be too early for a commit that is announced meanwhile.
-    if (this.#mayHaveRetries) {
-      this.#mayHaveRetries = false;
-      if (await this.#fetch(window, { ...room, retries: true, rows: RETRIES_AT_ONCE })) this.#mayHaveRetries = true;
+    if (performance.now() >= this.#releaseAt) await this.#releaseDue();
+    if (this.#sending === undefined) return false;
+    if (!this.#notifications.areHeard && performance.now() >= this.#pollAt) {
+      this.#pollAt = performance.now() + POLL_MS;
+      this.#sending.feeder.expectRows();
     }
-    if (this.#mayHaveRows) {
-      this.#mayHaveRows = false;
-      if (await this.#fetch(window, { ...room, retries: false })) this.#mayHaveRows = true;
-    }
+    await this.#writeOutcomes();
+    return this.#isOpen && !this.#mustYield && this.#sending.feeder.feed();
   }
 
   async #tick(): Promise<void> {
     this.#tickAt = performance.now() + TICK_MS;
-    this.#mayHaveRows = this.#mayHaveRetries = true;
-    if (this.#isOnline && (await this.#table.lease(this.#id, LEASE_MS)))
-      this.#window ??= new SendWindow(this.#session, this.#work.ring);
-    else await this.#dropWindow();
+    const standing = this.#isOnline ? await this.#lease.ask() : undefined;
+    if (standing) this.#hear(standing);
+    if (!standing?.hasLease) return this.#dropWindow();
+    if (this.#sending === undefined) {
+      const window = new SendWindow(this.#session, this.#work.ring);
+      this.#sending = { window, feeder: new Feeder(this.#table, window) };
+    }
+    this.#sending.feeder.expectAnything();
   }
 
-  /** Says whether rows may be left. */
-  async #fetch(window: SendWindow, wanted: Wanted): Promise<boolean> {
-    const { rows, more } = await this.#table.fetch(wanted);
-    if (this.#isOpen && !this.#mustYield) window.add(rows);
-    return more;
+  /** The relay that was refused may be another service's, so those without the lease report refusals too. */
+  #hear(standing: Standing): void {
+    const { hasLease, wrongBroker, refused } = standing;
+    const before = this.#standing;
+    this.#standing = standing;
+    if (wrongBroker) return void (before?.wrongBroker || this.#connection.reportError(wrongBroker));
+    if (hasLease || !refused || (refused.id === before?.refused?.id && refused.attempts === before.refused.attempts))
+      return;
+    this.#connection.reportError(refusalElsewhere(refused));
   }
 
-  async #writeOutcomes(window: SendWindow): Promise<void> {
+  /** Every relay does it, since the lease may be with one of a release that knows no schedule. */
+  async #releaseDue(): Promise<void> {
+    this.#releaseAt = performance.now() + SCHEDULE_POLL_MS;
+    // While it could not be sent, a message can still be cancelled.
+    if (!this.#isOnline || this.#standing?.wrongBroker) return;
+    const { released, nextInMs } = await this.#table.releaseDue(DUE_ROWS_AT_ONCE);
+    if (nextInMs !== null) this.#releaseAt = Math.min(this.#releaseAt, performance.now() + nextInMs);
+    if (released === DUE_ROWS_AT_ONCE) this.#releaseAt = 0;
+    if (released > 0) await (this.#sending ? this.#sending.feeder.expectRows() : this.#lease.wakeHolder());
+  }
+
+  async #writeOutcomes(): Promise<void> {
+    if (this.#sending === undefined) return;
+    const { window, feeder } = this.#sending;
     const confirmed = [...window.confirmed];
     if (confirmed.length > 0) await this.#table.remove(confirmed);
     for (const row of window.confirmed.splice(0, confirmed.length)) {
       window.forget(row);
-      // Its group may go on now.
-      if (row.attempts > 0) this.#mayHaveRows = true;
+      if (row.attempts > 0) feeder.expectRowsBehind(row);
     }
     // What failed because the connection has closed was not refused.
     if (window.refused.length === 0 || this.#connection.state === 'closed') return;
     const refusals = window.refused.map(({ row, error }) => ({
       row,
       error: errorText(error) as string,
-      retryInMs: waitAfter(row),
+      retryInMs: waitAfter(row, error),
     }));
     await this.#table.postpone(refusals);
     for (const { row, error } of window.refused.splice(0, refusals.length)) {
@@ -171,67 +212,32 @@ export class Relay implements AsyncDisposable {
   }
 
   async #dropWindow(): Promise<void> {
-    if (this.#window === undefined) return;
-    this.#window.abandon();
-    await this.#writeOutcomes(this.#window);
-    this.#window = undefined;
+    this.#sending?.window.abandon();
+    await this.#writeOutcomes().finally(() => {
+      // An abandoned window sends no more, so it must go even if its rows are then sent again.
+      this.#sending = undefined;
+    });
   }
 
   async #yield(): Promise<void> {
-    if (this.#window) {
+    if (this.#sending) {
       await this.#dropWindow();
-      await this.#table.endLease(this.#id);
+      await this.#lease.end();
     }
     this.#mustYield = false;
   }
 
   async #finish(): Promise<void> {
     this.#connection.off('interrupted', this.#interrupted).off('restored', this.#restored);
-    this.#window?.close();
-    const deadline = performance.now() + CLOSE_TIMEOUT_MS;
-    while (this.#window?.isSending && performance.now() < deadline)
-      await this.#work.sleep(deadline - performance.now());
+    this.#sending?.window.close();
+    await this.#work.until(() => !this.#sending?.window.isSending, CLOSE_TIMEOUT_MS);
     await this.#yield().catch((cause) => this.#reportOutage(cause));
     await this.#session.close();
   }
 
-  /** Its failures go unreported: the relay polls meanwhile, and so finds out whether the database is down. */
-  async #keepListening(): Promise<void> {
-    while (this.#isOpen) {
-      try {
-        this.#listening ??= await this.#table.listen(this.#notified, this.#listenerWork.ring);
-        await this.#listening.check();
-        this.#notified('rows');
-      } catch {
-        this.#listening?.end();
-        this.#listening = undefined;
-      }
-      await this.#listenerWork.sleep(this.#listening ? LEASE_MS : TICK_MS);
-    }
-    this.#listening?.end();
-  }
-
-  /** Only a close cuts it short, since confirmations that keep arriving would have a failing database asked without rest. */
-  async #pause(): Promise<void> {
-    const end = performance.now() + TICK_MS;
-    while (this.#isOpen && performance.now() < end) await this.#work.sleep(end - performance.now());
-  }
-
   #reportOutage(cause: unknown): void {
-    if (!this.#databaseIsDown) this.#connection.reportError(databaseError('relay the outbox', cause));
-    this.#databaseIsDown = true;
+    const isNews = this.#outage === undefined && !this.#sql.driver.ending;
+    this.#outage = databaseError('relay the outbox', cause);
+    if (isNews) this.#connection.reportError(this.#outage);
   }
-}
-
-function waitAfter({ attempts }: Row): number {
-  return Math.min(FIRST_RETRY_MS * 2 ** attempts, LONGEST_RETRY_MS);
-}
-
-function refusalOf(row: Row, cause: JmsError): JmsError {
-  const { code, condition, retryable } = cause;
-  const group = row.groupId === null ? '' : ', and its group waits for it';
-  return new JmsError(
-    `Outbox row ${row.id} (message ${row.messageId}) failed at attempt ${row.attempts + 1}. It will be tried again${group}. ${cause.message}`,
-    { code, condition, retryable, cause },
-  );
 }

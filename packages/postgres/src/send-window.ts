@@ -1,6 +1,7 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import type { JmsError, Session } from 'rhea-jms';
-import type { Row, Wanted } from './outbox-table';
+import type { Room, Row } from './outbox-table';
+import { isGroup } from './tables';
 
 const MAX_ROWS = 2000;
 const MAX_BYTES = 16 * 2 ** 20;
@@ -10,6 +11,10 @@ const STALLED_AFTER_MS = 1000;
 const MAX_WINDOWS = 4;
 /** So many sends begin in one turn of the event loop, so that the database, the broker and the application work meanwhile. */
 const SENDS_PER_TURN = 200;
+/** A group sends one row at a time, so more would only take the others' room. */
+const MAX_ROWS_OF_GROUP = 400;
+/** While their groups go on, confirmed rows are deleted so many at once. */
+const CONFIRMED_AT_ONCE = 200;
 
 /** The rows held for one destination. */
 interface Load {
@@ -29,8 +34,9 @@ export class SendWindow {
   readonly #session: Session;
   readonly #onOutcome: () => void;
   readonly #abandoned = new AbortController();
-  readonly #ids = new Set<string>();
+  readonly #ids = new Set<number>();
   readonly #loads = new Map<string, Load>();
+  readonly #lines = new Map<string, { rows: number; bytes: number }>();
   /** For each group with an unconfirmed or refused message, the rows behind it. */
   readonly #groups = new Map<string, Row[]>();
   /** Rows that wait only for their turn of the event loop. */
@@ -46,8 +52,14 @@ export class SendWindow {
     return [...this.#loads.values()].some((load) => load.unconfirmed > 0);
   }
 
+  /** A destination that has answered no send for so long. */
+  stalledFor(ms: number): string | undefined {
+    const since = performance.now() - ms;
+    return [...this.#loads].find(([, { unconfirmed, movedAt }]) => unconfirmed > 0 && movedAt < since)?.[0];
+  }
+
   /** What it has room for. Nothing while it is over half full, since a few large fetches cost less than many small. */
-  room(): Omit<Wanted, 'retries'> | undefined {
+  room(): Room | undefined {
     const stalledSince = performance.now() - STALLED_AFTER_MS;
     const exceptDestinations: string[] = [];
     let [rows, bytes, allBytes] = [MAX_ROWS, MAX_BYTES, 0];
@@ -60,6 +72,23 @@ export class SendWindow {
     if (rows < MAX_ROWS / 2 || bytes < MAX_BYTES / 2) return undefined;
     if (this.#ids.size >= MAX_WINDOWS * MAX_ROWS || allBytes >= MAX_WINDOWS * MAX_BYTES) return undefined;
     return { rows, bytes, exceptIds: [...this.#ids], exceptDestinations };
+  }
+
+  /** How many rows to ask of the first `lines`. Groups share half the window, so a new one soon finds room. */
+  sharesOf(lines: ReadonlySet<string>, room: Room): Map<string, number> {
+    const [rows, bytes] = [Math.ceil(MAX_ROWS / 2 / lines.size), MAX_BYTES / 2 / lines.size];
+    const shares = new Map<string, number>();
+    let left = room.rows;
+    for (const line of lines) {
+      if (left === 0) break;
+      const held = this.#lines.get(line) ?? { rows: 0, bytes: 0 };
+      const most = isGroup(line) ? Math.min(rows, MAX_ROWS_OF_GROUP) : 2 * rows;
+      if (held.rows > most / 2 || held.bytes > bytes) continue;
+      const share = Math.min(most - held.rows, left);
+      shares.set(line, share);
+      left -= share;
+    }
+    return shares;
   }
 
   add(rows: readonly Row[]): void {
@@ -75,6 +104,10 @@ export class SendWindow {
     this.#loads.set(row.destination, load);
     load.rows++;
     load.bytes += row.send.length;
+    const line = this.#lines.get(row.line) ?? { rows: 0, bytes: 0 };
+    this.#lines.set(row.line, line);
+    line.rows++;
+    line.bytes += row.send.length;
     const behind = row.groupId === null ? undefined : this.#groups.get(row.groupId);
     if (behind) return void behind.push(row);
     if (row.groupId !== null) this.#groups.set(row.groupId, []);
@@ -95,6 +128,9 @@ export class SendWindow {
     const load = this.#loads.get(row.destination) as Load;
     load.bytes -= row.send.length;
     if (--load.rows === 0) this.#loads.delete(row.destination);
+    const line = this.#lines.get(row.line) as { rows: number; bytes: number };
+    line.bytes -= row.send.length;
+    if (--line.rows === 0) this.#lines.delete(row.line);
   }
 
   /** For a refused row, once the table holds its group back. */
@@ -120,21 +156,23 @@ export class SendWindow {
     const { signal } = this.#abandoned;
     const load = this.#loads.get(row.destination) as Load;
     if (load.unconfirmed++ === 0) load.movedAt = performance.now();
+    let groupGoesOn = false;
     try {
       await this.#session.sendPrepared(row.send, { signal });
       this.confirmed.push(row);
-      if (row.groupId !== null) this.#sendNextOf(row.groupId);
+      groupGoesOn = row.groupId !== null && this.#sendNextOf(row.groupId);
     } catch (error) {
       if (!signal.aborted) this.refused.push({ row, error: error as JmsError });
     }
     load.unconfirmed--;
     load.movedAt = performance.now();
-    this.#onOutcome();
+    if (!groupGoesOn || this.confirmed.length >= CONFIRMED_AT_ONCE) this.#onOutcome();
   }
 
-  #sendNextOf(groupId: string): void {
+  #sendNextOf(groupId: string): boolean {
     const next = this.#groups.get(groupId)?.shift();
     if (next === undefined) this.#groups.delete(groupId);
     else if (!this.#closed) void this.#send(next);
+    return next !== undefined && !this.#closed;
   }
 }

@@ -21,4 +21,10 @@ export class Sleeper {
     await new Promise(setImmediate);
     this.#rung = false;
   }
+
+  /** Sleeps on through rings that leave `isDone` false. */
+  async until(isDone: () => boolean, ms: number): Promise<void> {
+    const end = performance.now() + ms;
+    while (!isDone() && performance.now() < end) await this.sleep(end - performance.now());
+  }
 }

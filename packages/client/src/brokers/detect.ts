@@ -32,6 +32,19 @@ export function mayWantBareVhost(
   return familyOf(peer.properties.get('product')) === 'generic';
 }
 
+/**
+ * A name alone would not do, since the nodes of a cluster may each give their own, and a container that is made again gives
+ * a new one. Nor would an address, since replicas may reach one broker by different ones.
+ */
+export function brokerIdsOf(peer: PeerInfo, reached: Endpoint, configured: readonly Endpoint[]): string[] {
+  const name = peer.properties.get('cluster_name') ?? peer.containerId;
+  // Every ActiveMQ Classic is called "localhost" until it is named.
+  const names = typeof name === 'string' && name !== '' && name !== 'localhost' ? [name] : [];
+  const within = (broker: string, { vhost }: Endpoint) => (vhost === undefined ? broker : `${broker}/${vhost}`);
+  const addresses = configured.map((endpoint) => within(`${endpoint.host}:${endpoint.port}`, endpoint));
+  return [...new Set([...names.map((name) => within(name, reached)), ...addresses])];
+}
+
 export function dialectFor(
   peer: PeerInfo,
   endpoint: Endpoint,

@@ -3,7 +3,7 @@ import { Deadline } from '../async/deadline';
 import { IllegalStateError, type JmsError } from '../message/errors';
 import type { ConnectionSettings } from '../options/settings';
 import { channels, type StatsDiagnostic } from './diagnostics';
-import { type Health, healthOf } from './health';
+import { type Health, healthOf, reasonOf } from './health';
 import { closedError, Runtime } from './runtime';
 import type { ConnectionStats, PoolStats } from './stats';
 
@@ -109,7 +109,10 @@ export class ConnectionCore {
   }
 
   health(): Health {
-    return healthOf(this.stats(), this.runtime.failover, this.runtime.lostReaders, this.#gaveUp);
+    const { failover, lostReaders, closables } = this.runtime;
+    const checks = new Set([...closables].flatMap(({ healthChecks = [] }) => [...healthChecks]));
+    const health = healthOf(this.stats(), failover, lostReaders, this.#gaveUp);
+    return { ...health, reasons: [...health.reasons, ...[...checks].flatMap(reasonOf)] };
   }
 
   /** The metrics ask for the stats, so that they also find a connection that was opened before them. */

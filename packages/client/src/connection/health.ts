@@ -1,3 +1,4 @@
+import { errorText } from '@rhea-jms/flow';
 import type { Failover } from '../failover/failover';
 import { describeDestination } from '../message/destination';
 import type { JmsError } from '../message/errors';
@@ -54,6 +55,16 @@ export function healthOf(stats: ConnectionStats, failover: Failover, lost: LostR
       (reason) => reason !== undefined,
     ),
   };
+}
+
+/** What a check of the application's has to say. One that throws must not take the probe down. */
+export function reasonOf(check: () => string | undefined): string[] {
+  try {
+    const reason = check();
+    return typeof reason === 'string' ? [reason] : [];
+  } catch (error) {
+    return [`A health check failed. ${errorText(error)}`];
+  }
 }
 
 function obstacleToSending({ epoch, lastError }: Failover): string | undefined {

@@ -1,6 +1,7 @@
 import { BoundedMap } from '@rhea-jms/flow';
 import createDebug from 'debug';
 import { TimeSlice } from '../async/time-slice';
+import { brokerIdsOf } from '../brokers/detect';
 import type { Epoch } from '../failover/dialer';
 import { Failover } from '../failover/failover';
 import { keepTokenFresh } from '../failover/token-renewal';
@@ -34,6 +35,7 @@ export interface Startable {
 
 /** A session or pool, as the end of its connection sees it. */
 export interface Closable {
+  readonly healthChecks?: ReadonlySet<() => string | undefined>;
   closeAfter(listenersEnded: Promise<unknown>, listenersRunning: boolean): Promise<void>;
   end(error: JmsError | undefined): void;
 }
@@ -68,6 +70,7 @@ export class Runtime {
   readonly pendingSends = { count: 0, bytes: 0 };
   /** The latest broker. */
   broker!: BrokerAddress;
+  brokerIds: readonly string[] = [];
   started = false;
   everStarted = false;
   /** Set as soon as a close begins. */
@@ -124,6 +127,7 @@ export class Runtime {
 
   #noteBroker({ amqp, dialect }: Epoch): void {
     this.broker = { host: amqp.endpoint.host, port: amqp.endpoint.port, family: dialect.traits.family };
+    this.brokerIds = brokerIdsOf(amqp.peer, amqp.endpoint, this.settings.endpoints);
   }
 }
 

@@ -40,6 +40,10 @@ export class Attempt implements Receipt {
     return this.receiver.link.request.destination;
   }
 
+  get subscription(): string | undefined {
+    return this.receiver.link.request.subscription?.name;
+  }
+
   get arrivedAt(): number {
     return this.incoming.arrivedAt;
   }

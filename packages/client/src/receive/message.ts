@@ -26,6 +26,7 @@ export interface Receipt {
   readonly runtime: Runtime;
   /** What it was read from. */
   readonly source: Destination;
+  readonly subscription?: string | undefined;
   readonly content: MessageContent;
   /** What a schema made of the body. */
   readonly checked?: { readonly value: unknown } | undefined;
@@ -111,6 +112,16 @@ export class Message<Body = unknown> {
     const { runtime, source } = this.#receipt;
     if (content.to) return this.#destinationAt(content.to, content.toKind);
     return runtime.failover.dialect.publishedTo?.(content, source) ?? source;
+  }
+
+  /** What it was received from: the destination of its consumer or pool. */
+  get source(): Destination {
+    return this.#receipt.source;
+  }
+
+  /** The name of the subscription that it was received by, if that has one. */
+  get subscription(): string | undefined {
+    return this.#receipt.subscription;
   }
 
   /** JMSType, which is AMQP's subject. */

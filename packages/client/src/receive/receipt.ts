@@ -10,6 +10,7 @@ export function observe(incoming: Incoming): Message {
   const receipt: Receipt = {
     runtime,
     source: request.destination,
+    subscription: request.subscription?.name,
     content,
     arrivedAt,
     number,

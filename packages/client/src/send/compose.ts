@@ -79,7 +79,6 @@ export function compose(
   const { dialect } = runtime.failover;
   const { timestamp, expiration, deliveryTime, messageId } = result;
   const delayed = deliveryTime > timestamp;
-  if (delayed) checkDelay(dialect, deliveryTime - timestamp, (kept?.result ?? result).expiration > 0);
   if (options.replyTo !== undefined) checkDestination(options.replyTo);
   const replyRoute = options.replyTo && dialect.routeTo(options.replyTo);
   const priority = priorityOf(options, defaults);

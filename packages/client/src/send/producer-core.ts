@@ -183,6 +183,9 @@ export class ProducerCore {
     const { destination } = result;
     const route = this.#routeTo(destination);
     const checked = checkSchema(destination, body);
+    // A prepared send that has waited out its delay in a store needs nothing of the broker.
+    const delayMs = origin && result.deliveryTime <= Date.now() ? 0 : result.deliveryTime - result.timestamp;
+    if (delayMs > 0) checkDelay(runtime.failover.dialect, delayMs, (kept?.result ?? result).expiration > 0);
     const composed = compose(runtime, route, body, options, this.#defaults, result, kept);
     const bytes = origin && result.expiration > 0 ? withLifetimeLeft(joined(composed), result.expiration) : composed;
     this.#checkRoomFor(bytes);
@@ -193,7 +196,7 @@ export class ProducerCore {
       bytes: bytes instanceof SplitPayload && options.copyBody !== false ? runtime.bodyCopies.copy(bytes) : bytes,
       result: kept?.result ?? result,
       route,
-      delayMs: result.deliveryTime - result.timestamp,
+      delayMs,
       calledAt: result.timestamp,
       priority: kept?.priority ?? priorityOf(options, this.#defaults),
       signal: options.signal,

@@ -39,6 +39,7 @@ export class SessionCore implements Closable {
   readonly #transactions: Transactions | undefined;
   readonly dispatcher: Dispatcher;
   readonly children = new Set<SessionChild>();
+  readonly healthChecks = new Set<() => string | undefined>();
   /** How many consumers have a listener, and how many receives wait: a session does one or the other. */
   readonly readers = { listeners: 0, receives: 0 };
   /** Set once listeners have ended, when no call is allowed any more. */

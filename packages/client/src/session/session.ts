@@ -1,4 +1,5 @@
 import { abortable, throwIfAborted } from '../async/abort';
+import { checkFunction } from '../connection/events';
 import type { SubscriptionChoice } from '../connection/subscriptions';
 import type { TemporaryQueue, TemporaryTopic } from '../connection/temporary';
 import { signalOf, type WaitOptions, waitRules } from '../connection/wait-options';
@@ -55,6 +56,13 @@ export class Session implements AsyncDisposable {
   /** As it was created with. */
   get acknowledgeMode(): AcknowledgeMode {
     return this.#core.acknowledger.mode;
+  }
+
+  /** Until the session closes, a sentence that `check` returns is among the reasons of `connection.health()`. */
+  addHealthCheck(check: () => string | undefined): void {
+    checkArguments('addHealthCheck()', arguments, 1);
+    checkFunction('health check', check);
+    this.#core.healthChecks.add(check);
   }
 
   /** Without a destination, each send names one with `to`. */

@@ -1,0 +1,57 @@
+import { errorText } from '@rhea-jms/flow';
+import type { Session } from 'rhea-jms';
+import type { Driver } from './driver';
+
+/** How long a relay or inbox may make no progress before `health()` says so. */
+export const STUCK_AFTER_MS = 5000;
+
+/** One message's way through `inbox.once`. */
+interface Turn {
+  claimed(): void;
+  failed(error: unknown): void;
+  end(): void;
+}
+
+/** Tells `connection.health()` when an inbox's messages do not get through to the database. A slow handler is no fault. */
+export class InboxProgress {
+  readonly #subject: string;
+  readonly #pool: Driver;
+  readonly #unclaimed = new Set<Turn>();
+  #running = 0;
+  #movedAt = 0;
+  #failure: string | undefined;
+
+  constructor(name: string, pool: Driver) {
+    this.#subject = `The inbox ${JSON.stringify(name)}`;
+    this.#pool = pool;
+  }
+
+  /** A test of the application's may call its listener with no session. */
+  begin(session: Session | undefined): Turn {
+    session?.addHealthCheck(this.#check);
+    if (this.#running++ === 0) this.#movedAt = performance.now();
+    const turn: Turn = {
+      claimed: () => {
+        if (!this.#unclaimed.delete(turn)) return;
+        this.#movedAt = performance.now();
+        this.#failure = undefined;
+      },
+      failed: (error) => {
+        if (this.#unclaimed.has(turn)) this.#failure = errorText(error);
+      },
+      end: () => {
+        this.#running--;
+        if (!this.#unclaimed.delete(turn)) this.#movedAt = performance.now();
+      },
+    };
+    this.#unclaimed.add(turn);
+    return turn;
+  }
+
+  readonly #check = (): string | undefined => {
+    if (this.#failure !== undefined) return `${this.#subject} could not claim its latest message. ${this.#failure}`;
+    const isWaiting = this.#unclaimed.size > 0 || (this.#running > 0 && Boolean(this.#pool.waitingCount));
+    if (!isWaiting || performance.now() - this.#movedAt < STUCK_AFTER_MS) return undefined;
+    return `${this.#subject} makes no progress: its listeners wait for a connection of the pool, or for a lock.`;
+  };
+}
