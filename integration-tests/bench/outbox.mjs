@@ -15,7 +15,7 @@ const SINGLES = 200;
 /** The relay must reach this share of the direct rate, and may add this much to the time until a listener is called. */
 const [RATE_BOUND, DELAY_BOUND_MS] = [0.5, 5];
 const body = Buffer.alloc(100);
-const newQueue = () => queue(`bench.${randomUUID()}`, { declare: true });
+export const newQueue = () => queue(`bench.${randomUUID()}`, { declare: true });
 
 async function perSecond(work) {
   const began = performance.now();
@@ -23,7 +23,7 @@ async function perSecond(work) {
   return BACKLOG / ((performance.now() - began) / 1000);
 }
 
-async function commit(pool, work) {
+export async function commit(pool, work) {
   const client = await pool.connect();
   await client.query('begin');
   await work(client);
@@ -94,24 +94,29 @@ async function latencies({ context, pool, outbox }) {
   return { directMs: quantile(direct, 0.5), relayMs: quantile(relayed, 0.5) };
 }
 
-/** One sample a round, after a round that warms up. */
-async function measureOutbox(broker, rounds) {
+export async function withOutbox(broker, measure) {
   const postgres = await (await loadLaunchers()).launchPostgres();
   const pool = new pg.Pool({ connectionString: postgres.url });
   const context = await new ConnectionFactory({ url: broker.url }).createContext();
   try {
-    const parts = { context, pool, outbox: await openOutbox(pool) };
+    return await measure({ context, pool, outbox: await openOutbox(pool) });
+  } finally {
+    await context.close();
+    await pool.end();
+    await postgres.stop();
+  }
+}
+
+/** One sample a round, after a round that warms up. */
+function measureOutbox(broker, rounds) {
+  return withOutbox(broker, async (parts) => {
     const samples = [];
     for (let round = 0; round <= rounds; round++)
       samples.push({ ...(await rates(parts)), ...(await latencies(parts)) });
     const medians = medianOf(samples.slice(1));
     const ratio = medians.relayRate / medians.directRate;
     return { ...medians, ratio, met: ratio >= RATE_BOUND && medians.relayMs - medians.directMs <= DELAY_BOUND_MS };
-  } finally {
-    await context.close();
-    await pool.end();
-    await postgres.stop();
-  }
+  });
 }
 
 export const outboxCase = {

@@ -8,6 +8,7 @@ import { comparisonCases } from './compare.mjs';
 import { growthCases } from './growth/measure.mjs';
 import { limitCases } from './limits.mjs';
 import { outboxCase } from './outbox.mjs';
+import { outboxBacklogCases } from './outbox-backlog.mjs';
 import { standardLoad } from './plan.mjs';
 import { prefetchCases } from './prefetch.mjs';
 import { retriesCase } from './retries.mjs';
@@ -21,7 +22,15 @@ const USUAL_ROUNDS = 3;
  * A case has a `name`, `measure(broker, rounds)` and `describe(results)`, and may have `runsOn(kind)` and
  * `roundsOn(kind)`. A result with `met: false` fails the run. The retries come last, since they stay on the broker.
  */
-const cases = [...comparisonCases, ...prefetchCases, ...limitCases, outboxCase, ...growthCases, retriesCase];
+const cases = [
+  ...comparisonCases,
+  ...prefetchCases,
+  ...limitCases,
+  outboxCase,
+  ...outboxBacklogCases,
+  ...growthCases,
+  retriesCase,
+];
 
 const { values: options } = parseArgs({
   options: {

@@ -1,4 +1,5 @@
 // One process of the outbox's fault run. Usage: node outbox-service.mjs shop|relay|worker <settings as JSON>
+import { createHash } from 'node:crypto';
 import { setTimeout as sleep } from 'node:timers/promises';
 import pg from 'pg';
 import { ConnectionFactory, queue } from '../../dist/index.js';
@@ -8,7 +9,7 @@ const LANES = 8;
 const GROUPS = 400;
 
 const [role, settings] = process.argv.slice(2);
-const { databaseUrl, brokerUrl, queueName, declare, transactions } = JSON.parse(settings);
+const { databaseUrl, brokerUrl, queueName, declare, transactions, seed } = JSON.parse(settings);
 const pool = new pg.Pool({ connectionString: databaseUrl });
 const orders = queue(queueName, { declare });
 // The run's end, or its death, ends this process too.
@@ -18,6 +19,28 @@ async function connect() {
   const connection = await new ConnectionFactory({ url: brokerUrl }).createConnection();
   connection.setExceptionListener(({ code }) => console.log(code));
   return connection;
+}
+
+/**
+ * Every fifth order, and each that is rolled back, schedules a reminder that the seed makes due within 400 ms. The lane's
+ * next order moves a quarter of them and cancels half, which races the relays.
+ * The table `reminders` has those that must be sent, as negative numbers.
+ */
+async function remind(outbox, client, n) {
+  const dice = createHash('sha256').update(`${seed} ${n}`).digest();
+  const schedule = async (order, key) => {
+    const at = new Date(Date.now() + (dice[0] / 255) ** 3 * 400);
+    await outbox.schedule(client, orders, { n: -order - 1, at: at.getTime() }, { at, key });
+    await client.query('insert into reminders values ($1) on conflict do nothing', [-order - 1]);
+  };
+  if (n % 5 === 0 || n % 10 === 9) await schedule(n, `reminder-${n}`);
+  const earlier = n - LANES;
+  if (earlier % 5 !== 0 || dice[1] < 64) return;
+  if (!(await outbox.cancel(client, `reminder-${earlier}`)))
+    return client.query("insert into cancels values ('too late')");
+  if (dice[1] < 128) return schedule(earlier, `reminder-${earlier}`);
+  await client.query('delete from reminders where n = $1', [-earlier - 1]);
+  await client.query("insert into cancels values ('in time')");
 }
 
 /** Places every LANES-th order, and rolls back each tenth. After a fault, the table says where it had got to. */
@@ -30,6 +53,7 @@ async function placeOrders(outbox, lane) {
       await client.query('begin');
       await client.query('insert into orders values ($1)', [n]);
       await outbox.send(client, orders, { n }, { groupId: `customer-${n % GROUPS}` });
+      await remind(outbox, client, n);
       await client.query(n % 10 === 9 ? 'rollback' : 'commit');
     }
   } finally {
@@ -52,7 +76,9 @@ const roles = {
       maxSession: 8,
       maxSequentialMessageFailure: 8,
       resumeAfterMs: 500,
-      onMessage: inbox.once(({ body }, { client }) => client.query('insert into effects (n) values ($1)', [body.n])),
+      onMessage: inbox.once(({ body }, { client }) =>
+        client.query('insert into effects values ($1, $2)', [body.n, Date.now() < body.at]),
+      ),
     });
     await connection.start();
   },

@@ -8,10 +8,10 @@ import { expect, onTestFinished, test } from 'vitest';
 import { proxyTo } from '../../packages/client/test/failover/watched';
 import { randomFrom } from '../../packages/testing/test/numbers';
 import { launchArtemis, launchPostgres, launchRabbitMq } from '../src/launchers';
-import { SEED, shuffled } from './fault-run';
+import { SCALE, SEED, shuffled } from './fault-run';
 import { writeFigures } from './figures';
 
-const TRANSACTIONS = 100_000;
+const TRANSACTIONS = 10 * Math.ceil(10_000 * SCALE);
 const COMMITS = TRANSACTIONS * 0.9;
 const STALL_MS = 180_000;
 const program = fileURLToPath(new URL('outbox-service.mjs', import.meta.url));
@@ -41,20 +41,21 @@ test.for([
   ['RabbitMQ, quorum queue', launchRabbitMq, { type: 'quorum' }],
   ['Artemis', launchArtemis, true],
 ] as const)(
-  '%s: 100,000 transactions have one effect for each commit',
+  '%s: each commit, and each reminder that was not cancelled, has one effect',
   { timeout: 90 * 60_000 },
   async ([title, launch, declare]) => {
     const [broker, postgres] = await Promise.all([launch(), launchPostgres()]);
     const pool = new pg.Pool({ connectionString: postgres.url });
     onTestFinished(async () => void (await pool.end().then(() => Promise.all([broker.stop(), postgres.stop()]))));
     const outbox = await openOutbox(pool);
-    await pool.query('create table orders (n integer primary key); create table effects (n integer)');
+    await pool.query(`create table orders (n integer primary key); create table reminders (n integer primary key);
+      create table cancels (outcome text); create table effects (n integer, early boolean)`);
     const rowsOf = async (select) =>
       (await pool.query(`select count(*)::integer from (${select}) found`)).rows[0].count;
 
     const began = performance.now();
     const log = { faults: {}, reported: {}, crashes: [] };
-    const settings = { queueName: 'orders', declare, transactions: TRANSACTIONS };
+    const settings = { queueName: 'orders', declare, transactions: TRANSACTIONS, seed: SEED };
     const services = [];
     for (const role of ['worker', 'worker', 'relay', 'relay', 'shop'])
       services.push(await service(role, postgres, broker, settings, log));
@@ -73,7 +74,9 @@ test.for([
 
     const patiently = { timeout: STALL_MS, interval: 500 };
     const placed = () => rowsOf('select from orders');
-    const done = () => rowsOf('select from effects');
+    const done = () => rowsOf('select from effects where n >= 0');
+    const expected = '(select n from orders union all select n from reminders)';
+    const lost = () => rowsOf(`${expected} except select n from effects`);
     // The shop runs ahead of the workers, so its faults are spread over its own progress.
     const progress = async () => ((await placed()) + (await done())) / (2 * COMMITS);
     const [ofShop, others] = [true, false].map((wanted) => plan.filter(([name]) => name.endsWith('shop') === wanted));
@@ -84,18 +87,24 @@ test.for([
       count(log.faults, name);
     }
     await expect.poll(placed, patiently).toBe(COMMITS);
+    await expect.poll(() => rowsOf('select from rhea_jms_outbox_schedule'), patiently).toBe(0);
     await expect.poll(() => outbox.stats(), patiently).toMatchObject({ pending: 0 });
-    await expect.poll(done, patiently).toBeGreaterThanOrEqual(COMMITS);
+    await expect.poll(lost, patiently).toBe(0);
     await expect.poll(() => broker.admin.depth('orders'), patiently).toBe(0);
 
     const report = {
       ...log,
       effects: await done(),
-      lost: await rowsOf('select n from orders except select n from effects'),
-      repeatedOrUncommitted: await rowsOf('select n from effects except all select n from orders'),
+      reminders: await rowsOf('select from effects where n < 0'),
+      cancelled: await rowsOf("select from cancels where outcome = 'in time'"),
+      cancelledTooLate: await rowsOf("select from cancels where outcome = 'too late'"),
+      early: await rowsOf('select from effects where early'),
+      lost: await lost(),
+      repeatedOrUncommitted: await rowsOf(`select n from effects except all ${expected}`),
       seconds: Math.round((performance.now() - began) / 1000),
     };
     writeFigures('outbox', title, report);
-    expect(report).toMatchObject({ effects: COMMITS, lost: 0, repeatedOrUncommitted: 0, crashes: [] });
+    expect(report).toMatchObject({ effects: COMMITS, lost: 0, repeatedOrUncommitted: 0, early: 0, crashes: [] });
+    expect(Math.min(report.reminders, report.cancelled, report.cancelledTooLate)).toBeGreaterThan(0);
   },
 );

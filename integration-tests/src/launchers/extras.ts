@@ -5,6 +5,7 @@ const EXTRAS = {
   rabbitMqCluster: { name: 'The RabbitMQ cluster', programs: ['micromamba', 'openssl'] },
   artemisCluster: { name: 'The Artemis cluster', programs: ['java', 'javac', 'mvn', 'openssl'] },
   javaPeer: { name: 'The Java peer', programs: ['java', 'javac', 'mvn'] },
+  pgBouncer: { name: 'PgBouncer', programs: ['apt-get', 'dpkg'] },
   nodeVersions: { name: 'The install on Node 20 and 24', programs: ['micromamba'] },
 } as const;
 

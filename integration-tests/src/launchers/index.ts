@@ -10,6 +10,7 @@ export { canLaunch } from './extras';
 export { installJava } from './java';
 export type { JavaDestination, JavaMessage, JavaValue, ReceivedJavaMessage } from './java-messages';
 export { type JavaConnection, type JavaConsumer, type JavaPeer, launchJavaPeer } from './java-peer';
+export { launchPgBouncer } from './pgbouncer';
 export { launchPostgres, type Postgres } from './postgres';
 export { MissingProgramError } from './programs';
 export { launchRabbitMq, launchRabbitMqCluster, type RabbitMq, viewRabbitMq } from './rabbitmq';

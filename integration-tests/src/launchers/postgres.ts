@@ -14,6 +14,21 @@ const NOBODY = { uid: 65_534, gid: 65_534 };
 
 export type Postgres = Endpoint & Lifecycle;
 
+/** Another user cannot read what is installed in root's home. */
+export const SHARED_CACHE = '/var/cache/rhea-jms';
+
+/** PostgreSQL and PgBouncer refuse to run as root. */
+export function unprivilegedUser(): typeof NOBODY | undefined {
+  return process.getuid?.() === 0 ? NOBODY : undefined;
+}
+
+export async function logInAt({ url }: Endpoint): Promise<boolean> {
+  const client = new (await import('pg')).Client(url);
+  await client.connect();
+  await client.end();
+  return true;
+}
+
 async function install(directory: string): Promise<void> {
   requirePrograms('micromamba');
   const from = ['--override-channels', '-c', 'conda-forge', `postgresql=${VERSION}`];
@@ -23,9 +38,8 @@ async function install(directory: string): Promise<void> {
 }
 
 async function asProcess(sandbox: Sandbox, port: number): Promise<Runner> {
-  // PostgreSQL refuses to run as root, and another user cannot read what is installed in root's home.
-  const user = process.getuid?.() === 0 ? NOBODY : undefined;
-  const installed = await cached(`postgresql-${VERSION}`, 'micromamba', install, user && '/var/cache/rhea-jms');
+  const user = unprivilegedUser();
+  const installed = await cached(`postgresql-${VERSION}`, 'micromamba', install, user && SHARED_CACHE);
   const [prefix, home, data] = [join(installed, 'env'), sandbox.directory('.'), sandbox.directory('data')];
   if (user) for (const directory of [home, data]) await chown(directory, user.uid, user.gid);
   const command = (name: string, ...args: string[]) => {
@@ -48,13 +62,7 @@ export function launchPostgres(): Promise<Postgres> {
     const port = await sandbox.port();
     const endpoint = { url: `postgres://test:test@${LOOPBACK}:${port}/postgres`, host: LOOPBACK, port };
     const runner = await ((await usesContainers()) ? inContainer : asProcess)(sandbox, port);
-    const logIn = async () => {
-      const client = new (await import('pg')).Client(endpoint.url);
-      await client.connect();
-      await client.end();
-      return true;
-    };
-    const node = await bringUp('PostgreSQL', endpoint, runner, logIn);
+    const node = await bringUp('PostgreSQL', endpoint, runner, () => logInAt(endpoint));
     // After a SIGKILL it refuses to start until the processes of its connections have noticed.
     const restarted = () =>
       node.restart().then(

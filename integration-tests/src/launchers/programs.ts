@@ -13,6 +13,8 @@ export interface Command {
 }
 
 const SOURCES = {
+  'apt-get': "Debian's or Ubuntu's package tools",
+  dpkg: "Debian's or Ubuntu's package tools",
   java: 'a JDK, 17 or later',
   javac: 'a JDK, 17 or later',
   mvn: 'Maven',

@@ -1,7 +1,18 @@
 import pg from 'pg';
+import { topic } from 'rhea-jms';
 import { openInbox } from 'rhea-jms/postgres';
 import { describe, expect, test } from 'vitest';
-import { connect, errorsOf, latch, memory, newSchema, postgresForFile, range } from '../../src/kit';
+import {
+  connect,
+  errorsOf,
+  inTransaction,
+  latch,
+  memory,
+  newSchema,
+  postgresForFile,
+  range,
+  uniqueName,
+} from '../../src/kit';
 
 const postgres = await postgresForFile();
 
@@ -91,6 +102,54 @@ describe.runIf(postgres)('the inbox', () => {
     for (const n of [2, 3, 4]) await call(keyed, n);
     await expect(call(inbox.once(bill, { key: () => undefined }), 5)).rejects.toThrow('has no id');
     expect(await bills()).toEqual([1, 1, 2, 3]);
+  });
+
+  test.each([
+    ['once for each', undefined, [1, 1]],
+    ['once in all by a key', { key: ({ body }) => String(body.n) }, [1]],
+  ])('runs a message that two subscriptions get %s', async (_title, options, expected) => {
+    const { inbox, bills } = await billing();
+    const [connection, events] = [await connect(memory), topic(uniqueName('events'))];
+    const pools = [];
+    for (const name of [uniqueName('mail'), uniqueName('ledger')]) {
+      const subscription = { name, durable: true };
+      pools.push(await connection.createListenerPool(events, { subscription, onMessage: inbox.once(bill, options) }));
+    }
+    await connection.start();
+    const session = await connection.createSession();
+    for (const _ of range(3)) await session.send(events, { n: 1 }, { messageId: 'event-1' });
+    await expect.poll(() => pools.map((pool) => pool.stats().acknowledged)).toEqual([3, 3]);
+    expect(await bills()).toEqual(expected);
+  });
+
+  test("claims a batch in the caller's transaction, and forgets it on a rollback", async () => {
+    const { pool, inbox, bills } = await billing();
+    const [connection, orders] = [await connect(memory), memory.queue()];
+    const session = await connection.createSession();
+    for (const n of [1, 1, 2, 3, 2, 1]) await session.send(orders, { n }, { messageId: `order-${n}` });
+    let calls = 0;
+    const onBatch = (messages) =>
+      inTransaction(pool, async (client) => {
+        for (const message of messages) if (await inbox.claim(client, message)) await bill(message, { client });
+        if (++calls === 1) throw new Error('No stock.');
+      });
+    errorsOf(connection);
+    const listeners = await connection.createListenerPool(orders, {
+      onBatch,
+      maxSession: 1,
+      batch: { size: 3, waitMs: 50 },
+    });
+    await connection.start();
+    await expect.poll(() => listeners.stats().acknowledged).toBe(6);
+    expect(await bills()).toEqual([1, 2, 3]);
+  });
+
+  test('refuses a claim that no rollback would undo', async () => {
+    const { pool, inbox, column } = await billing();
+    await expect(inbox.claim(pool, { messageId: 'ID:1' })).rejects.toThrow('not a pool');
+    const client = await pool.connect();
+    await expect(inbox.claim(client, { messageId: 'ID:1' }).finally(client.release)).rejects.toThrow('BEGIN');
+    expect(await column('table rhea_jms_inbox')).toEqual([]);
   });
 
   test('removes its own old rows, however many', async () => {

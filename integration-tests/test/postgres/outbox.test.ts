@@ -33,6 +33,14 @@ import { outboxInNewSchema, relayOf } from './services';
 
 const postgres = await postgresForFile();
 
+function warningsOfPg() {
+  const warnings = [];
+  const collect = ({ message }) => message.includes('pg@') && warnings.push(message);
+  process.on('warning', collect);
+  onTestFinished(() => void process.off('warning', collect));
+  return warnings;
+}
+
 const newOutbox = () => outboxInNewSchema(postgres);
 
 describe.runIf(postgres)('the outbox', () => {
@@ -93,6 +101,7 @@ describe.runIf(postgres)('the outbox', () => {
         code: 'MESSAGE_FORMAT',
       });
       await expect(outbox.send(client, orders, {}, { priority: -1 })).rejects.toThrow('"priority"');
+      await expect(outbox.send(pool, orders, {})).rejects.toThrow('not a pool');
       await expect(outbox.send(orders, {})).rejects.toThrow('takes first the client');
       const groupId = `'; drop table x; --\0${'long'.repeat(2000)}`;
       await Promise.all([0, 1].map((n) => outbox.send(client, orders, { n }, { groupId })));
@@ -119,9 +128,11 @@ describe.runIf(postgres)('the outbox', () => {
     timeout: 240_000,
   }, async () => {
     const { pool, write } = await newOutbox();
+    const warnings = warningsOfPg();
     await write(queue('q'), range(17_000), (n) => ({ messageId: `ID:${n}` }));
     const { rows } = await pool.query('select message_id from rhea_jms_outbox order by id');
     expect(rows.map((row) => Number(row.message_id.slice('ID:'.length)))).toEqual(range(17_000));
+    expect(warnings).toEqual([]);
   });
 
   test('moves more rows and bytes than a relay holds at once', async () => {
@@ -263,10 +274,12 @@ describe.runIf(postgres)('the outbox', () => {
   test.each([
     ['nothing but query', async ({ pool }) => ({ query: (text, values) => pool.query(text, values) })],
     ['a pool of one', ({ url }) => poolOn(url, { max: 1 })],
-  ])('works in a Kysely transaction, and with %s', async (_title, databaseOf) => {
+    ['parsers that give raw text', ({ url }) => poolOn(url, { types: { getTypeParser: () => (text) => text } })],
+    ['binary results', ({ url }) => poolOn(url, { binary: true })],
+  ])('works with %s, and with a client that has nothing but query', async (_title, databaseOf) => {
     const database = await newSchema(postgres);
     const outbox = await openOutbox(await databaseOf(database));
-    await relayOf(outbox, memory);
+    const { errors } = await relayOf(outbox, memory);
     const orders = memory.queue();
     const db = new Kysely({ dialect: new PostgresDialect({ pool: database.pool }) });
     const place = (n) =>
@@ -278,20 +291,28 @@ describe.runIf(postgres)('the outbox', () => {
     await expect(place(0)).rejects.toThrow('No stock.');
     await place(1);
     expect(numbersOf(await remainder(memory, orders, 1))).toEqual([1]);
+    await expect.poll(() => outbox.stats()).toEqual({ pending: 0, failing: 0, oldestMs: 0 });
+    expect(errors).toEqual([]);
   });
 });
 
 describe.runIf(postgres)('the tables', () => {
-  test('are made once by replicas that start together, in the schema that is asked for', async () => {
-    const { schema } = await newSchema(postgres);
-    const pool = await poolOn(postgres.url);
-    await Promise.all(range(5).flatMap(() => [openOutbox(pool, { schema }), openInbox(pool, 'a', { schema })]));
-    const { rows } = await pool.query(`select name, version from ${schema}.rhea_jms_versions order by name`);
-    expect(rows).toEqual([
-      { name: 'inbox', version: 2 },
-      { name: 'outbox', version: 2 },
-    ]);
-  });
+  test.each(['read committed', 'repeatable read', 'serializable'])(
+    'are made once by replicas that start together at %s, in the schema that is asked for',
+    async (isolation) => {
+      const { schema } = await newSchema(postgres);
+      const pool = await poolOn(postgres.url, {
+        options: `-cdefault_transaction_isolation=${isolation.replace(' ', '\\ ')}`,
+      });
+      const start = async () => relayOf(await openOutbox(pool, { schema }), memory);
+      await Promise.all(range(4).flatMap(() => [start(), openInbox(pool, 'a', { schema })]));
+      const { rows } = await pool.query(`select name, version from ${schema}.rhea_jms_versions order by name`);
+      expect(rows).toEqual([
+        { name: 'inbox', version: 2 },
+        { name: 'outbox', version: 2 },
+      ]);
+    },
+  );
 
   test("can come from the application's migrations, and a later version opens unless it says otherwise", async () => {
     const { pool } = await newSchema(postgres);
@@ -310,7 +331,21 @@ describe.runIf(postgres)('the tables', () => {
     await expect(openOutbox(pool, { migrat: false })).rejects.toThrow('Unknown option "migrat"');
     await expect(openOutbox(pool, { schema: 'a"; drop' })).rejects.toThrow('"schema"');
     await expect(openOutbox(postgres.url)).rejects.toThrow('needs a pg Pool');
-    await expect(openOutbox(pool, { schema: 'absent' })).rejects.toMatchObject({ code: 'DATABASE' });
+    await expect(openOutbox(pool, { name: 'a"; drop' })).rejects.toThrow('"name"');
+  });
+
+  test('give a final error for a missing schema, database or right', async () => {
+    const { pool, schema, url } = await newSchema(postgres);
+    const final = { code: 'DATABASE', retryable: false };
+    await expect(openOutbox(pool, { schema: 'absent' })).rejects.toMatchObject(final);
+    await expect(openOutbox(await poolOn(`${postgres.url}_absent`))).rejects.toMatchObject(final);
+    await pool.query(`${inboxSql()} create role ${schema}; grant usage on schema ${schema} to ${schema};
+      grant select on rhea_jms_versions to ${schema}; grant select, insert, delete on rhea_jms_inbox to ${schema}`);
+    const limited = await poolOn(`${url}%20-crole%3D${schema}`);
+    await expect(openInbox(limited, 'a')).rejects.toMatchObject(final);
+    await pool.query(`grant update on rhea_jms_inbox to ${schema}`);
+    const inbox = await openInbox(limited, 'a');
+    expect(await inTransaction(limited, (client) => inbox.claim(client, { messageId: 'ID:1' }))).toBe(true);
   });
 });
 
