@@ -5,6 +5,7 @@ import { brokerFault, type Fault, networkFaults } from './faults';
 import { Workload, type WorkloadOptions } from './workload';
 
 export const SEED = Number(process.env.RHEA_JMS_SEED ?? 20_250_101);
+export const SCALE = Number(process.env.RHEA_JMS_SCALE ?? 1);
 
 export type Plan = readonly (readonly [name: string, fault: Fault])[];
 

@@ -1,7 +1,7 @@
 import { readFileSync } from 'node:fs';
 import { beforeAll, expect, test } from 'vitest';
 import { launchArtemis, launchRabbitMq, viewArtemis, viewRabbitMq } from '../src/launchers';
-import { SEED } from './fault-run';
+import { SCALE, SEED } from './fault-run';
 import { writeFigures } from './figures';
 import { lossPlan } from './losses/loss-faults';
 import { type LossTarget, scenarios } from './losses/scenarios';
@@ -9,7 +9,6 @@ import { bundleConsumerProgram, expectNoViolation, searchForLosses } from './los
 import { totalsOf } from './losses/totals';
 
 const { RHEA_JMS_SCALE, RHEA_JMS_SEED, RHEA_JMS_BROKERS } = process.env;
-const SCALE = Number(RHEA_JMS_SCALE ?? 1);
 
 // Artemis alone has transactions and duplicate detection, and a classic queue has no limit.
 const searches = [
