@@ -60,3 +60,16 @@ test('a connection that has given up is not live', async () => {
   broker.dropConnections();
   await expect.poll(() => connection.health()).toEqual({ live: false, ready: false, reasons: saying(/given up\. .+/) });
 });
+
+test("a session's checks give reasons until it closes, and one that throws does not fail the probe", async () => {
+  const connection = await connect(memory);
+  const session = await connection.createSession();
+  for (const check of [() => 'The cache is cold.', () => undefined, () => JSON.parse('{')])
+    session.addHealthCheck(check);
+  expect(connection.health()).toEqual({
+    ...well,
+    reasons: saying(/^The cache is cold\.$/, /^A health check failed\./),
+  });
+  await session.close();
+  expect(connection.health()).toEqual(well);
+});

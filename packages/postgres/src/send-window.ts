@@ -13,8 +13,8 @@ const MAX_WINDOWS = 4;
 const SENDS_PER_TURN = 200;
 /** A group sends one row at a time, so more would only take the others' room. */
 const MAX_ROWS_OF_GROUP = 400;
-/** While their groups go on, confirmed rows are deleted so many at once. */
-const CONFIRMED_AT_ONCE = 200;
+/** While their groups go on, confirmed rows are deleted so many at once. That leaves a group enough until its next fetch. */
+const CONFIRMED_AT_ONCE = 100;
 
 /** The rows held for one destination. */
 interface Load {
