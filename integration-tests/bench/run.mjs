@@ -11,6 +11,7 @@ import { outboxCase } from './outbox.mjs';
 import { outboxBacklogCases } from './outbox-backlog.mjs';
 import { standardLoad } from './plan.mjs';
 import { prefetchCases } from './prefetch.mjs';
+import { replicasCase } from './replicas.mjs';
 import { retriesCase } from './retries.mjs';
 import { summaryOf } from './summary.mjs';
 import { brokerNames } from './tables.mjs';
@@ -29,6 +30,7 @@ const cases = [
   outboxCase,
   ...outboxBacklogCases,
   ...growthCases,
+  replicasCase,
   retriesCase,
 ];
 

@@ -12,6 +12,7 @@ import {
   type Rules,
   record,
 } from '../options/check';
+import { partitionsRule } from '../options/destinations';
 import type { Message } from '../receive/message';
 import { type ConsumerOptions, consumerRules, type ListenerContext } from '../session/consumer';
 
@@ -21,6 +22,18 @@ export interface PoolSubscription {
   readonly name: string;
   /** Whether it collects messages while no pool is open. Default: false. */
   readonly durable?: boolean | undefined;
+  /** Keeps each group in order across replicas, of which this many can have work. It needs `durable`. Default: none. */
+  readonly partitions?: number | undefined;
+}
+
+/** How often a pool's listener may be called. */
+export interface RateLimitOptions {
+  /** The most calls that begin within any `perMs`. A retry is a call, and so is a whole batch. */
+  readonly max: number;
+  /** The length of the window. */
+  readonly perMs: number;
+  /** Counts the calls of all the replicas that have this pool's `name`. Default: false. */
+  readonly shared?: boolean | undefined;
 }
 
 /** The options of `createListenerPool`. */
@@ -33,6 +46,8 @@ export interface ListenerPoolOptions<Body = unknown> extends ConsumerOptions {
   readonly remoteControl?: boolean | undefined;
   /** How many listeners may run at once; 1 is strictly in order. Default: 15. */
   readonly maxSession?: number | undefined;
+  /** Limits how often listeners begin. The messages that must wait for that stay on the broker. Default: no limit. */
+  readonly rateLimit?: RateLimitOptions | undefined;
   /** How many messages to hold beyond those that lanes can start. Default: 0, whatever the factory's. */
   readonly prefetch?: number | 'auto' | undefined;
   /** Replaces the default breaker: the pool pauses after this many failures in a row, or with `Infinity` never. */
@@ -85,6 +100,7 @@ const poolRules: Rules<PoolOptions> = {
   name: nonEmptyText,
   remoteControl: flag,
   maxSession: maxSessionRule,
+  rateLimit: record,
   maxSequentialMessageFailure: either(integer(1), infinity),
   resumeAfterMs: millisecondsFrom(1),
   subscription: record,
@@ -92,6 +108,28 @@ const poolRules: Rules<PoolOptions> = {
 };
 
 const meansMaxSession = 'Did you mean "maxSession"?';
+
+function checkRateLimit({ rateLimit, name }: PoolOptions): void {
+  if (rateLimit === undefined) return;
+  checkOptions('rateLimit', rateLimit, { max: integer(1, 1_000_000), perMs: millisecondsFrom(1), shared: flag });
+  if (rateLimit.max === undefined || rateLimit.perMs === undefined)
+    throw new ConfigurationError('The option "rateLimit" needs "max" and "perMs", such as { max: 20, perMs: 1000 }.');
+  if (rateLimit.shared && name === undefined)
+    throw new ConfigurationError('A shared "rateLimit" needs the option "name", by which replicas find each other.');
+}
+
+/** Each would keep a group with a replica that is not delivering, or name groups that the broker does not know. */
+const NOT_WITH_PARTITIONS = ['groupBy', 'consumerPriority', 'detachAfterMs', 'prefetchedOnStop', 'maxReturns'] as const;
+
+export function checkPartitionedOptions(options: PoolOptions): void {
+  if (options.subscription && !options.subscription.durable)
+    throw new ConfigurationError('The option "partitions" of a subscription needs durable: true.');
+  const given = NOT_WITH_PARTITIONS.find((name) => options[name] !== undefined);
+  if (given === undefined) return;
+  throw new ConfigurationError(
+    `With "partitions", leave out "${given}": groups go by their groupId, and move to the replicas that are running.`,
+  );
+}
 
 export function checkPoolOptions(options: PoolOptions | undefined): asserts options is PoolOptions {
   checkOptions('createListenerPool()', options, poolRules, {
@@ -109,7 +147,12 @@ export function checkPoolOptions(options: PoolOptions | undefined): asserts opti
     );
   if (options.remoteControl && options.name === undefined)
     throw new ConfigurationError('The option "remoteControl" needs a "name", by which commands find the pool.');
-  checkOptions<PoolSubscription>('subscription', options.subscription, { name: nonEmptyText, durable: flag });
+  checkRateLimit(options);
+  checkOptions<PoolSubscription>('subscription', options.subscription, {
+    name: nonEmptyText,
+    durable: flag,
+    partitions: partitionsRule,
+  });
   if (options.subscription !== undefined && options.subscription.name === undefined)
     throw new ConfigurationError('The option "subscription" needs a "name".');
   if (options.resumeAfterMs !== undefined && options.maxSequentialMessageFailure === undefined) {

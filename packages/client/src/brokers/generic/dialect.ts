@@ -23,6 +23,7 @@ import { plainConventions, strictConventions } from './conventions';
 import { type Inspector, openDurable, topicAt } from './durable';
 import { filtersFor } from './filters';
 import { inMemoryInspector, TEST_BROKER_MANAGEMENT } from './in-memory';
+import { QueueMarkers } from './markers';
 
 export { TEST_BROKER_MANAGEMENT };
 
@@ -38,19 +39,24 @@ export class GenericDialect implements Dialect {
   readonly broker: string;
   readonly traits: BrokerTraits;
   readonly conventions: Conventions;
+  readonly markers: QueueMarkers;
   readonly relaysAnonymously: boolean;
   readonly duplicateIdProperty: string | undefined = undefined;
   readonly rejectionIsFinal: boolean;
   readonly delayLadder = undefined;
   readonly desiredOfSenders: readonly string[] | undefined;
   readonly #context: DialectContext;
+  /** Whether it is known to give each group to one consumer. */
+  readonly #keepsGroups: boolean;
 
   constructor(context: DialectContext, name?: string) {
     this.#context = context;
     this.broker = name === undefined ? 'This broker' : brokerName(name, context.peer);
     this.traits = context.traits;
+    this.markers = new QueueMarkers(context.prober, (name) => this.#prefixOf('queue') + name);
     this.conventions = this.#offers(TEST_BROKER_MANAGEMENT) ? plainConventions : strictConventions;
     this.rejectionIsFinal = name !== undefined || this.#offers(TEST_BROKER_MANAGEMENT);
+    this.#keepsGroups = name !== undefined || this.#offers(TEST_BROKER_MANAGEMENT);
     this.relaysAnonymously = this.#offers('ANONYMOUS-RELAY');
     this.desiredOfSenders = this.#offers(DELAY) ? undefined : [DELAY];
   }
@@ -62,6 +68,8 @@ export class GenericDialect implements Dialect {
         'Leave out duplicateDetection and deduplicationId, and let consumers skip message ids that they know.',
       );
     }
+    if (feature === 'partitions' && !this.#keepsGroups)
+      throw this.unsupported(feature, "Leave them out, and set up message groups in the broker's configuration.");
     if (feature === 'virtual hosts') {
       throw this.unsupported(
         feature,
