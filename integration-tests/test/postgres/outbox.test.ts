@@ -2,7 +2,7 @@ import { PGlite } from '@electric-sql/pglite';
 import { CompiledQuery, Kysely, PostgresDialect } from 'kysely';
 import { exchange, queue } from 'rhea-jms';
 import { inboxSql, openInbox, openOutbox, outboxSql } from 'rhea-jms/postgres';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import {
   accounts,
@@ -32,14 +32,6 @@ import {
 import { outboxInNewSchema, relayOf } from './services';
 
 const postgres = await postgresForFile();
-
-function warningsOfPg() {
-  const warnings = [];
-  const collect = ({ message }) => message.includes('pg@') && warnings.push(message);
-  process.on('warning', collect);
-  onTestFinished(() => void process.off('warning', collect));
-  return warnings;
-}
 
 const newOutbox = () => outboxInNewSchema(postgres);
 
@@ -124,15 +116,16 @@ describe.runIf(postgres)('the outbox', () => {
     expect([error.message, (await outbox.stats()).pending]).toEqual([expect.stringContaining(reason), 0]);
   });
 
-  test('writes 17,000 sends that are made at once in their order, with no warning of pg', {
-    timeout: 240_000,
-  }, async () => {
-    const { pool, write } = await newOutbox();
-    const warnings = warningsOfPg();
-    await write(queue('q'), range(17_000), (n) => ({ messageId: `ID:${n}` }));
-    const { rows } = await pool.query('select message_id from rhea_jms_outbox order by id');
-    expect(rows.map((row) => Number(row.message_id.slice('ID:'.length)))).toEqual(range(17_000));
-    expect(warnings).toEqual([]);
+  test('writes 17,000 sends that are made at once in their order, by one statement', { timeout: 240_000 }, async () => {
+    const { outbox, commit, column } = await newOutbox();
+    await commit(async (client) => {
+      const counted = { query: vi.fn((text, values) => client.query(text, values)) };
+      await Promise.all(range(17_000).map((n) => outbox.send(counted, queue('q'), { n }, { messageId: `ID:${n}` })));
+      expect(counted.query.mock.calls.length).toBe(1);
+    });
+    expect(await column('select message_id from rhea_jms_outbox order by id')).toEqual(
+      range(17_000).map((n) => `ID:${n}`),
+    );
   });
 
   test('moves more rows and bytes than a relay holds at once', async () => {
