@@ -42,6 +42,7 @@ export {
   type JmsErrorCode,
   MessageFormatError,
   RejectError,
+  RemoteError,
   ResourceAllocationError,
   SecurityError,
   StaleDeliveryError,
@@ -76,6 +77,7 @@ export {
 } from './options/destinations';
 export type { ConnectionFactoryOptions, ReconnectOptions } from './options/factory-options';
 export type { TlsOptions } from './options/tls-options';
+export type { DeployOptions } from './pool/deploy-options';
 export type { ListenerPool, PoolCloseOptions } from './pool/listener-pool';
 export type { PoolEvents } from './pool/pool-core';
 export type {

@@ -10,7 +10,9 @@ export function inMemoryManager(connection: Connection): QueueManager {
   return {
     async inspect(name, signal) {
       const counts = (await call('inspect', name, signal)) as Pick<QueueState, 'depth' | 'due' | 'consumers'> | null;
-      return counts === null ? undefined : { ...counts, queue: queue(name) };
+      if (counts === null) return undefined;
+      const { depth, due, consumers } = counts;
+      return { depth, due, consumers, queue: queue(name) };
     },
     purge: async ({ name }, signal) => Number(await call('purge', name, signal)),
   };

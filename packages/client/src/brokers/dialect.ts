@@ -3,7 +3,7 @@ import type { Conventions } from '../codec/conventions';
 import type { MessageParts } from '../codec/message-parts';
 import type { Payload } from '../codec/payload';
 import type { AddressKind, MessageContent } from '../message/content';
-import type { Destination, StreamOffset } from '../message/destination';
+import type { Destination, QueueDeclaration, StreamOffset, Topic } from '../message/destination';
 import type { JmsError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import type { DeliveryMarks, History } from './history';
@@ -39,6 +39,26 @@ export interface Subscription {
   readonly shared: boolean;
   /** Tells apart the consumers that one connection has on it; from 1. */
   readonly ordinal: number;
+  readonly declare?: boolean | QueueDeclaration | undefined;
+}
+
+/** A shared durable subscription that another is to replace, as it was when the broker was asked. */
+export interface Predecessor {
+  readonly topic: Topic;
+  /** Empty for none. */
+  readonly selector: string;
+  /** Set where it has a queue for each partition: what a pool must say of those. */
+  readonly partitioned?: { readonly partitions: number; readonly declare: QueueDeclaration } | undefined;
+  readonly consumers: number;
+  /** All that it has. With an `inflow`, those that are out with a consumer do not count. */
+  readonly messages: number;
+  /** Those that a consumer could get now. */
+  readonly due: number;
+  readonly delayed: number;
+  /** Set where it can be parted from its topic. */
+  readonly inflow?: { cut(): Promise<void>; restore(): Promise<void> };
+  /** Set where its delayed retries wait outside it: leads them to the subscription of this name. */
+  redirectDelayed?(successor: string): Promise<void>;
 }
 
 /** What a consumer or browser wants to read. */
@@ -243,6 +263,8 @@ export interface Dialect {
   /** Creates the destination, with its exchanges and bindings, as far as they ask to be declared. */
   declare(destination: Destination): Promise<void>;
   planSource(request: SourceRequest, resumption: Resumption | undefined): Promise<SourcePlan>;
+  /** Absent if there is no durable subscription of this name. */
+  predecessor(name: string): Promise<Predecessor | undefined>;
   /** Deletes a durable subscription, or gives the link whose closing does. */
   unsubscribe(name: string): Promise<LinkSpec | undefined>;
   /** The link that makes and holds a temporary destination, or the name of one that needs none. */

@@ -17,6 +17,10 @@ export function filtersAlike(one: Definition, other: Definition): boolean {
 /** Why a subscription may not be replaced. A consumer that merely comes back must not undo its successor's change. */
 export type Objection = 'backlog' | 'in use' | 'superseded';
 
+export function replacementAdvice(name: string): string {
+  return `To change it with nothing lost, give a pool a subscription with a new name and replaces: ${JSON.stringify(name)}.`;
+}
+
 export function redefinitionError(
   name: string,
   objection: Objection,
@@ -27,9 +31,12 @@ export function redefinitionError(
   const [problem, wayOut] = {
     backlog: [
       'has messages waiting, which another topic, selector or noLocal would delete',
-      `Consume them with the old definition first, use a new name, or delete them with unsubscribe(${quoted}).`,
+      `${replacementAdvice(name)} Or consume them with the old definition first, or delete them with unsubscribe(${quoted}).`,
     ],
-    'in use': ['is in use with another topic, selector or noLocal', 'Close its consumers first, or use a new name.'],
+    'in use': [
+      'is in use with another topic, selector or noLocal',
+      `${replacementAdvice(name)} Or close its consumers first.`,
+    ],
     superseded: [
       'was given another topic, selector or noLocal while this consumer was away',
       'Open it with the new definition, or use another name.',

@@ -1,6 +1,7 @@
 import { Deadline, withDeadline } from '../async/deadline';
 import type { Subscription } from '../brokers/dialect';
 import type { LinkSpec } from '../brokers/link-spec';
+import { replacementAdvice } from '../brokers/redefinition';
 import type { Epoch } from '../failover/dialer';
 import type { Failover } from '../failover/failover';
 import { SessionKeeper } from '../failover/session-keeper';
@@ -33,7 +34,7 @@ export class Subscriptions {
   }
 
   join(choice: SubscriptionChoice, definition: string): Subscription {
-    const label = `The subscription ${JSON.stringify(checkedName(choice.name))}`;
+    const label = `The subscription ${JSON.stringify(checkSubscriptionName(choice.name))}`;
     if (!choice.shared && this.#failover.settings.clientId === undefined) {
       throw new IllegalStateError(
         `${label} is not shared, so it needs the factory option clientId. Set that, or use createSharedDurableConsumer.`,
@@ -44,7 +45,9 @@ export class Subscriptions {
       throw new IllegalStateError(`${label} already has a consumer, and only shared consumers can share one.`);
     }
     if (open.definition !== definition)
-      throw new IllegalStateError(`${label} is in use with another topic or selector.`);
+      throw new IllegalStateError(
+        `${label} is in use with another topic or selector.${choice.durable && choice.shared ? ` ${replacementAdvice(choice.name)}` : ''}`,
+      );
     open.consumers++;
     this.#open.set(keyOf(choice), open);
     return { ...choice, ordinal: ++open.lastOrdinal };
@@ -70,7 +73,7 @@ export class Subscriptions {
   }
 
   async unsubscribe(name: string, signal: AbortSignal | undefined): Promise<void> {
-    if (this.#open.has(keyOf({ name: checkedName(name), durable: true }))) {
+    if (this.#open.has(keyOf({ name: checkSubscriptionName(name), durable: true }))) {
       throw new IllegalStateError(
         `The subscription ${JSON.stringify(name)} still has a consumer, or messages that are not acknowledged.`,
       );
@@ -116,7 +119,7 @@ function keyOf({ name, durable }: Pick<Subscription, 'name' | 'durable'>): strin
 }
 
 /** In a link name, a vertical bar ends the subscription's name. */
-function checkedName(name: unknown): string {
+export function checkSubscriptionName(name: unknown): string {
   if (typeof name === 'string' && name.length <= MAX_NAME_LENGTH && /^[^|\0\p{Surrogate}]+$/u.test(name)) return name;
   throw new ConfigurationError(
     `A subscription name must be text of 1 to ${MAX_NAME_LENGTH} characters, with no vertical bar or NUL.`,

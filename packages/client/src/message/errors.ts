@@ -10,6 +10,7 @@ export type JmsErrorCode =
   | 'HANDLER_FAILED'
   | 'ATTEMPTS_EXHAUSTED'
   | 'REJECTED'
+  | 'REMOTE'
   | 'COPY_FAILED'
   | 'DELIVERED_EARLY'
   | 'NEAR_DELIVERY_LIMIT'
@@ -108,6 +109,12 @@ export class JmsError extends Error {
 export class RejectError extends JmsError {
   protected static override readonly kind: string = 'RejectError';
   protected static override readonly code: JmsErrorCode = 'REJECTED';
+}
+
+/** The responder has given the request up. The message ends with the text of its error. */
+export class RemoteError extends JmsError {
+  protected static override readonly kind: string = 'RemoteError';
+  protected static override readonly code: JmsErrorCode = 'REMOTE';
 }
 
 /** A URL, option or argument is unknown or has a value that cannot be used. */

@@ -15,6 +15,7 @@ import {
   type PoolOptions,
 } from './pool-options';
 import { RemoteControl } from './remote-control';
+import { ReplacingPool } from './replacing-pool';
 
 /** The options of `pool.close`. */
 export interface PoolCloseOptions {
@@ -35,7 +36,7 @@ export class ListenerPool<Body = unknown> extends Emitter<PoolEvents<Body>> impl
     const options = given as PoolOptions | undefined;
     checkPoolOptions(options);
     runtime.checkNotClosing();
-    const core = new PoolCore(runtime, destination, options);
+    const core = new (options.subscription?.replaces ? ReplacingPool : PoolCore)(runtime, destination, options);
     if (options.remoteControl) {
       await RemoteControl.join(runtime, core, options.signal).catch((error: unknown) => {
         core.end(undefined);

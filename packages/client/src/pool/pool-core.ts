@@ -190,6 +190,16 @@ export class PoolCore implements Startable, Closable {
     this.#scheduler.allowance = earlier ? () => Math.min(earlier(), allowance()) : allowance;
   }
 
+  /** How many more listeners its rate limit lets begin now. */
+  get room(): number {
+    return this.#rateLimit?.room ?? Number.POSITIVE_INFINITY;
+  }
+
+  countStart = (): void => {
+    this.#rateLimit?.started();
+    this.#sharedRate?.started();
+  };
+
   checkOpen(): void {
     if (this.#closed) throw closedError('pool', this.#error);
   }
@@ -344,8 +354,7 @@ export class PoolCore implements Startable, Closable {
       ended: () => this.#sessions.giveBack(lane),
     });
     // Only now is the listener sure to have begun.
-    this.#rateLimit?.started();
-    this.#sharedRate?.started();
+    this.countStart();
     return true;
   }
 

@@ -15,9 +15,10 @@ import {
 import { partitionsRule } from '../options/destinations';
 import type { Message } from '../receive/message';
 import { type ConsumerOptions, consumerRules, type ListenerContext } from '../session/consumer';
+import { checkDeployOptions, type DeployOptions, deployRules } from './deploy-options';
 
 /** The named subscription through which pools share a topic. */
-export interface PoolSubscription {
+export interface PoolSubscription extends DeployOptions {
   /** The same in every process that is to share it. */
   readonly name: string;
   /** Whether it collects messages while no pool is open. Default: false. */
@@ -152,9 +153,11 @@ export function checkPoolOptions(options: PoolOptions | undefined): asserts opti
     name: nonEmptyText,
     durable: flag,
     partitions: partitionsRule,
+    ...deployRules,
   });
   if (options.subscription !== undefined && options.subscription.name === undefined)
     throw new ConfigurationError('The option "subscription" needs a "name".');
+  if (options.subscription) checkDeployOptions(options.subscription);
   if (options.resumeAfterMs !== undefined && options.maxSequentialMessageFailure === undefined) {
     throw new ConfigurationError(
       'The option "resumeAfterMs" needs "maxSequentialMessageFailure": without it the pool chooses its own waits.',

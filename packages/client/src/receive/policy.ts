@@ -31,6 +31,8 @@ export interface Standing {
   /** Whether it can go back to the broker at once, and lose neither its count nor its place in an order. */
   readonly returnsFreely: boolean;
   readonly lifetimeLeftMs: number;
+  /** It is a request whose requestor can be told why it was given up. */
+  readonly awaited?: boolean;
 }
 
 /** `probed` waits for the end of the breaker's round, or moves to the tail of its queue. */
@@ -73,7 +75,10 @@ export function afterFailure(failure: Failure, standing: Standing, rules: Rules,
   if (inOutage === 'probing') return { kind: 'probed', counts: true };
   // The first recover() or rollback() is part of many a healthy program.
   const backOffMs = cause === 'recover' && !standing.failedBefore ? 0 : doublingDelay(rules.redelivery, attempt);
-  return { kind: toBroker && counts ? 'return' : 'waitHere', ms: delayMs ?? backOffMs, counts };
+  const ms = delayMs ?? backOffMs;
+  // It would expire during the wait, and its requestor would learn nothing but that.
+  if (standing.awaited && counts && ms >= standing.lifetimeLeftMs) return giveUp('expired');
+  return { kind: toBroker && counts ? 'return' : 'waitHere', ms, counts };
 }
 
 function giveUp(reason: DeadLetterReason): Next {

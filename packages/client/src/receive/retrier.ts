@@ -5,6 +5,7 @@ import { doublingDelay } from '../failover/back-off';
 import type { DeadLetterReason } from '../message/dead-letter';
 import { describeDestination } from '../message/destination';
 import { JmsError } from '../message/errors';
+import { awaitsErrorReply } from '../send/error-replies';
 import type { Breaker } from './breaker';
 import type { Incoming } from './incoming';
 import type { Ledger } from './ledger';
@@ -44,7 +45,8 @@ export class Retrier {
   failed(incoming: Incoming, failure: Failure): { readonly next: Next; readonly stored?: Promise<void> | undefined } {
     const { attempt, failures, lifetimeLeftMs } = incoming;
     const returnsFreely = failure.cause === 'release' && this.returns.isFree(incoming);
-    const standing = { attempt, failedBefore: failures > 0, returnsFreely, lifetimeLeftMs };
+    const awaited = awaitsErrorReply(incoming.content);
+    const standing = { attempt, failedBefore: failures > 0, returnsFreely, lifetimeLeftMs, awaited };
     const next = afterFailure(failure, standing, this.link.settings, this.breaker.outage);
     // A message that kills its process had no attempt here.
     if (next.counts && failure.cause !== 'fatal') incoming.failures++;
@@ -167,6 +169,7 @@ export class Retrier {
       if (link.dialect.rejectionIsFinal || !incoming.history.returned) reject();
       else this.#wait(incoming, doublingDelay(REPEAT_DELAYS, attempts - 1), true, reject);
     }
+    settler.tellRequestor(incoming, error);
     // It is no news where the application has chosen the place, and has thrown, rejected or been told of the body.
     const toldWhy = cause === 'threw' || cause === 'reject' || cause === 'invalid';
     if (cause === 'unreadable' || (toldWhy && (named || (!deadLetter && link.plan.outlivesLink)))) return;

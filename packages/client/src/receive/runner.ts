@@ -163,6 +163,7 @@ export class Runner {
     for (const attempt of taken) {
       const { incoming } = attempt;
       if (!threw) acknowledger.succeeded(attempt);
+      else if (acknowledger.mode === 'none') this.#receiver.settler.tellRequestor(incoming, threw.error);
       if (attempt.holder === 'listener') attempt.holder = undefined;
       if (failed && attempt.next?.kind !== 'waitOnBroker') prefetch.narrow();
       else prefetch.finished(incoming);

@@ -163,6 +163,7 @@ export class Screening {
     if (link.request.presettled || (tooLarge && link.plan.isStream)) {
       ledger.suspend(incoming, 'parked');
       settler.reject(incoming, undeliverable);
+      settler.tellRequestor(incoming, error);
     } else if (tooLarge && (settings.deadLetter !== 'broker' || link.request.retries)) retrier.passOver(incoming);
     else retrier.failed(incoming, { cause, error });
     return false;

@@ -2,6 +2,7 @@ import { accepted, type DeliveryState, failed, rejected, released } from '../amq
 import type { Destination } from '../message/destination';
 import { type Death, type Original, sendDeadLetter, sendRetry } from '../send/copies';
 import { type CopySession, copySessionOf } from '../send/copy-session';
+import { awaitsErrorReply, sendErrorReply } from '../send/error-replies';
 import type { Incoming, Settlement } from './incoming';
 import type { Ledger } from './ledger';
 import type { ReceiverLink } from './receiver-link';
@@ -78,6 +79,11 @@ export class Settler {
     if (rejection === undefined) return this.#replace(incoming, send);
     await send(copySessionOf(this.#link.runtime, false));
     this.reject(incoming, rejection);
+  }
+
+  /** For a message that has had its last attempt. */
+  tellRequestor({ content }: Incoming, error: unknown): void {
+    if (awaitsErrorReply(content)) void this.track(sendErrorReply(this.#link.runtime, content, error));
   }
 
   /** `work` must not reject. */

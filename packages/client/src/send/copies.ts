@@ -28,7 +28,7 @@ import { type LinkTarget, senderSpec } from './send-queue';
 /** Where a consumer reads. Its members are read whenever they are needed, so they must follow reconnects. */
 export interface CopySource {
   /** With `retries` set before the first attach, if there are to be any. */
-  readonly request: Pick<SourceRequest, 'destination' | 'subscription' | 'partitions'>;
+  readonly request: Pick<SourceRequest, 'destination' | 'subscription' | 'partitions' | 'partition'>;
   /** That of the latest attachment. */
   readonly plan: Pick<SourcePlan, 'retryRoute'>;
   /** Whether that attachment still stands. */
@@ -178,7 +178,9 @@ function wayBack(runtime: Runtime, source: CopySource): Way {
   const label = `a subscription to ${describeDestination(destination)}`;
   // Artemis makes a queue for a link that names one, and that queue would collect the topic's messages for ever.
   const checkStillThere = () => {
-    if (source.attached && source.plan.retryRoute().address === route.address) return;
+    // A partition is an ordinary queue, which a stopped pool leaves at once.
+    const isThere = source.attached || source.request.partition !== undefined;
+    if (isThere && source.plan.retryRoute().address === route.address) return;
     throw new StaleDeliveryError(`No retry can be sent to ${label} while its consumer has no link.`);
   };
   checkStillThere();
@@ -253,7 +255,7 @@ function copy(
   });
 }
 
-function producerOf(session: SendingSession): ProducerCore {
+export function producerOf(session: SendingSession): ProducerCore {
   session.checkOpen();
   const producer = producers.get(session) ?? new ProducerCore(session, undefined, {});
   producers.set(session, producer);

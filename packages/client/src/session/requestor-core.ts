@@ -4,6 +4,7 @@ import { closedError } from '../connection/runtime';
 import { type Destination, describeDestination } from '../message/destination';
 import { ConnectionError, type JmsError, TimeoutError } from '../message/errors';
 import { Message } from '../receive/message';
+import { ERRORS_TO, errorIn } from '../send/error-replies';
 import type { PendingSend } from '../send/pending-send';
 import { ProducerCore } from '../send/producer-core';
 import type { MessageOptions } from '../send/send-options';
@@ -91,7 +92,10 @@ export class RequestorCore implements SessionChild {
           unwatch?.();
           this.#waiting.delete(begin);
           if (request.ownQueue) void this.#release(request.ownQueue);
-          if (result instanceof Message) return resolve(result);
+          if (result instanceof Message) {
+            const refusal = errorIn(result, this.#destination, id);
+            return refusal ? reject(refusal) : resolve(result);
+          }
           request.preparing?.abort();
           request.sending?.fail(result);
           reject(result);
@@ -136,13 +140,15 @@ export class RequestorCore implements SessionChild {
       await this.#prepareQueue(request);
     if (!this.#requests.has(id)) return;
     request.sent = true;
-    const replyTo = (request.ownQueue ?? this.#sharedQueue)?.destination;
+    const replyTo = (request.ownQueue ?? this.#sharedQueue)?.destination as Destination;
+    const { address } = this.#session.runtime.failover.dialect.routeTo(replyTo);
     const timeToLiveMs = options.timeToLiveMs ?? (this.#canExpire(options) ? request.timeLeftMs() : undefined);
     // Adding to a spread gives each object a shape of its own, which slows every function that reads it.
     const addressed = Object.assign({}, options, {
       messageId: id,
       correlationId: id,
       replyTo,
+      annotations: Object.assign({ [ERRORS_TO]: address }, options.annotations),
       timeToLiveMs,
       signal: undefined,
     });

@@ -35,7 +35,10 @@ export class Requestor<Input = unknown, Reply = unknown> implements AsyncDisposa
     this.#core = core;
   }
 
-  /** The reply. Rejects with `TimeoutError` if none comes, and with `ConnectionError` if its queue is lost. */
+  /**
+   * The reply. Rejects with `RemoteError` if the responder gives the request up, with `TimeoutError` if nothing comes, and
+   * with `ConnectionError` if the reply queue is lost.
+   */
   async request(body: Input | Message<Input>, options: RequestOptions = {}): Promise<Message<Reply>> {
     checkArguments('request()', arguments, 2);
     checkOptions('request()', options, requestRules, requestAdvice);

@@ -27,6 +27,15 @@ test.each([
 });
 
 describe('afterFailure', () => {
+  test.each([
+    ['threw', { awaited: true, lifetimeLeftMs: 100 }, 'giveUp expired'],
+    ['threw', { awaited: true, lifetimeLeftMs: 101 }, 'waitHere 100'],
+    ['threw', { lifetimeLeftMs: 100 }, 'waitHere 100'],
+    ['release', { awaited: true, lifetimeLeftMs: 0 }, 'waitHere 0 free'],
+  ])('%s of a message with %j: %s', (cause, standing, expected) => {
+    expect(words(afterFailure({ cause }, standingAt(1, standing), rulesOf()))).toBe(expected);
+  });
+
   const delays = { delaysMs: [10, 20], maxAttempts: 4 };
 
   test.each([

@@ -32,6 +32,11 @@ export class Backlog {
     this.#expired = expired;
   }
 
+  /** With those that consumers have. */
+  get size(): number {
+    return this.#size;
+  }
+
   add(message: StoredMessage): void {
     this.#lanes[message.priority]?.push({ message, sequence: this.#nextSequence++, state: 'available', failures: 0 });
     this.#size++;

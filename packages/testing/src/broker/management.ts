@@ -32,6 +32,6 @@ export class ManagementNode extends Destination {
   }
 }
 
-function countsOf({ depth, due, consumerCount }: Queue) {
-  return { depth, due, consumers: consumerCount };
+function countsOf({ depth, due, unsettled, consumerCount }: Queue) {
+  return { depth, due, unsettled, consumers: consumerCount };
 }

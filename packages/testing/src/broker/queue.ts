@@ -70,6 +70,12 @@ export class Queue extends Destination implements MessageSource {
     return this.#backlog.available().length;
   }
 
+  /** How many are out with consumers. */
+  get unsettled(): number {
+    const { due } = this;
+    return this.#backlog.size - due;
+  }
+
   get consumerCount(): number {
     return [...this.#consumers.keys()].filter(({ browses }) => !browses).length;
   }

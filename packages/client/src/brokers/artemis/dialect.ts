@@ -9,7 +9,7 @@ import { ConfigurationError, IllegalStateError, InvalidDestinationError, type Jm
 import { DelayOrder } from '../delay-order';
 import type { DialectContext, Resumption, Route, SourcePlan, SourceRequest, Timing } from '../dialect';
 import { GenericDialect, QUALIFIER } from '../generic/dialect';
-import type { Inspector } from '../generic/durable';
+import { type Census, type Inspector, lookUp } from '../generic/durable';
 import { NOTHING, withSelector } from '../generic/filters';
 import type { LinkSpec, Terminus } from '../link-spec';
 import { subscriptionQueueName } from '../naming';
@@ -18,6 +18,7 @@ import { artemisConventions, LARGE_COMPRESSED, LARGE_SIZE } from './conventions'
 import { ArtemisInspector } from './inspector';
 import { ArtemisManagement } from './management';
 import { openPassing } from './passing';
+import { censusOf } from './predecessor';
 import { selectorForTopic } from './selector';
 
 /** Its default `max-delivery-attempts`. Only a user who may manage the broker can see the real one. */
@@ -97,6 +98,12 @@ export class ArtemisDialect extends GenericDialect {
     };
   }
 
+  protected override censusOf(name: string): Promise<Census | undefined> {
+    this.#checkSubscriptionName(name);
+    const exists = () => this.#context.prober(async (probe) => Boolean(await lookUp(probe, this.lookupOf(name))));
+    return censusOf(this.#management, subscriptionQueueName(name, this.#context.clientId, true), exists);
+  }
+
   protected override get inspector(): Inspector {
     return new ArtemisInspector(this.#management);
   }
@@ -105,6 +112,10 @@ export class ArtemisDialect extends GenericDialect {
   protected override lookupOf(name: string): LinkSpec {
     const lookup = super.lookupOf(name);
     return { ...lookup, name: `${lookup.name}|${randomUUID()}` };
+  }
+
+  protected override isPattern(address: string): boolean {
+    return /[*#]/.test(address);
   }
 
   protected override get qualifiesSubscriptions(): boolean {

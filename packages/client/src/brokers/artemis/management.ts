@@ -7,9 +7,9 @@ import type { Prober } from '../probe';
 
 /** Reads the attributes of a queue, for a user who has the `manage` permission. */
 export class ArtemisManagement {
-  readonly #prober: Prober;
   /** The broker logs each refusal, so one is enough. */
-  #refused = false;
+  refused = false;
+  readonly #prober: Prober;
 
   constructor(prober: Prober) {
     this.#prober = prober;
@@ -17,7 +17,7 @@ export class ArtemisManagement {
 
   /** `undefined` if the broker does not tell. */
   async attributeOf(queue: string, attribute: string): Promise<unknown> {
-    if (this.#refused) return undefined;
+    if (this.refused) return undefined;
     const [name, label] = [`rhea-jms:management:${randomUUID()}`, 'its management address'];
     const node = { name, label, node: { address: artemisManagement.address } };
     const replies = { name: `${name}:replies`, label, presettled: true, node: { dynamic: true } };
@@ -29,7 +29,7 @@ export class ArtemisManagement {
       const reply = decodeMessage(bytes, 'auto');
       return artemisManagement.answerIn(reply.properties, reply.body);
     } catch (error) {
-      this.#refused = !(error as JmsError).retryable;
+      this.refused = !(error as JmsError).retryable;
       return undefined;
     }
   }

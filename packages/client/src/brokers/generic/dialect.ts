@@ -10,6 +10,7 @@ import type {
   Dialect,
   DialectContext,
   Feature,
+  Predecessor,
   Resumption,
   Route,
   SourcePlan,
@@ -20,9 +21,9 @@ import { type DeliveryMarks, firstDelivery, type History } from '../history';
 import type { AttachReply, LinkSpec } from '../link-spec';
 import { addressKindOf, brokerName, destinationNamed, subscriptionQueueName } from '../naming';
 import { plainConventions, strictConventions } from './conventions';
-import { type Inspector, openDurable, topicAt } from './durable';
+import { type Census, type Inspector, openDurable, topicAt } from './durable';
 import { filtersFor } from './filters';
-import { inMemoryInspector, TEST_BROKER_MANAGEMENT } from './in-memory';
+import { inMemoryCensus, inMemoryInspector, TEST_BROKER_MANAGEMENT } from './in-memory';
 import { QueueMarkers } from './markers';
 
 export { TEST_BROKER_MANAGEMENT };
@@ -124,6 +125,7 @@ export class GenericDialect implements Dialect {
 
   async planSource(request: SourceRequest, resumption: Resumption | undefined): Promise<SourcePlan> {
     const { destination, subscription, selector, noLocal } = request;
+    this.#checkDeclarable(subscription?.declare);
     const plan = this.#planAttach(request);
     const { inspector } = this;
     if (!subscription?.durable || inspector === undefined) return plan;
@@ -164,6 +166,25 @@ export class GenericDialect implements Dialect {
     };
   }
 
+  async predecessor(name: string): Promise<Predecessor | undefined> {
+    const census = await this.censusOf(name);
+    if (census === undefined) return undefined;
+    const { address, ...rest } = census;
+    const named = this.destinationAt(address, 'topic', destinationNamed(address, 'topic'));
+    return { ...rest, topic: { ...named, kind: 'topic', wildcard: this.isPattern(address) } };
+  }
+
+  protected censusOf(name: string): Promise<Census | undefined> {
+    if (!this.#offers(TEST_BROKER_MANAGEMENT))
+      throw this.unsupported(
+        '"replaces"',
+        'Consume from both subscriptions until the old one is empty, and unsubscribe it.',
+      );
+    return this.#context.prober((probe) =>
+      inMemoryCensus(probe, this.lookupOf(name), (topic) => this.#qualifiedNameOf(topic, name)),
+    );
+  }
+
   async unsubscribe(name: string): Promise<LinkSpec> {
     return this.lookupOf(name);
   }
@@ -201,8 +222,11 @@ export class GenericDialect implements Dialect {
   /** Absent where a look-up may itself replace the subscription, as ActiveMQ Classic's does one with a selector. */
   protected get inspector(): Inspector | undefined {
     if (!this.#offers(TEST_BROKER_MANAGEMENT)) return undefined;
-    const { clientId } = this.#context;
-    return inMemoryInspector((topic, name) => topic + QUALIFIER + subscriptionQueueName(name, clientId, true));
+    return inMemoryInspector((topic, name) => this.#qualifiedNameOf(topic, name));
+  }
+
+  protected isPattern(_address: string): boolean {
+    return false;
   }
 
   protected get qualifiesSubscriptions(): boolean {
@@ -222,6 +246,10 @@ export class GenericDialect implements Dialect {
   #privateSubscriptionFor({ destination, retries, noLocal }: SourceRequest): Subscription | undefined {
     if (!retries || noLocal || destination.kind !== 'topic' || !this.qualifiesSubscriptions) return undefined;
     return { name: `rhea-jms-subscriber-${randomUUID()}`, durable: false, shared: true, ordinal: 1 };
+  }
+
+  #qualifiedNameOf(topic: string, subscription: string): string {
+    return topic + QUALIFIER + subscriptionQueueName(subscription, this.#context.clientId, true);
   }
 
   #priorityProperties({ consumerPriority }: SourceRequest): LinkSpec['properties'] {
@@ -256,15 +284,17 @@ export class GenericDialect implements Dialect {
     if (kind === 'topic' && destination.exchange !== undefined)
       throw this.unsupported('exchanges', 'Leave out the option "exchange" of topic().');
     if (destination.temporary) return name;
-    const [option] =
-      kind === 'queue' ? Object.entries(destination.declare ?? {}).filter(([, value]) => value !== undefined) : [];
-    if (option !== undefined) {
-      throw this.unsupported(
-        `declare.${option[0]}`,
-        "Use declare: true, and set up the queue in the broker's configuration.",
-      );
-    }
+    if (kind === 'queue') this.#checkDeclarable(destination.declare);
     return this.#prefixOf(kind) + this.nodeNameOf(destination);
+  }
+
+  #checkDeclarable(declare: Subscription['declare']): void {
+    const [option] = Object.entries(declare ?? {}).filter(([, value]) => value !== undefined);
+    if (option === undefined) return;
+    throw this.unsupported(
+      `declare.${option[0]}`,
+      "Use declare: true, and set up the queue in the broker's configuration.",
+    );
   }
 
   #confirm({ selector, noLocal, browse }: SourceRequest, reply: AttachReply, askedForSharing: boolean): void {

@@ -2,7 +2,7 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { IllegalStateError, InvalidDestinationError } from '../../message/errors';
 import { selectorKey } from '../../selector';
-import type { SourcePlan } from '../dialect';
+import type { Predecessor, SourcePlan } from '../dialect';
 import type { LinkSpec } from '../link-spec';
 import type { Probe, ProbeLink, Prober } from '../probe';
 import { type Definition, filtersAlike, redefinitionError } from '../redefinition';
@@ -27,6 +27,9 @@ export interface Inspector {
   wouldReplace(found: Found): Promise<boolean>;
   contents(found: Found): Promise<{ readonly topic: string; readonly isEmpty: boolean }>;
 }
+
+/** A subscription's definition and counts, with its topic as the broker spells it. */
+export type Census = Omit<Predecessor, 'topic'> & { readonly address: string };
 
 export function topicAt(address: string | undefined): string {
   return `the topic ${JSON.stringify(address)}`;

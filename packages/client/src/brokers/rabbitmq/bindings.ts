@@ -28,19 +28,24 @@ export class RabbitMqBindings {
     await this.#management.call('POST', '/bindings', binding, purpose);
   }
 
+  /** Of each binding with no key that the queue has to an exchange, which need not exist. */
+  async argumentsOfBindings(exchange: string, queue: string): Promise<Binding['arguments'][]> {
+    const found = await this.#find(exchange, queue, '', `look up the bindings of ${JSON.stringify(queue)}`);
+    return found.map((binding) => Object.fromEntries(binding.get('arguments') as Map<string, string>));
+  }
+
   /** RabbitMQ rejects what is published to a bound queue while that queue deletes itself. */
   async unbind(queue: string, { exchange, key = '', arguments: given }: Binding): Promise<void> {
     const purpose = `unbind the queue ${JSON.stringify(queue)}`;
-    const [src, dstq, bindingKey] = [exchangeName(exchange), queue, key].map(encodeURIComponent);
-    const found = await this.#management.call(
-      'GET',
-      `/bindings?src=${src}&dstq=${dstq}&key=${bindingKey}`,
-      null,
-      purpose,
-    );
-    const own = (found as Map<string, unknown>[]).find(
+    const own = (await this.#find(exchangeName(exchange), queue, key, purpose)).find(
       (binding) => (binding.get('arguments') as Map<string, unknown>).get(CONSUMER) === given?.[CONSUMER],
     );
     if (own) await this.#management.call('DELETE', String(own.get('location')), null, purpose);
+  }
+
+  async #find(exchange: string, queue: string, key: string, purpose: string): Promise<Map<string, unknown>[]> {
+    const [src, dstq, bindingKey] = [exchange, queue, key].map(encodeURIComponent);
+    const path = `/bindings?src=${src}&dstq=${dstq}&key=${bindingKey}`;
+    return (await this.#management.call('GET', path, null, purpose)) as Map<string, unknown>[];
   }
 }

@@ -12,13 +12,22 @@ import {
 import { InvalidDestinationError, UnsupportedFeatureError } from '../../message/errors';
 import { type AmqpValue, described, int, ulong } from '../../message/typed';
 import { FIRST_ADDRESS, ORIGIN } from '../broker-marks';
-import type { Dialect, DialectContext, Feature, Resumption, Route, SourcePlan, SourceRequest } from '../dialect';
+import type {
+  Dialect,
+  DialectContext,
+  Feature,
+  Predecessor,
+  Resumption,
+  Route,
+  SourcePlan,
+  SourceRequest,
+} from '../dialect';
 import { type DeliveryMarks, firstDelivery, type History } from '../history';
 import type { LinkSpec } from '../link-spec';
 import { addressKindOf, brokerName, destinationNamed } from '../naming';
 import { rabbitMqConventions } from './conventions';
 import { RabbitMqDelayLadder } from './delay';
-import { isLadderQueue } from './delay-format';
+import { isLadderQueue, QUEUE_MARK } from './delay-format';
 import { earlyByMs } from './early';
 import { historyOf } from './history';
 import { RabbitMqManagement } from './management';
@@ -26,6 +35,7 @@ import { RabbitMqMarkers } from './markers';
 import { rabbitMqDeathOf } from './marks';
 import { addressOf, destinationAt, nodeAt, publishedAddressOf, queuePath, subscriptionQueueName } from './names';
 import { entranceDeclaration, partitionFor, partitionName, partitionQueue } from './partitions';
+import { declarationOf } from './subscription-record';
 import { checkExists, checkRabbitMq } from './support';
 import { deliveryLimitOf, RabbitMqTopology } from './topology';
 
@@ -199,9 +209,9 @@ export class RabbitMqDialect implements Dialect {
         earlyByMs,
         mayVanish: subscription?.durable === false,
         leave,
-        ...this.#limitsOf(name, subscription?.durable ? undefined : { type: 'classic' }),
+        ...this.#limitsOf(name, subscription?.durable ? declarationOf(subscription) : { type: 'classic' }),
         retryRoute: () => this.routeTo(destinationNamed(name, subscription?.durable ? 'queue' : 'temporary-queue')),
-        wanted: this.#filterFor(request),
+        wanted: this.#filterFor(request, name),
       };
     }
 
@@ -241,6 +251,10 @@ export class RabbitMqDialect implements Dialect {
     };
   }
 
+  predecessor(name: string): Promise<Predecessor | undefined> {
+    return this.#topology.predecessor(name);
+  }
+
   async unsubscribe(name: string): Promise<undefined> {
     await this.#topology.unsubscribe(name);
   }
@@ -266,7 +280,7 @@ export class RabbitMqDialect implements Dialect {
   ): Promise<SourcePlan> {
     const { destination, subscription, partition } = request;
     const name = subscription ? subscriptionQueueName(subscription, this.#context.clientId) : destination.name;
-    const declare = destination.kind === 'queue' ? destination.declare : {};
+    const declare = destination.kind === 'queue' ? destination.declare : (declarationOf(subscription) ?? {});
     const own = partition === undefined ? undefined : partitionQueue(name, declare, partition);
     if (own) await this.unlessBlocked(this.#topology.declare(own));
     else if (destination.kind === 'topic')
@@ -280,7 +294,7 @@ export class RabbitMqDialect implements Dialect {
       earlyByMs,
       ...this.#limitsOf(own?.name ?? name, declare && entranceDeclaration(declare, partitions)),
       retryRoute: () => this.routeTo(destinationNamed(own?.name ?? name, 'queue')),
-      wanted: own ? undefined : this.#filterFor(request),
+      wanted: own ? undefined : this.#filterFor(request, name),
     };
   }
 
@@ -294,16 +308,23 @@ export class RabbitMqDialect implements Dialect {
   }
 
   /** Safe only where dropping a message takes it from nobody else: a subscription's own queue, or a stream. */
-  #filterFor({ selector, noLocal }: SourceRequest): SourcePlan['wanted'] {
+  #filterFor({ selector, noLocal }: SourceRequest, queue?: string): SourcePlan['wanted'] {
     if (!selector && !noLocal) return undefined;
     const { containerId } = this.#context;
     return (content: MessageContent) =>
-      !(noLocal && content.annotation(ORIGIN) === containerId) && (selector?.matches(content) ?? true);
+      (!(noLocal && content.annotation(ORIGIN) === containerId) && (selector?.matches(content) ?? true)) ||
+      (queue !== undefined && isInherited(content, queue));
   }
 
   #unsupported(feature: keyof typeof waysOut): UnsupportedFeatureError {
     return new UnsupportedFeatureError(feature, this.broker, waysOut[feature]);
   }
+}
+
+/** Whether it is the delayed retry of a subscription that this one has replaced, whose selector it has passed. */
+function isInherited(content: MessageContent, queue: string): boolean {
+  const meantFor = content.annotation(QUEUE_MARK);
+  return typeof meantFor === 'string' && meantFor !== queue && meantFor.startsWith('rhea-jms.durable:');
 }
 
 function offsetValue(offset: StreamOffset) {

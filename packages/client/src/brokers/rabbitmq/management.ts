@@ -71,9 +71,9 @@ export class RabbitMqManagement {
 }
 
 /** The body of a reply, unless its status is a refusal. */
-export function checked(status: number, body: unknown, purpose: string): unknown {
+export function checked(status: number, body: unknown, purpose: string, advice = ''): unknown {
   if (status < 300) return body;
-  const message = `RabbitMQ would not ${purpose} (status ${status}): ${JSON.stringify(String(body).slice(0, 1000))}`;
+  const message = `RabbitMQ would not ${purpose} (status ${status}): ${JSON.stringify(String(body).slice(0, 1000))}${advice}`;
   if (status === 403) throw new SecurityError(message);
   throw status < 500 ? new InvalidDestinationError(message) : new JmsError(message, { retryable: true });
 }

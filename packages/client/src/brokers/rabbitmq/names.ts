@@ -36,6 +36,12 @@ export function routingKeyOf({ name, wildcard }: Topic): string {
   return withinLimit(escaped(name, wildcard ? /%/g : /[%*#]/g), 'topic name');
 }
 
+/** The reverse of `routingKeyOf` and `exchangeOf`. */
+export function topicOf(exchange: string, key: string): Topic {
+  const topic = { kind: 'topic', name: percentDecoded(key), temporary: false, wildcard: /[*#]/.test(key) } as const;
+  return exchange === TOPIC_EXCHANGE ? topic : { ...topic, exchange };
+}
+
 export function exchangeOf({ exchange = TOPIC_EXCHANGE }: Topic): string {
   return exchangeName(exchange);
 }

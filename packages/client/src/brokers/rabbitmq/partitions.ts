@@ -48,10 +48,15 @@ export function partitionQueue(name: string, declare: QueueDeclaration | undefin
   return { kind: 'queue', name: partitionName(name, index), temporary: false, declare: own };
 }
 
-export function checkPartitionCount(label: string, has: number | undefined, asked: number | undefined): void {
+export function checkPartitionCount(
+  label: string,
+  has: number | undefined,
+  asked: number | undefined,
+  how = 'start its pool when the old one has emptied',
+): void {
   if (has === asked) return;
   const same = has === undefined ? 'Leave out "partitions"' : `Give partitions: ${has}`;
   throw new InvalidDestinationError(
-    `The ${label} has ${has ?? 'no'} partitions on the broker, and ${asked ?? 'none'} here. Another number would put a group in two places. ${same}, or use a new name, and start its pool when the old one has emptied.`,
+    `The ${label} has ${has ?? 'no'} partitions on the broker, and ${asked ?? 'none'} here. Another number would put a group in two places. ${same}, or use a new name, and ${how}.`,
   );
 }

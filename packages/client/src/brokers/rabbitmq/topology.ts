@@ -3,11 +3,20 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import type { Binding, Destination, Queue, QueueDeclaration, Stream, Topic } from '../../message/destination';
 import { IllegalStateError, InvalidClientIdError, InvalidDestinationError, SecurityError } from '../../message/errors';
 import type { AmqpValue } from '../../message/typed';
-import type { QueueFacts, SourcePlan, SourceRequest, Subscription } from '../dialect';
-import { type Definition, filtersAlike, type Objection, redefinitionError } from '../redefinition';
+import type { Predecessor, QueueFacts, SourcePlan, SourceRequest, Subscription } from '../dialect';
+import { type Definition, filtersAlike, type Objection, redefinitionError, replacementAdvice } from '../redefinition';
 import { CONSUMER, RabbitMqBindings } from './bindings';
+import { DUE, QUEUE_MARK } from './delay-format';
 import { checked, mapOf, type RabbitMqManagement } from './management';
-import { clientIdQueueName, exchangeOf, queuePath, routingKeyOf, subscriptionQueueName, TOPIC_EXCHANGE } from './names';
+import {
+  clientIdQueueName,
+  exchangeOf,
+  queuePath,
+  routingKeyOf,
+  subscriptionQueueName,
+  TOPIC_EXCHANGE,
+  topicOf,
+} from './names';
 import {
   checkPartitionCount,
   entranceDeclaration,
@@ -15,6 +24,7 @@ import {
   partitionNames,
   partitionQueue,
 } from './partitions';
+import { bindingIn, declarationOf, definitionIn, recordOf, SHARED } from './subscription-record';
 
 type Arguments = Readonly<Record<string, AmqpValue>>;
 
@@ -99,20 +109,28 @@ export class RabbitMqTopology {
   async #declareQueue(destination: Queue | Stream): Promise<void> {
     const { name, declare } = destination;
     if (declare === undefined) return;
-    const { type, deadLetterQueue } =
-      destination.kind === 'stream'
-        ? { type: 'stream', deadLetterQueue: undefined }
-        : (declare as NonNullable<Queue['declare']>);
-    const typed: Arguments = type === undefined ? {} : { 'x-queue-type': type };
-    const queueArguments: Record<string, AmqpValue> = { ...typed, ...declare.arguments };
-    if (deadLetterQueue !== undefined) {
-      await this.#createDeadLetterQueue(deadLetterQueue, typed);
-      Object.assign(queueArguments, { 'x-dead-letter-exchange': '', 'x-dead-letter-routing-key': deadLetterQueue });
-    }
+    const { deadLetterQueue } = declare as QueueDeclaration;
+    const queueArguments = await this.#prepareArguments(
+      destination.kind === 'stream' ? { ...declare, type: 'stream' } : declare,
+    );
     if (Object.keys(queueArguments).length === 0) await this.#createIfMissing(name, {});
     else await this.#putAllowingNoLimit(name, queueArguments);
     // A queue that has a backlog can dead-letter at once. A new one gets nothing that is confirmed before both are saved.
     if (deadLetterQueue !== undefined && this.#untilSaved(name) === undefined) await this.#untilSaved(deadLetterQueue);
+  }
+
+  /** Also makes the dead-letter queue that they name. */
+  async #prepareArguments(declare: Omit<QueueDeclaration, 'type'> & { type?: string | undefined }): Promise<Arguments> {
+    const { type, deadLetterQueue } = declare;
+    const typed: Arguments = type === undefined ? {} : { 'x-queue-type': type };
+    if (deadLetterQueue === undefined) return { ...typed, ...declare.arguments };
+    await this.#createDeadLetterQueue(deadLetterQueue, typed);
+    return {
+      ...typed,
+      ...declare.arguments,
+      'x-dead-letter-exchange': '',
+      'x-dead-letter-routing-key': deadLetterQueue,
+    };
   }
 
   /** RabbitMQ takes an offset for any queue, and a selector would then discard that queue's messages. */
@@ -153,7 +171,7 @@ export class RabbitMqTopology {
       if (!resuming && binding.exchange !== TOPIC_EXCHANGE) await this.#checkBindable(binding);
       if (subscription) await this.#openSubscription(name, subscription, recordOf(binding, request), resuming);
       else await this.#putPrivate(name);
-      await this.#declarePartitions(name, {}, request.partitions);
+      await this.#declarePartitions(name, declarationOf(subscription) ?? {}, request.partitions);
       await this.#bindings.bind(name, binding);
       // Its publishers are other connections, which cannot know that it is new.
       await this.#untilSaved(name);
@@ -163,6 +181,37 @@ export class RabbitMqTopology {
     const canGoAhead = resuming && subscription?.durable && !request.selector && !request.noLocal;
     await (canGoAhead ? this.#management.unlessBlocked(bound) : bound);
     return { name, leave: owner === undefined ? undefined : () => this.#bindings.unbind(name, binding) };
+  }
+
+  async predecessor(subscriptionName: string): Promise<Predecessor | undefined> {
+    const queueOf = (name: string) => subscriptionQueueName({ name, durable: true }, this.#clientId);
+    const name = queueOf(subscriptionName);
+    const info = await this.#get(name);
+    if (info === undefined) return undefined;
+    const item = (key: string) => info.arguments.get(key);
+    const binding = bindingIn(item);
+    const parts = partitionNames(name, info.arguments);
+    const all = [info, ...(await Promise.all(parts.map((part) => this.#get(part))))];
+    const messages = all.reduce((sum, each) => sum + (each?.messages ?? 0), 0);
+    return {
+      topic: topicOf(binding.exchange, binding.key),
+      selector: definitionIn(item).selector,
+      partitioned: parts.length > 0 ? { partitions: parts.length, declare: declarationIn(info) } : undefined,
+      consumers: Math.max(...all.map((each) => each?.consumers ?? 0)),
+      messages,
+      due: messages,
+      delayed: 0,
+      inflow: { cut: () => this.#bindings.unbind(name, binding), restore: () => this.#bindings.bind(name, binding) },
+      redirectDelayed: async (successor) => {
+        const to = queueOf(successor);
+        // After a change and its reversal, the successor's own partitions would get each retry twice.
+        const isOwn = (given: Binding['arguments']) => String(given?.[QUEUE_MARK]).startsWith(`${to}.partition.`);
+        for (const from of [name, ...parts]) {
+          for (const given of await this.#bindings.argumentsOfBindings(DUE, from))
+            if (!isOwn(given)) await this.#bindings.bind(to, { exchange: DUE, arguments: given });
+        }
+      },
+    };
   }
 
   async unsubscribe(subscriptionName: string): Promise<void> {
@@ -201,10 +250,13 @@ export class RabbitMqTopology {
     record: Arguments,
     resuming: boolean,
   ): Promise<void> {
-    const create = () =>
-      subscription.durable
-        ? this.#put(name, { durable: true }, record)
-        : this.#put(name, { durable: true, auto_delete: true }, { ...record, 'x-queue-type': 'classic' });
+    const declare = declarationOf(subscription);
+    const create = async () => {
+      if (!subscription.durable)
+        return this.#put(name, { durable: true, auto_delete: true }, { ...record, 'x-queue-type': 'classic' });
+      const queueArguments = { ...(await this.#prepareArguments(declare ?? {})), ...record };
+      return this.#put(name, { durable: true }, queueArguments, replacementAdvice(subscription.name));
+    };
     const asked = definitionIn((key) => record[key]);
     const definitionOf = (info: QueueInfo) => definitionIn((key) => info.arguments.get(key));
     const differs = (has: Definition) => has.topic !== asked.topic || !filtersAlike(has, asked);
@@ -219,8 +271,13 @@ export class RabbitMqTopology {
       `subscription ${JSON.stringify(subscription.name)}`,
       partitionCountIn(info.arguments),
       partitions,
+      `replaces: ${JSON.stringify(subscription.name)}`,
     );
-    if (!differs(definitionOf(info))) return;
+    if (!differs(definitionOf(info))) {
+      // RabbitMQ compares the arguments that it knows.
+      if (declare && !resuming) await create();
+      return;
+    }
     const refusal = (objection: Objection) =>
       redefinitionError(subscription.name, objection, definitionOf(info), asked);
     if (resuming) throw refusal('superseded');
@@ -273,17 +330,21 @@ export class RabbitMqTopology {
     return info;
   }
 
-  async #put(name: string, flags: Arguments, queueArguments: Arguments): Promise<QueueInfo> {
-    const body = mapOf({ ...flags, arguments: mapOf(queueArguments) });
-    return infoOf(
-      await this.#management.call('PUT', queuePath(name), body, `declare the queue ${JSON.stringify(name)}`),
-    );
+  async #put(name: string, flags: Arguments, queueArguments: Arguments, wayOut = NEW_QUEUE): Promise<QueueInfo> {
+    const request = mapOf({ ...flags, arguments: mapOf(queueArguments) });
+    const { status, body } = await this.#management.request('PUT', queuePath(name), request);
+    const conflicts = status >= 400 && String(body).includes('inequivalent');
+    const advice = conflicts ? ` A queue's type and arguments cannot change, so declare it as it is. ${wayOut}` : '';
+    return infoOf(checked(status, body, `declare the queue ${JSON.stringify(name)}`, advice));
   }
 
   async #delete(name: string): Promise<void> {
     await this.#management.call('DELETE', queuePath(name), null, `delete the queue ${JSON.stringify(name)}`);
   }
 }
+
+const NEW_QUEUE =
+  'To change it, set a policy, or send to a queue with a new name and consume from both until this one is empty.';
 
 const DELIVERY_LIMIT = 'x-delivery-limit';
 const NO_DELIVERY_LIMIT = { [DELIVERY_LIMIT]: -1 };
@@ -301,37 +362,10 @@ function isAboutDeliveryLimit(error: unknown): boolean {
   return error instanceof InvalidDestinationError && error.message.includes(DELIVERY_LIMIT);
 }
 
-const SHARED = 'x-rhea-jms-shared';
-const TOPIC = 'x-rhea-jms-topic';
-const EXCHANGE = 'x-rhea-jms-exchange';
-const KEY = 'x-rhea-jms-key';
-const SELECTOR = 'x-rhea-jms-selector';
-const NO_LOCAL = 'x-rhea-jms-no-local';
-
-/**
- * A stored format, kept in the queue's arguments. On another exchange the topic is empty, which no topic is, so that a
- * release that knows only `amq.topic` sees a difference too.
- */
-function recordOf(
-  { exchange, key }: { exchange: string; key: string },
-  { selector, noLocal, subscription, partitions }: SourceRequest,
-): Arguments {
-  return {
-    ...(partitions && { 'x-queue-type': 'quorum', ...entranceDeclaration({}, partitions).arguments }),
-    ...(exchange === TOPIC_EXCHANGE ? { [TOPIC]: key } : { [TOPIC]: '', [EXCHANGE]: exchange, [KEY]: key }),
-    [SELECTOR]: selector?.text ?? '',
-    [NO_LOCAL]: String(noLocal),
-    [SHARED]: String(subscription?.shared),
-  };
-}
-
-function definitionIn(item: (key: string) => unknown): Definition {
-  const key = JSON.stringify(String(item(KEY) ?? item(TOPIC)));
-  return {
-    topic: `the topic ${key} of ${JSON.stringify(String(item(EXCHANGE) ?? TOPIC_EXCHANGE))}`,
-    selector: String(item(SELECTOR) ?? ''),
-    noLocal: item(NO_LOCAL) === 'true',
-  };
+/** The declaration that RabbitMQ would find equivalent. */
+function declarationIn({ type, arguments: all }: QueueInfo): QueueDeclaration {
+  const known = [...all].filter(([key]) => !String(key).startsWith('x-rhea-jms-'));
+  return { type: type as QueueDeclaration['type'], arguments: Object.fromEntries(known) };
 }
 
 function infoOf(body: unknown): QueueInfo {
