@@ -8,6 +8,7 @@ import { comparisonCases } from './compare.mjs';
 import { growthCases } from './growth/measure.mjs';
 import { limitCases } from './limits.mjs';
 import { outboxCase } from './outbox.mjs';
+import { outboxBacklogCases } from './outbox-backlog.mjs';
 import { standardLoad } from './plan.mjs';
 import { prefetchCases } from './prefetch.mjs';
 import { replicasCase } from './replicas.mjs';
@@ -27,6 +28,7 @@ const cases = [
   ...prefetchCases,
   ...limitCases,
   outboxCase,
+  ...outboxBacklogCases,
   ...growthCases,
   replicasCase,
   retriesCase,

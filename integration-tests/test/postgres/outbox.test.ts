@@ -9,10 +9,8 @@ import {
   artemisTarget,
   byGroup,
   classic,
-  connect,
   eachBroker,
   emptyOut,
-  errorsOf,
   inGroups,
   inTransaction,
   latch,
@@ -31,28 +29,19 @@ import {
   uniqueName,
   urlFor,
 } from '../../src/kit';
+import { outboxInNewSchema, relayOf } from './services';
 
 const postgres = await postgresForFile();
 
-async function relayOf(outbox, broker, options?) {
-  const connection = await connect(broker, options);
-  const errors = errorsOf(connection);
-  const relay = await outbox.startRelay(connection);
-  onTestFinished(() => relay.close());
-  return { connection, errors, relay };
+function warningsOfPg() {
+  const warnings = [];
+  const collect = ({ message }) => message.includes('pg@') && warnings.push(message);
+  process.on('warning', collect);
+  onTestFinished(() => void process.off('warning', collect));
+  return warnings;
 }
 
-async function newOutbox() {
-  const database = await newSchema(postgres);
-  const outbox = await openOutbox(database.pool);
-  const write = (destination, numbers, optionsOf?) =>
-    inTransaction(database.pool, (client) =>
-      Promise.all(numbers.map((n) => outbox.send(client, destination, { n }, optionsOf?.(n)))),
-    );
-  const untilPending = (pending) => expect.poll(() => outbox.stats()).toMatchObject({ pending });
-  const leaseholder = async () => (await database.pool.query('select relay from rhea_jms_outbox_lease')).rows[0]?.relay;
-  return { ...database, outbox, write, untilPending, leaseholder };
-}
+const newOutbox = () => outboxInNewSchema(postgres);
 
 describe.runIf(postgres)('the outbox', () => {
   test.each(eachBroker)('sends to $name what was committed, in the order of each group, once', async (target) => {
@@ -112,6 +101,7 @@ describe.runIf(postgres)('the outbox', () => {
         code: 'MESSAGE_FORMAT',
       });
       await expect(outbox.send(client, orders, {}, { priority: -1 })).rejects.toThrow('"priority"');
+      await expect(outbox.send(pool, orders, {})).rejects.toThrow('not a pool');
       await expect(outbox.send(orders, {})).rejects.toThrow('takes first the client');
       const groupId = `'; drop table x; --\0${'long'.repeat(2000)}`;
       await Promise.all([0, 1].map((n) => outbox.send(client, orders, { n }, { groupId })));
@@ -134,18 +124,22 @@ describe.runIf(postgres)('the outbox', () => {
     expect([error.message, (await outbox.stats()).pending]).toEqual([expect.stringContaining(reason), 0]);
   });
 
-  test('writes more sends at once than one statement takes, in their order', { timeout: 240_000 }, async () => {
+  test('writes 17,000 sends that are made at once in their order, with no warning of pg', {
+    timeout: 240_000,
+  }, async () => {
     const { pool, write } = await newOutbox();
-    await write(queue('q'), range(8010), (n) => ({ messageId: `ID:${n}` }));
+    const warnings = warningsOfPg();
+    await write(queue('q'), range(17_000), (n) => ({ messageId: `ID:${n}` }));
     const { rows } = await pool.query('select message_id from rhea_jms_outbox order by id');
-    expect(rows.map((row) => Number(row.message_id.slice('ID:'.length)))).toEqual(range(8010));
+    expect(rows.map((row) => Number(row.message_id.slice('ID:'.length)))).toEqual(range(17_000));
+    expect(warnings).toEqual([]);
   });
 
   test('moves more rows and bytes than a relay holds at once', async () => {
-    const { pool, outbox, untilPending } = await newOutbox();
+    const { pool, outbox, commit, untilPending } = await newOutbox();
     const orders = memory.queue();
-    await outbox.send(pool, orders, 'small');
-    await outbox.send(pool, orders, Buffer.alloc(6 * 2 ** 20));
+    for (const body of ['small', Buffer.alloc(6 * 2 ** 20)])
+      await commit((client) => outbox.send(client, orders, body));
     const copy = (id, count) =>
       pool.query(`insert into rhea_jms_outbox (message_id, destination, send)
         select message_id, destination, send from rhea_jms_outbox, generate_series(1, ${count}) where id = ${id}`);
@@ -185,12 +179,12 @@ describe.runIf(postgres)('the outbox', () => {
   });
 
   test.runIf(artemisTarget)('goes on beside a destination that takes no more', async () => {
-    const { pool, outbox, write } = await newOutbox();
+    const { outbox, commit, repeat, write } = await newOutbox();
     const [orders, blocked] = [artemisTarget.queue(), artemisTarget.queue('block')];
     onTestFinished(() => artemisTarget.admin.deleteQueue(blocked.name));
-    await outbox.send(pool, blocked, 'x'.repeat(1000));
-    await pool.query(`insert into rhea_jms_outbox (message_id, destination, send)
-      select message_id, destination, send from rhea_jms_outbox, generate_series(1, 4000)`);
+    await commit((client) => outbox.send(client, blocked, 'x'.repeat(1000)));
+    await repeat(4000);
+    await repeat(4000, "'customer-' || n");
     await write(orders, [0]);
     const { connection } = await relayOf(outbox, artemisTarget, { closeTimeoutMs: 100 });
     expect(numbersOf(await take((await startedReader(artemisTarget, orders)).consumer, 1))).toEqual([0]);
@@ -280,10 +274,12 @@ describe.runIf(postgres)('the outbox', () => {
   test.each([
     ['nothing but query', async ({ pool }) => ({ query: (text, values) => pool.query(text, values) })],
     ['a pool of one', ({ url }) => poolOn(url, { max: 1 })],
-  ])('works in a Kysely transaction, and with %s', async (_title, databaseOf) => {
+    ['parsers that give raw text', ({ url }) => poolOn(url, { types: { getTypeParser: () => (text) => text } })],
+    ['binary results', ({ url }) => poolOn(url, { binary: true })],
+  ])('works with %s, and with a client that has nothing but query', async (_title, databaseOf) => {
     const database = await newSchema(postgres);
     const outbox = await openOutbox(await databaseOf(database));
-    await relayOf(outbox, memory);
+    const { errors } = await relayOf(outbox, memory);
     const orders = memory.queue();
     const db = new Kysely({ dialect: new PostgresDialect({ pool: database.pool }) });
     const place = (n) =>
@@ -295,20 +291,28 @@ describe.runIf(postgres)('the outbox', () => {
     await expect(place(0)).rejects.toThrow('No stock.');
     await place(1);
     expect(numbersOf(await remainder(memory, orders, 1))).toEqual([1]);
+    await expect.poll(() => outbox.stats()).toEqual({ pending: 0, failing: 0, oldestMs: 0 });
+    expect(errors).toEqual([]);
   });
 });
 
 describe.runIf(postgres)('the tables', () => {
-  test('are made once by replicas that start together, in the schema that is asked for', async () => {
-    const { schema } = await newSchema(postgres);
-    const pool = await poolOn(postgres.url);
-    await Promise.all(range(5).flatMap(() => [openOutbox(pool, { schema }), openInbox(pool, 'a', { schema })]));
-    const { rows } = await pool.query(`select name, version from ${schema}.rhea_jms_versions order by name`);
-    expect(rows).toEqual([
-      { name: 'inbox', version: 1 },
-      { name: 'outbox', version: 1 },
-    ]);
-  });
+  test.each(['read committed', 'repeatable read', 'serializable'])(
+    'are made once by replicas that start together at %s, in the schema that is asked for',
+    async (isolation) => {
+      const { schema } = await newSchema(postgres);
+      const pool = await poolOn(postgres.url, {
+        options: `-cdefault_transaction_isolation=${isolation.replace(' ', '\\ ')}`,
+      });
+      const start = async () => relayOf(await openOutbox(pool, { schema }), memory);
+      await Promise.all(range(4).flatMap(() => [start(), openInbox(pool, 'a', { schema })]));
+      const { rows } = await pool.query(`select name, version from ${schema}.rhea_jms_versions order by name`);
+      expect(rows).toEqual([
+        { name: 'inbox', version: 2 },
+        { name: 'outbox', version: 2 },
+      ]);
+    },
+  );
 
   test("can come from the application's migrations, and a later version opens unless it says otherwise", async () => {
     const { pool } = await newSchema(postgres);
@@ -316,9 +320,9 @@ describe.runIf(postgres)('the tables', () => {
     await expect(openOutbox(pool, { migrate: false })).rejects.toThrow('Run the statements of outboxSql()');
     await pool.query(outboxSql() + inboxSql() + outboxSql());
     await open();
-    await pool.query('update rhea_jms_versions set version = 2');
+    await pool.query('update rhea_jms_versions set version = 3');
     await open();
-    await pool.query('update rhea_jms_versions set oldest_reader = 2');
+    await pool.query('update rhea_jms_versions set oldest_reader = 3');
     await expect(open()).rejects.toThrow('Upgrade rhea-jms');
   });
 
@@ -327,7 +331,21 @@ describe.runIf(postgres)('the tables', () => {
     await expect(openOutbox(pool, { migrat: false })).rejects.toThrow('Unknown option "migrat"');
     await expect(openOutbox(pool, { schema: 'a"; drop' })).rejects.toThrow('"schema"');
     await expect(openOutbox(postgres.url)).rejects.toThrow('needs a pg Pool');
-    await expect(openOutbox(pool, { schema: 'absent' })).rejects.toMatchObject({ code: 'DATABASE' });
+    await expect(openOutbox(pool, { name: 'a"; drop' })).rejects.toThrow('"name"');
+  });
+
+  test('give a final error for a missing schema, database or right', async () => {
+    const { pool, schema, url } = await newSchema(postgres);
+    const final = { code: 'DATABASE', retryable: false };
+    await expect(openOutbox(pool, { schema: 'absent' })).rejects.toMatchObject(final);
+    await expect(openOutbox(await poolOn(`${postgres.url}_absent`))).rejects.toMatchObject(final);
+    await pool.query(`${inboxSql()} create role ${schema}; grant usage on schema ${schema} to ${schema};
+      grant select on rhea_jms_versions to ${schema}; grant select, insert, delete on rhea_jms_inbox to ${schema}`);
+    const limited = await poolOn(`${url}%20-crole%3D${schema}`);
+    await expect(openInbox(limited, 'a')).rejects.toMatchObject(final);
+    await pool.query(`grant update on rhea_jms_inbox to ${schema}`);
+    const inbox = await openInbox(limited, 'a');
+    expect(await inTransaction(limited, (client) => inbox.claim(client, { messageId: 'ID:1' }))).toBe(true);
   });
 });
 
