@@ -2,7 +2,8 @@ import { mkdtemp, rm, writeFile } from 'node:fs/promises';
 import { join } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { build } from 'tsup';
-import { afterAll } from 'vitest';
+import { afterAll, onTestFinished } from 'vitest';
+import { memory } from '../../src/kit';
 
 const root = fileURLToPath(new URL('../../..', import.meta.url));
 
@@ -11,6 +12,10 @@ export * as jms from 'rhea-jms/nestjs';
 export * as common from '@nestjs/common';
 export * as core from '@nestjs/core';
 export * as terminus from '@nestjs/terminus';
+export * as config from '@nestjs/config';
+export * as testing from '@nestjs/testing';
+export * as microservices from '@nestjs/microservices';
+export * as cls from 'nestjs-cls';
 export * as rxjs from 'rxjs';
 export * as validator from 'class-validator';`;
 
@@ -29,13 +34,42 @@ async function nestIn(folder: string) {
     format: 'esm',
     target: 'node20',
     outExtension: () => ({ js: '.mjs' }),
-    external: [/^@nestjs\//, 'reflect-metadata', 'rxjs', 'class-validator'],
+    external: [/^@nestjs\//, 'nestjs-cls', 'reflect-metadata', 'rxjs', 'class-validator'],
     tsconfig: join(root, 'tsconfig.base.json'),
     config: false,
     silent: true,
   });
   const { default: installed } = await import(join(root, folder, 'node_modules/@nestjs/core/package.json'));
-  return { version: installed.version, ...(await import(join(outDir, 'nest.mjs'))) };
+  const nest = await import(join(outDir, 'nest.mjs'));
+  return { version: installed.version, ...nest, ...applicationsOn(nest) };
+}
+
+function applicationsOn({ jms, common, core }) {
+  function moduleOf(metadata) {
+    class SomeModule {}
+    common.Module(metadata)(SomeModule);
+    return SomeModule;
+  }
+
+  /** An HTTP application that has not been initialised. */
+  async function create({ imports = [], ...metadata }, jmsModule = jms.JmsModule.forRoot({ url: memory.url })) {
+    const errors = [];
+    const logger = { log() {}, warn() {}, error: (...parts) => errors.push(parts.join(' ')) };
+    const root = moduleOf({ ...metadata, imports: [jmsModule, ...imports] });
+    const app = await core.NestFactory.create(root, { logger, abortOnError: false });
+    const connection = app.get(jms.JMS_CONNECTION);
+    onTestFinished(() => (connection.state === 'closed' ? undefined : app.close()));
+    const pools = app.get(jms.JmsPools);
+    return { app, errors, pools, template: app.get(jms.JmsTemplate), stats: () => pools.all()[0].stats() };
+  }
+
+  async function start(...args) {
+    const created = await create(...args);
+    await created.app.init();
+    return created;
+  }
+
+  return { moduleOf, create, start };
 }
 
 export const majors = [await nestIn('packages/nestjs'), await nestIn('integration-tests')];

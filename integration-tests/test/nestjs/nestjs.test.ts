@@ -1,6 +1,6 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { queue, RejectError } from 'rhea-jms';
-import { describe, expect, onTestFinished, test } from 'vitest';
+import { describe, expect, test } from 'vitest';
 import { bodiesIn, eachBroker, fill, latch, memory, proxyTo, range, sorted, watch } from '../../src/kit';
 import { majors } from './majors';
 
@@ -10,26 +10,9 @@ test('both majors that the manual names are tested', () => {
   expect(majors.map(({ version }) => Number.parseInt(version, 10))).toEqual([12, 11]);
 });
 
-describe.each(majors)('Nest $version', ({ jms, common, core, terminus, rxjs, validator }) => {
+describe.each(majors)('Nest $version', ({ jms, common, core, terminus, rxjs, validator, moduleOf, create }) => {
   const { JmsModule, JmsListener, JmsTemplate, JmsPools, JmsBody, JmsMessage, JmsContext, JMS_CONNECTION } = jms;
   const { Controller, Get, Global, Inject, Injectable, Module, Scope, UseGuards, UseInterceptors } = common;
-
-  function moduleOf(metadata) {
-    @Module(metadata)
-    class SomeModule {}
-    return SomeModule;
-  }
-
-  /** An HTTP application that has not been initialised. */
-  async function create({ imports = [], ...metadata }, jmsModule = JmsModule.forRoot({ url: memory.url })) {
-    const errors = [];
-    const logger = { log() {}, warn() {}, error: (...parts) => errors.push(parts.join(' ')) };
-    const root = moduleOf({ ...metadata, imports: [jmsModule, ...imports] });
-    const app = await core.NestFactory.create(root, { logger, abortOnError: false });
-    const connection = app.get(JMS_CONNECTION);
-    onTestFinished(() => (connection.state === 'closed' ? undefined : app.close()));
-    return { app, errors, template: app.get(JmsTemplate), stats: () => app.get(JmsPools).all()[0].stats() };
-  }
 
   test("a body keeps its large integers, and the log has an error's causes and none of its secrets", async () => {
     const orders = memory.queue();
@@ -187,7 +170,8 @@ describe.each(majors)('Nest $version', ({ jms, common, core, terminus, rxjs, val
       await template.send(orders, { n }, { properties: { tenant } });
     await expect.poll(stats).toMatchObject({ acknowledged: 1, rejected: 2 });
     expect([cooked, seen]).toEqual([[[true, 1, 1, false, 'a']], ['own cook', 'global cook']]);
-    expect(errors.join()).toMatch(/Forbidden.*Bad Request/s);
+    expect(errors.join()).toMatch(/Forbidden/);
+    expect(errors.join()).toMatch(/n must be an integer/);
   });
 
   test('makes a request-scoped provider and guard for each message, which is its REQUEST', async () => {

@@ -1,22 +1,15 @@
-import { Body, createParamDecorator, Inject, type PipeTransform, type Type } from '@nestjs/common';
-import { type BatchOptions, ConfigurationError, type Destination, type ListenerPoolOptions } from 'rhea-jms';
-import { checkArguments } from './options';
-
-/** The token under which the `Connection` is provided. */
-export const JMS_CONNECTION: symbol = Symbol.for('rhea-jms.nestjs.connection');
+import { Body, createParamDecorator, type PipeTransform, type Type } from '@nestjs/common';
+import { callable, type Rules } from '@rhea-jms/flow';
+import { ConfigurationError, type Destination } from 'rhea-jms';
+import type { JmsListenerDecorator, JmsListenerFactory, JmsListenerOptions } from './listener-types';
+import { checkArguments, checkOptions, list } from './options';
 
 const LISTENERS = Symbol.for('rhea-jms.nestjs.listeners');
 
-/** The options of a listener pool. The decorated method is its listener. */
-export type JmsListenerOptions<Body = unknown> = Omit<ListenerPoolOptions<Body>, 'onMessage'> & {
-  /** Has the method called with an array of messages, as `onBatch` is. `@JmsBody()` is then the array of their bodies. */
-  readonly batch?: BatchOptions | undefined;
-};
+const factoryRules: Rules<JmsListenerFactory> = { inject: list, useFactory: callable };
 
-export interface ListenerDeclaration {
-  readonly destination: Destination;
-  readonly options: JmsListenerOptions;
-}
+/** The names of the classes that have listeners, to recognise one in a factory that cannot be called. */
+export const listenerClassNames = new Set<string>();
 
 /**
  * Makes a method of a provider or controller the listener of a pool. It is called with `(message, context)` unless its
@@ -24,22 +17,50 @@ export interface ListenerDeclaration {
  */
 export function JmsListener<Body>(
   destination: Destination<Body, unknown>,
-  options: JmsListenerOptions<Body> = {},
+  options: JmsListenerOptions<Body> & { readonly when: NonNullable<JmsListenerOptions<Body>['when']> },
+): JmsListenerDecorator<Body, true>;
+/** The same for a method that takes every message. */
+export function JmsListener<Body>(
+  destination: Destination<Body, unknown>,
+  options?: JmsListenerOptions<Body>,
+): JmsListenerDecorator<Body>;
+/** The same with a destination and options that come from other providers. They are added to `options`. */
+export function JmsListener<Body>(
+  factory: JmsListenerFactory<Body>,
+  options?: JmsListenerOptions<Body>,
+): JmsListenerDecorator<Body, true>;
+export function JmsListener(
+  source: Destination | JmsListenerFactory,
+  options: JmsListenerOptions = {},
 ): MethodDecorator {
   checkArguments('@JmsListener()', arguments, 2);
+  const declaration = declarationOf(source, options);
   return (target, method, descriptor) => {
     if (typeof descriptor?.value !== 'function' || typeof target === 'function' || typeof method !== 'string')
       throw new ConfigurationError('@JmsListener() belongs on a named method that is not static.');
-    if (typeof options === 'object' && options !== null && ('onMessage' in options || 'onBatch' in options))
-      throw new ConfigurationError('@JmsListener() takes no "onMessage" or "onBatch": the method is the listener.');
+    listenerClassNames.add(target.constructor.name);
     // On the class and not the function, which a later decorator may replace.
     const others = Reflect.getOwnMetadata(LISTENERS, target, method) ?? [];
-    Reflect.defineMetadata(LISTENERS, [...others, { destination, options }], target, method);
+    Reflect.defineMetadata(LISTENERS, [...others, declaration], target, method);
   };
 }
 
-export function declarationsOn(instance: object, method: string): readonly ListenerDeclaration[] {
-  return Reflect.getMetadata(LISTENERS, instance, method) ?? [];
+function declarationOf(source: Destination | JmsListenerFactory, options: JmsListenerOptions): JmsListenerFactory {
+  if (typeof options !== 'object' || options === null || Array.isArray(options))
+    throw new ConfigurationError('The options of @JmsListener() must be an object.');
+  if (!isFactory(source)) return { useFactory: () => ({ ...options, destination: source }) };
+  checkOptions('@JmsListener()', source, factoryRules);
+  if (source.useFactory === undefined)
+    throw new ConfigurationError('@JmsListener() needs a destination, or "useFactory".');
+  return { ...source, useFactory: async (...injected) => ({ ...options, ...(await source.useFactory(...injected)) }) };
+}
+
+function isFactory(source: Destination | JmsListenerFactory): source is JmsListenerFactory {
+  return typeof source === 'object' && source !== null && !('kind' in source);
+}
+
+export function declarationsOn(prototype: object, method: string): readonly JmsListenerFactory[] {
+  return Reflect.getMetadata(LISTENERS, prototype, method) ?? [];
 }
 
 /** Gives a listener's parameter the message's body, through these pipes and those of its scope, like `@Body()`. */
@@ -61,10 +82,4 @@ export function JmsMessage(): ParameterDecorator {
 export function JmsContext(): ParameterDecorator {
   checkArguments('@JmsContext()', arguments, 0);
   return argument(1);
-}
-
-/** Injects the `Connection`. The module starts and closes it. */
-export function InjectJmsConnection(): PropertyDecorator & ParameterDecorator {
-  checkArguments('@InjectJmsConnection()', arguments, 0);
-  return Inject(JMS_CONNECTION);
 }

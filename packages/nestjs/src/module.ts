@@ -1,120 +1,177 @@
-import { type DynamicModule, type FactoryProvider, Logger, type ModuleMetadata } from '@nestjs/common';
-import { ModulesContainer } from '@nestjs/core';
-import { callable, errorText, type Rule, type Rules, stackText } from '@rhea-jms/flow';
+import { type DynamicModule, type FactoryProvider, Module, type ModuleMetadata, type Type } from '@nestjs/common';
+import { LazyModuleLoader, ModulesContainer } from '@nestjs/core';
+import { callable, errorText, flag, nonEmptyText, type Rule, type Rules, stackText } from '@rhea-jms/flow';
 import { ConfigurationError, type Connection, ConnectionFactory, type ConnectionFactoryOptions } from 'rhea-jms';
-import { JMS_CONNECTION } from './decorators';
+import { logger } from './failures';
 import { JmsHealthIndicator } from './health-indicator';
-import { modulesOf, placeModule } from './nest-internals';
-import { checkArguments, checkOptions } from './options';
+import { Listeners } from './listeners';
+import {
+  afterLazyLoads,
+  creationFails,
+  isLazy,
+  modulesOf,
+  type Module as NestModule,
+  placeModule,
+} from './nest-internals/container';
+import { checkArguments, checkOptions, list } from './options';
 import { JmsPools } from './pools';
 import { JmsTemplate } from './template';
+import { getJmsToken, JMS_CONNECTION } from './tokens';
+
+/** The options of the `ConnectionFactory`, and those of the module. */
+export interface JmsModuleOptions extends ConnectionFactoryOptions {
+  /** False opens no pool, for a replica or a script that only sends. Default: true. */
+  readonly listeners?: boolean | undefined;
+  /** The global enhancers that are not for listeners: their classes, or all of a kind. Default: none. */
+  readonly skipGlobal?: readonly ('guards' | 'interceptors' | 'pipes' | Type)[] | undefined;
+}
 
 /** The options of `JmsModule.forRootAsync`. */
 export interface JmsModuleAsyncOptions {
+  /** Tells this connection from the application's others. Default: none. */
+  readonly name?: string | undefined;
   /** The modules that export what `inject` names. */
   readonly imports?: ModuleMetadata['imports'];
   /** What `useFactory` is called with. */
   readonly inject?: FactoryProvider['inject'];
-  /** Gives the options of the `ConnectionFactory`. */
-  useFactory(...injected: never[]): ConnectionFactoryOptions | Promise<ConnectionFactoryOptions>;
+  /** Gives the options. */
+  readonly useFactory: FactoryProvider<JmsModuleOptions>['useFactory'];
 }
 
 const needsFactory = 'forRootAsync() needs "useFactory".';
-const list: Rule = { expected: 'an array', accepts: Array.isArray };
-const asyncRules: Rules<JmsModuleAsyncOptions> = { imports: list, inject: list, useFactory: callable };
+const fromFactory = 'Return it from "useFactory".';
+const asyncRules: Rules<JmsModuleAsyncOptions> = {
+  name: nonEmptyText,
+  imports: list,
+  inject: list,
+  useFactory: callable,
+};
+const asyncAdvice = {
+  useClass: needsFactory,
+  useExisting: needsFactory,
+  listeners: fromFactory,
+  skipGlobal: fromFactory,
+};
+const enhancers: Rule = {
+  expected: "an array of classes, 'guards', 'interceptors' and 'pipes'",
+  accepts: (value) =>
+    Array.isArray(value) &&
+    value.every((each) => Boolean(each?.prototype) || ['guards', 'interceptors', 'pipes'].includes(each)),
+};
+const ownRules: Rules<Pick<JmsModuleOptions, 'listeners' | 'skipGlobal'>> = { listeners: flag, skipGlobal: enhancers };
 
 const OPTIONS = Symbol('JmsOptions');
 /** As the factory's default. */
 const CLOSE_TIMEOUT_MS = 30_000;
 
-const logger = new Logger('JmsModule');
-
-/** Its hooks are the last at start-up and the first at shutdown, where those of `JmsModule` are the opposite. */
+/**
+ * One for all connections. Its hooks are the last at start-up and the first at shutdown, where those of `JmsModule` are
+ * the opposite.
+ */
 class JmsListenersModule {}
+
+Module({
+  providers: [{ provide: Listeners, inject: [ModulesContainer, LazyModuleLoader], useFactory: listenersOf }],
+  exports: [Listeners],
+})(JmsListenersModule);
 
 /** Connects as the application is made, starts its listeners when it has bootstrapped, and closes when it shuts down. */
 // biome-ignore lint/complexity/noStaticOnlyClass: Nest knows a module by its class
 export class JmsModule {
-  /** Import it once. What it provides can be injected in every module. */
-  static forRoot(options: ConnectionFactoryOptions): DynamicModule {
+  /** Import it once for each connection, and give all but one a `name`. What it provides can be injected in every module. */
+  static forRoot(options: JmsModuleOptions & Pick<JmsModuleAsyncOptions, 'name'>): DynamicModule {
     checkArguments('forRoot()', arguments, 1);
-    return JmsModule.forRootAsync({ useFactory: () => options });
+    const { name, ...rest } = objectOf(options);
+    return JmsModule.forRootAsync({ name, useFactory: () => rest });
   }
 
   /** The same, with options that come from other providers, such as a `ConfigService`. */
   static forRootAsync(options: JmsModuleAsyncOptions): DynamicModule {
     checkArguments('forRootAsync()', arguments, 1);
-    checkOptions('forRootAsync()', options, asyncRules, { useClass: needsFactory, useExisting: needsFactory });
-    const { imports = [], inject = [], useFactory } = options ?? {};
+    checkOptions('forRootAsync()', options, asyncRules, asyncAdvice);
+    const { name, imports = [], inject = [], useFactory } = options ?? {};
     if (useFactory === undefined) throw new ConfigurationError(needsFactory);
-    const listeners = {
-      provide: 'JmsListenerHooks',
-      inject: [JMS_CONNECTION, JmsPools, ModulesContainer, OPTIONS],
-      useFactory: listenerHooks,
-    };
+    const provided = [JMS_CONNECTION, JmsTemplate, JmsPools, JmsHealthIndicator].map((each) => getJmsToken(each, name));
+    const [connection, template, pools, health] = provided as [symbol, symbol, symbol, symbol];
     const onConnection = (provide: FactoryProvider['provide'], make: (connection: Connection) => unknown) => {
-      return { provide, inject: [JMS_CONNECTION], useFactory: make };
+      return { provide, inject: [connection], useFactory: make };
     };
     return {
       module: JmsModule,
       global: true,
-      imports: [...imports, { module: JmsListenersModule, providers: [listeners] }],
+      imports: [...imports, JmsListenersModule],
       providers: [
         { provide: OPTIONS, inject, useFactory },
-        { provide: JMS_CONNECTION, inject: [OPTIONS, ModulesContainer], useFactory: connect },
-        onConnection('JmsConnectionHooks', (connection) => ({ onApplicationShutdown: () => connection.close() })),
-        onConnection(JmsTemplate, JmsTemplate.on),
-        onConnection(JmsPools, (connection) => new JmsPools(connection)),
-        onConnection(JmsHealthIndicator, (connection) => new JmsHealthIndicator(connection)),
+        { provide: pools, useFactory: () => new JmsPools() },
+        {
+          provide: connection,
+          inject: [OPTIONS, pools, Listeners, ModulesContainer],
+          useFactory: connect.bind(undefined, name),
+        },
+        onConnection('JmsConnectionHooks', (open) => ({ onApplicationShutdown: () => open.close() })),
+        onConnection(template, JmsTemplate.on),
+        onConnection(health, (open) => new JmsHealthIndicator(open, name ?? 'jms')),
       ],
-      exports: [JMS_CONNECTION, OPTIONS, JmsTemplate, JmsPools, JmsHealthIndicator],
+      exports: provided,
     };
   }
 }
 
-async function connect(options: ConnectionFactoryOptions, modules: ModulesContainer): Promise<Connection> {
-  if (modulesOf(modules, JmsModule).length > 1)
-    throw new ConfigurationError('JmsModule.forRoot() is imported more than once. Once serves every module.');
+function objectOf<Options extends object>(options: Options): Options {
+  if (typeof options === 'object' && options !== null && !Array.isArray(options)) return options;
+  throw new ConfigurationError('The options of JmsModule must be an object, such as { url }.');
+}
+
+function listenersOf(modules: ModulesContainer, loader: LazyModuleLoader): Listeners {
+  const listeners = new Listeners(modules);
+  placeModule(modules, JmsListenersModule, 'starts last');
+  afterLazyLoads(loader, (module) => listeners.lazilyLoaded(module), modules);
+  return listeners;
+}
+
+async function connect(
+  name: string | undefined,
+  given: JmsModuleOptions,
+  pools: JmsPools,
+  all: Listeners,
+  modules: ModulesContainer,
+): Promise<Connection> {
+  const { listeners = true, skipGlobal = [], ...options } = objectOf(given);
+  checkOptions('JmsModule', { listeners, skipGlobal }, ownRules);
+  if ('name' in options) throw new ConfigurationError('Give "name" to forRootAsync() itself, beside "useFactory".');
+  const lazy = isLazy(modules, moduleNamed(modules, name));
+  if (lazy && listeners) {
+    throw new ConfigurationError(
+      'JmsModule.forRoot() is in a module that is loaded lazily, where Nest would never start its listeners. Import it in the root module, or set listeners: false.',
+    );
+  }
   placeModule(modules, JmsModule, 'starts first');
   const connection = await new ConnectionFactory(options).createConnection();
-  connection.setExceptionListener((error) =>
-    logger.error(
-      `${error.code}: ${errorText(error)}`,
-      error.cause instanceof Error ? stackText(error.cause) : undefined,
-    ),
-  );
-  connection.on('interrupted', (error) => logger.warn(`The connection is interrupted. ${errorText(error)}`));
-  connection.on('restored', ({ address }) => logger.log(`The connection to ${address} is restored.`));
+  logEvents(connection, name === undefined ? '' : `[${name}] `);
+  const { closeTimeoutMs = CLOSE_TIMEOUT_MS } = options;
+  all.roots.push({ name, connection, pools, listens: listeners, skipGlobal, closeTimeoutMs });
+  // An open socket would keep alive a process whose application could not be made.
+  if (!lazy) void creationFails([...modules.values()]).then((fails) => (fails ? connection.close() : undefined));
   return connection;
 }
 
-function listenerHooks(
-  connection: Connection,
-  pools: JmsPools,
-  modules: ModulesContainer,
-  { closeTimeoutMs = CLOSE_TIMEOUT_MS }: ConnectionFactoryOptions,
-) {
-  placeModule(modules, JmsListenersModule, 'starts last');
-  return {
-    async onApplicationBootstrap() {
-      try {
-        await pools.open(modules);
-        await connection.start();
-      } catch (error) {
-        // An open socket would keep alive a process whose application did not start.
-        await connection.close();
-        throw error;
-      }
-    },
-    async onModuleDestroy() {
-      if (connection.state === 'closed') return;
-      // The stop is for consumers that the application made itself. Sending goes on, for other providers' hooks.
-      const stopping = connection.stop({ signal: AbortSignal.timeout(Math.ceil(closeTimeoutMs)) });
-      await Promise.all([
-        // A rejection here would keep Nest from destroying anything else.
-        stopping.catch((error) => logger.warn(`Not every listener has come to rest. ${errorText(error)}`)),
-        ...pools.all().map((pool) => pool.close()),
-      ]);
-    },
-  };
+function moduleNamed(modules: ModulesContainer, name: string | undefined): NestModule {
+  const own = modulesOf(modules, JmsModule).filter((module) => module.hasProvider(getJmsToken(JMS_CONNECTION, name)));
+  if (own.length > 1) {
+    throw new ConfigurationError(
+      `JmsModule.forRoot() is imported more than once with ${name ? `the name ${JSON.stringify(name)}` : 'no name'}. Once serves every module, and another connection needs a "name" of its own.`,
+    );
+  }
+  return own[0] as NestModule;
+}
+
+function logEvents(connection: Connection, prefix: string): void {
+  connection.setExceptionListener((error) =>
+    logger.error(
+      `${prefix}${error.code}: ${errorText(error)}`,
+      error.cause instanceof Error ? stackText(error.cause) : undefined,
+    ),
+  );
+  connection.on('interrupted', (error) => logger.warn(`${prefix}The connection is interrupted. ${errorText(error)}`));
+  connection.on('restored', ({ address }) => logger.log(`${prefix}The connection to ${address} is restored.`));
 }

@@ -1,12 +1,13 @@
-import type {
-  Connection,
-  Destination,
-  Message,
-  MessageOptions,
-  RequestOptions,
-  Requestor,
-  SendResult,
-  Session,
+import {
+  type Connection,
+  type Destination,
+  type Message,
+  type MessageOptions,
+  RemoteError,
+  type RequestOptions,
+  type Requestor,
+  type SendResult,
+  type Session,
 } from 'rhea-jms';
 import { checkArguments } from './options';
 
@@ -43,8 +44,11 @@ export class JmsTemplate {
     return this.#session.send(destination, body, options);
   }
 
-  /** As `requestor.request`: resolves with the reply. Requests to the same destination object share a reply queue. */
-  async request<Reply = unknown, Input = unknown>(
+  /**
+   * As `requestor.request`: resolves with the reply. Requests to the same destination object share a reply queue. Give
+   * both type arguments or neither: with only `Reply`, TypeScript could not check the body.
+   */
+  async request<Reply, Input>(
     destination: Destination<unknown, Input>,
     body: NoInfer<Input> | Message<NoInfer<Input>>,
     options?: RequestOptions,
@@ -61,7 +65,8 @@ export class JmsTemplate {
       return (await (await shared.opening).request(body, options)) as Message<Reply>;
     } catch (error) {
       // The failure may be the requestor's own, as when its queue was deleted, so the next request gets a new one.
-      if (this.#requestors.get(destination) === shared) this.#requestors.delete(destination);
+      if (!(error instanceof RemoteError) && this.#requestors.get(destination) === shared)
+        this.#requestors.delete(destination);
       throw error;
     } finally {
       shared.users--;
