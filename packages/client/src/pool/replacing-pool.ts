@@ -131,12 +131,17 @@ export class ReplacingPool extends PoolCore {
 
   async #takeOver(old: Predecessor): Promise<void> {
     const restIsRecent = old.due > 0 && (await this.#workOff(old));
-    const left = await this.#look();
-    if (left === undefined) return;
     // With no consumer here, this subscription may be the one that another deploy is about to delete.
-    const isDone = left.consumers === 0 && (left.messages === 0 || restIsRecent) && this.receiver.link.attached;
-    if (!isDone) return left.inflow?.restore();
-    await left.redirectDelayed?.(this.#name);
+    const isDone = ({ consumers, messages }: Predecessor) =>
+      consumers === 0 && (messages === 0 || restIsRecent) && this.receiver.link.attached;
+    let left = await this.#look();
+    if (left?.redirectDelayed && isDone(left)) {
+      await left.redirectDelayed(this.#name);
+      // A retry that fell due just before that has reached only the old subscription.
+      left = await this.#look();
+    }
+    if (left === undefined) return;
+    if (!isDone(left)) return left.inflow?.restore();
     await this.#runtime.subscriptions.unsubscribe(this.#oldName, undefined);
   }
 
