@@ -78,9 +78,9 @@ const AWAY = [
 ];
 
 /** The body of a reply, unless its status is a refusal. */
-export function checked(status: number, body: unknown, purpose: string): unknown {
+export function checked(status: number, body: unknown, purpose: string, advice = ''): unknown {
   if (status < 300) return body;
-  const message = `RabbitMQ would not ${purpose} (status ${status}): ${JSON.stringify(String(body).slice(0, 1000))}`;
+  const message = `RabbitMQ would not ${purpose} (status ${status}): ${JSON.stringify(String(body).slice(0, 1000))}${advice}`;
   // Names are quoted in the text, and must not be taken for its reason.
   const reason = String(body).replaceAll(/ '[^']*'/g, '');
   const passes = status >= 500 || (status === 400 && AWAY.some((text) => text.test(reason)));
