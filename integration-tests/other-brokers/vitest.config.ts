@@ -28,6 +28,8 @@ export default defineConfig({
     projects: [
       project('broker-j', 0, ['test/contract/**/*', 'other-brokers/broker-j']),
       project('rabbitmq-4.1', 1, ['test/contract/**/*', 'test/brokers/rabbitmq-*', 'test/failover/logins']),
+      project('activemq-5.18', 2, ['test/contract/**/*', 'test/brokers/activemq', 'other-brokers/activemq']),
+      project('activemq-6', 3, ['test/contract/**/*', 'test/brokers/activemq', 'other-brokers/activemq']),
     ],
   },
 });

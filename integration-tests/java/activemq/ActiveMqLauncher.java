@@ -20,6 +20,7 @@ public final class ActiveMqLauncher {
   public static void main(String[] args) throws Exception {
     BrokerService broker = new BrokerService();
     broker.setUseJmx(false);
+    broker.setSchedulerSupport(Boolean.getBoolean("test.scheduler"));
     SimpleAuthenticationPlugin logins = new SimpleAuthenticationPlugin();
     logins.setUserPasswords(Map.of(args[2], args[3]));
     logins.setUserGroups(Map.of(args[2], Set.of()));

@@ -5,21 +5,24 @@
   <artifactId>activemq</artifactId>
   <version>0</version>
   <packaging>pom</packaging>
+  <properties>
+    <broker.version>6.3.3</broker.version>
+  </properties>
   <dependencies>
     <dependency>
       <groupId>org.apache.activemq</groupId>
       <artifactId>activemq-broker</artifactId>
-      <version>6.3.3</version>
+      <version>${broker.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.activemq</groupId>
       <artifactId>activemq-amqp</artifactId>
-      <version>6.3.3</version>
+      <version>${broker.version}</version>
     </dependency>
     <dependency>
       <groupId>org.apache.activemq</groupId>
       <artifactId>activemq-kahadb-store</artifactId>
-      <version>6.3.3</version>
+      <version>${broker.version}</version>
     </dependency>
     <dependency>
       <groupId>org.slf4j</groupId>

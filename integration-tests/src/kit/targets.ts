@@ -66,7 +66,10 @@ export function present<Broker>(...candidates: (Broker | undefined)[]): Broker[]
 export const classics = present(memoryClassic, classic);
 export const quorums = present(memoryQuorum, quorum);
 
-export const realTargets = present(classic, quorum, artemisTarget, brokerJTarget);
+/** Only `npm run test:other-brokers` turns its scheduler on, and runs the whole contract on it. */
+export const schedulingActiveMq = activemq?.scheduler ? activemqTarget : undefined;
+
+export const realTargets = present(classic, quorum, artemisTarget, brokerJTarget, schedulingActiveMq);
 export const targets = [memory, memoryClassic, memoryQuorum, ...realTargets];
 
 /** One target a broker, for what does not depend on RabbitMQ's queue type. */
@@ -75,7 +78,7 @@ export const eachBroker = present(memory, ...classics, artemisTarget, brokerJTar
 export const fullJmsBrokers = present(memory, artemisTarget, brokerJTarget);
 
 /** Adds ActiveMQ Classic, which runs the basic cases. */
-export const withActiveMq = (others: Target[]) => present(...others, activemqTarget);
+export const withActiveMq = (others: Target[]) => [...new Set(present(...others, activemqTarget))];
 
 /** The target for a user who may send and consume, and on Artemis may not use management. */
 export function asRestricted(target: Target): Target {

@@ -8,6 +8,8 @@ import { requirePrograms, run } from './programs';
 export interface JavaOptions {
   /** Let the JVM optimise fully, for benchmarks. By default it is tuned to start quickly and stay small. */
   readonly fullSpeed?: boolean;
+  /** In place of the `broker.version` of the project's pom. */
+  readonly version?: string;
 }
 
 async function fingerprint(files: string[]): Promise<string> {
@@ -17,19 +19,22 @@ async function fingerprint(files: string[]): Promise<string> {
 }
 
 /** Fetches the libraries of java/<project> and compiles it, once, and gives the JVM arguments that run its classes. */
-export async function installJava(project: string, { fullSpeed = false }: JavaOptions = {}): Promise<string[]> {
+export async function installJava(project: string, options: JavaOptions = {}): Promise<string[]> {
+  const { fullSpeed = false, version } = options;
+  const title = version ? `${project}-${version}` : project;
   requirePrograms('java', 'javac', 'mvn');
   const source = assetPath(`java/${project}`);
   const pom = join(source, 'pom.xml');
   const names = (await readdir(source)).filter((name) => name.endsWith('.java')).sort();
   const files = names.map((name) => join(source, name));
 
-  const libraries = await cached(`${project}-jars-${await fingerprint([pom])}`, 'maven', (directory) => {
+  const libraries = await cached(`${title}-jars-${await fingerprint([pom])}`, 'maven', (directory) => {
     const args = ['-B', '-q', '-f', pom, 'dependency:copy-dependencies', `-DoutputDirectory=${directory}`];
+    if (version) args.push(`-Dbroker.version=${version}`);
     return run({ program: 'mvn', args }, INSTALL_TIMEOUT_MS);
   });
   const jars = join(libraries, '*');
-  const classes = await cached(`${project}-classes-${await fingerprint([pom, ...files])}`, 'javac', (directory) => {
+  const classes = await cached(`${title}-classes-${await fingerprint([pom, ...files])}`, 'javac', (directory) => {
     return run({ program: 'javac', args: ['--release', '17', '-proc:none', '-cp', jars, '-d', directory, ...files] });
   });
 

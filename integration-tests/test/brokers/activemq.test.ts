@@ -1,6 +1,17 @@
 import { InvalidDestinationError, queue, topic, UnsupportedFeatureError } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
-import { activemqTarget, bodiesUpToMarker, newTopic, next, open, present, proxyTo, uniqueName } from '../../src/kit';
+import {
+  activemqTarget,
+  bodiesUpToMarker,
+  failure,
+  newTopic,
+  next,
+  open,
+  present,
+  proxyTo,
+  schedulingActiveMq,
+  uniqueName,
+} from '../../src/kit';
 
 // The other contract files run on it too, where they use `withActiveMq`.
 describe.each(present(activemqTarget))('$name', (target) => {
@@ -44,6 +55,30 @@ describe.each(present(activemqTarget))('$name', (target) => {
     await session.send(news, 'backlog');
     await expect(session.createSharedDurableConsumer(newTopic(), 'name')).rejects.toThrow(UnsupportedFeatureError);
     expect((await next(await session.createDurableConsumer(news, 'name'))).body).toBe('backlog');
+  });
+
+  test('the refusal of a shared subscription gives a virtual topic that works', async () => {
+    const [news, session] = [newTopic(), await open(target)];
+    const { message } = await failure(session.createSharedDurableConsumer(news, 'eu.billing'));
+    const [, topicName, queueName] = /topic\("(.*)"\).*queue\("(.*)"\)/.exec(message);
+    await (await session.createConsumer(queue(queueName))).close();
+    await session.send(topic(topicName), 'kept');
+    expect((await next(await session.createConsumer(queue(queueName)))).body).toBe('kept');
+  });
+
+  test.runIf(!schedulingActiveMq)('with its scheduler off, a delay is refused with that reason', async () => {
+    const [orders, session] = [target.queue(), await open(target)];
+    const calls = [
+      session.send(orders, 'a', { deliveryDelayMs: 1000 }),
+      session.createProducer(orders, { deliveryDelayMs: 1000 }),
+      session.createConsumer(orders, { redelivery: { delaysMs: [1000] } }),
+    ];
+    for (const error of await Promise.all(calls.map(failure)))
+      expect(error).toMatchObject({
+        code: 'UNSUPPORTED_FEATURE',
+        message: expect.stringContaining('schedulerSupport'),
+      });
+    expect(await target.admin.depth(orders.name)).toBe(0);
   });
 
   test.each([

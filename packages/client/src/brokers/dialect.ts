@@ -227,7 +227,7 @@ export interface Dialect {
 
   /** Throws UnsupportedFeatureError if the broker lacks it. */
   require(feature: Feature): void;
-  /** For a broker that says only in the attach of a link whether it can delay: the error, if it cannot. */
+  /** For a broker that does not say in its open whether it can delay: the error, if it cannot. */
   delayRefusalIn?(reply: AttachReply): JmsError | undefined;
   /** Makes sure that no other connection has the client id. */
   claimClientId(): Promise<void>;
@@ -240,8 +240,8 @@ export interface Dialect {
   routeToPartition?(route: Route, partitions: number, groupId: string | undefined): Route;
   /** What to wait for, if a crash of the broker could still lose a message for this address that it has confirmed. */
   untilSaved?(address: string): Promise<void> | undefined;
-  /** Set where the broker judges a message's times by its own clock: what to wait for before `withOwnTimes`. */
-  checkClock?(): Promise<unknown> | undefined;
+  /** Set where only a trial shows how the broker treats times: what `withOwnTimes` and `delayRefusalIn` must wait for. */
+  checkTimes?(delayed: boolean): Promise<unknown> | undefined;
   /** A message with a lifetime or a delay, as it must be written now. */
   withOwnTimes?(message: Payload, timing: Timing): Payload;
   /** Set where a relayed message that the user may not send ends the session: what the permission is given for. */

@@ -163,6 +163,7 @@ export async function prepareCopies(
       if (ladder) await tryLink(delayedTarget(target, ladder, route));
       if (ladder && !delaysMs.includes(0)) return;
       const { reply } = await tryLink(target);
+      if (longest > 0) await dialect.checkTimes?.(true);
       const refusal = longest > 0 && dialect.delayRefusalIn?.(reply);
       if (refusal) throw refusal;
     };

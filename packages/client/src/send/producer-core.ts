@@ -100,6 +100,7 @@ export class ProducerCore {
       if (!told) runtime.report(error);
     });
     await this.#own.open(signal);
+    if (deliveryDelayMs) await runtime.failover.dialect.checkTimes?.(true);
     const refusal = deliveryDelayMs && this.#own.delayRefusal;
     if (!refusal) return;
     await this.close();

@@ -89,7 +89,7 @@ export class SendQueue {
     this.#keeper.restore();
   }
 
-  /** Set if the link's attach has shown that the broker cannot delay its messages. */
+  /** Set if it is known that the broker cannot delay its messages. */
   get delayRefusal(): JmsError | undefined {
     const { link } = this.#keeper;
     return link && this.runtime.failover.dialect.delayRefusalIn?.(link.reply);
@@ -234,16 +234,16 @@ export class SendQueue {
     if (send.bytes === undefined) return true;
     if (send.gated || link === undefined || this.#waits > 0) return false;
     if (send.checkedFor !== link && isRelay(link) && !this.#checkDestination(send, link)) return false;
+    const checking = send.timing && this.runtime.failover.dialect.checkTimes?.(send.delayed);
+    // A lifetime alone is safe whatever the answer, so it holds up no send.
+    if (checking && send.delayed) {
+      this.#waitFor(checking);
+      return false;
+    }
     const refusal = send.delayed ? this.delayRefusal : undefined;
     if (refusal) {
       send.refuse(refusal);
       return true;
-    }
-    const checkingClock = send.timing && this.runtime.failover.dialect.checkClock?.();
-    // A lifetime alone is safe whatever the answer, so it holds up no send.
-    if (checkingClock && send.delayed) {
-      this.#waitFor(checkingClock);
-      return false;
     }
     const bytes = send.bytesToWrite();
     if (bytes.length > link.reply.maxMessageBytes) {

@@ -1,30 +1,50 @@
+import type { Payload } from '../../codec/payload';
 import { type Destination, describeDestination } from '../../message/destination';
-import { InvalidDestinationError } from '../../message/errors';
-import type { DialectContext, Feature, Resumption, SourcePlan, SourceRequest } from '../dialect';
+import { InvalidDestinationError, JmsError } from '../../message/errors';
+import type { DialectContext, Resumption, SourcePlan, SourceRequest, Timing } from '../dialect';
 import { GenericDialect } from '../generic/dialect';
 import { activeMqConventions } from './conventions';
+import { ActiveMqScheduler } from './scheduler';
 
 export class ActiveMqDialect extends GenericDialect {
   override readonly conventions = activeMqConventions;
   /** It does not read the address of a message that holds a type that JMS lacks, such as a timestamp. */
   override readonly relaysAnonymously = false;
+  readonly #scheduler: ActiveMqScheduler;
 
   constructor(context: DialectContext) {
     super(context, 'ActiveMQ Classic');
+    this.#scheduler = new ActiveMqScheduler(context.prober);
   }
 
-  override require(feature: Feature): void {
-    if (feature !== 'delivery delay') return super.require(feature);
-    throw this.unsupported(
-      feature,
-      "It offers the feature also when it will deliver at once. If its schedulerSupport is on, send with dialect: 'generic'.",
+  checkTimes(delayed: boolean): Promise<unknown> | undefined {
+    return delayed ? this.#scheduler.check() : undefined;
+  }
+
+  override delayRefusalIn(): JmsError | undefined {
+    const { finding } = this.#scheduler;
+    if (finding instanceof JmsError) return finding;
+    if (finding === 'on') return undefined;
+    return this.unsupported(
+      'delivery delay',
+      "Its scheduler is off. Set schedulerSupport in the broker's configuration.",
     );
   }
 
+  withOwnTimes(message: Payload, timing: Timing): Payload {
+    return timing.delayMs > 0 ? this.withRelativeTimes(message, timing) : message;
+  }
+
   override async planSource(request: SourceRequest, resumption: Resumption | undefined): Promise<SourcePlan> {
+    const { destination, subscription } = request;
+    if (!subscription?.shared) return super.planSource(request, resumption);
     // Asked on the link, it would make or replace an unshared durable subscription before it said no.
-    if (request.subscription?.shared) throw this.unsupported('shared subscriptions', 'Share a queue instead.');
-    return super.planSource(request, resumption);
+    const virtual = destination.name.replace(/^(VirtualTopic\.)?/, 'VirtualTopic.');
+    const reader = `Consumer.${subscription.name.replaceAll('.', '_')}.${virtual}`;
+    throw this.unsupported(
+      'shared subscriptions',
+      `Use a virtual topic: send to topic(${JSON.stringify(virtual)}), and read queue(${JSON.stringify(reader)}).`,
+    );
   }
 
   protected override nodeNameOf(destination: Destination): string {

@@ -2,11 +2,9 @@ import { randomUUID } from 'node:crypto';
 import { JmsType, MESSAGE_TYPE } from '../../codec/jms-annotations';
 import type { MessageParts } from '../../codec/message-parts';
 import type { Payload } from '../../codec/payload';
-import { withRelativeTimes } from '../../codec/relative-times';
 import type { AddressKind } from '../../message/content';
 import { type Destination, describeDestination } from '../../message/destination';
 import { ConfigurationError, IllegalStateError, InvalidDestinationError, type JmsError } from '../../message/errors';
-import { DelayOrder } from '../delay-order';
 import type { DialectContext, Resumption, Route, SourcePlan, SourceRequest, Timing } from '../dialect';
 import { GenericDialect, QUALIFIER } from '../generic/dialect';
 import { type Census, type Inspector, lookUp } from '../generic/durable';
@@ -34,7 +32,6 @@ export class ArtemisDialect extends GenericDialect {
   readonly mayMisreportDeletion = true;
   readonly skipsOnRequest = true;
   readonly #context: DialectContext;
-  readonly #order = new DelayOrder();
   readonly #clock: ArtemisClock;
   readonly #management: ArtemisManagement;
 
@@ -57,26 +54,20 @@ export class ArtemisDialect extends GenericDialect {
     return super.destinationAt(address, address.includes(QUALIFIER) ? 'queue' : kind, usual);
   }
 
-  checkClock(): Promise<unknown> | undefined {
+  checkTimes(): Promise<unknown> | undefined {
     return this.#clock.check();
   }
 
-  withOwnTimes(message: Payload, { route, delayMs, calledAt, encodedAt }: Timing): Payload {
+  withOwnTimes(message: Payload, timing: Timing): Payload {
     // Qpid JMS reads the exact times only where the broker heeds them too.
-    if (this.#clock.agrees) return message;
-    const now = Date.now();
-    const leftMs =
-      delayMs > 0 ? delayMs - this.#order.overMs(`${delayMs} ${route.address}`, now - calledAt) : undefined;
-    // In whole seconds, so that a message which went out at once shows the lifetime that it was given.
-    return withRelativeTimes(message, Math.floor(Math.max(0, now - encodedAt) / 1000) * 1000, leftMs);
+    return this.#clock.agrees ? message : this.withRelativeTimes(message, timing);
   }
 
   /** With its old duplicate id the copy would be dropped. But a bytes body is still compressed, and must still say so. */
-  override fitForResending({ annotations, properties }: MessageParts): void {
+  override fitForResending(parts: MessageParts): void {
+    const { annotations, properties } = parts;
     const isCompressed = properties.read(LARGE_COMPRESSED) === true && annotations.read(MESSAGE_TYPE) === JmsType.Bytes;
-    const kept = isCompressed ? [LARGE_COMPRESSED, LARGE_SIZE] : [];
-    for (const name of properties.keys())
-      if (this.conventions.isBrokerProperty?.(name) && !kept.includes(name)) properties.delete(name);
+    super.fitForResending(parts, isCompressed ? [LARGE_COMPRESSED, LARGE_SIZE] : []);
   }
 
   hidesCountOf({ head }: { readonly head: Buffer }): boolean {

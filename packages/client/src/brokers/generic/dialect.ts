@@ -2,10 +2,13 @@ import { randomUUID } from 'node:crypto';
 import type { BrokerTraits } from '@rhea-jms/flow';
 import type { Conventions } from '../../codec/conventions';
 import type { MessageParts } from '../../codec/message-parts';
+import type { Payload } from '../../codec/payload';
+import { withRelativeTimes } from '../../codec/relative-times';
 import type { AddressKind } from '../../message/content';
 import { type Destination, describeDestination } from '../../message/destination';
-import { UnsupportedFeatureError } from '../../message/errors';
+import { type JmsError, UnsupportedFeatureError } from '../../message/errors';
 import { int } from '../../message/typed';
+import { DelayOrder } from '../delay-order';
 import type {
   Dialect,
   DialectContext,
@@ -16,6 +19,7 @@ import type {
   SourcePlan,
   SourceRequest,
   Subscription,
+  Timing,
 } from '../dialect';
 import { type DeliveryMarks, firstDelivery, type History } from '../history';
 import type { AttachReply, LinkSpec } from '../link-spec';
@@ -47,6 +51,7 @@ export class GenericDialect implements Dialect {
   readonly delayLadder = undefined;
   readonly desiredOfSenders: readonly string[] | undefined;
   readonly #context: DialectContext;
+  readonly #order = new DelayOrder();
   /** Whether it is known to give each group to one consumer. */
   readonly #keepsGroups: boolean;
 
@@ -79,7 +84,7 @@ export class GenericDialect implements Dialect {
     }
   }
 
-  delayRefusalIn({ offeredCapabilities }: AttachReply): UnsupportedFeatureError | undefined {
+  delayRefusalIn({ offeredCapabilities }: AttachReply): JmsError | undefined {
     if (this.#offers(DELAY) || offeredCapabilities.includes(DELAY)) return undefined;
     return this.unsupported('delivery delay', 'Leave out deliveryDelayMs, and wait before sending.');
   }
@@ -118,7 +123,11 @@ export class GenericDialect implements Dialect {
     return failures ? { returned: true, failures, counted: failures, requeued: false } : firstDelivery;
   }
 
-  fitForResending(_parts: MessageParts): void {}
+  /** The broker would act again on the properties that it has set, as by not delaying what it has delayed once. */
+  fitForResending({ properties }: MessageParts, kept: readonly string[] = []): void {
+    for (const name of properties.keys())
+      if (this.conventions.isBrokerProperty?.(name) && !kept.includes(name)) properties.delete(name);
+  }
 
   /** These brokers create a queue when a link names it, if their settings let them. */
   async declare(): Promise<void> {}
@@ -211,6 +220,15 @@ export class GenericDialect implements Dialect {
   explainStall(obstacle: 'credit' | 'window' | 'socket'): string {
     if (obstacle === 'socket') return 'The network is not taking what is written.';
     return `The broker gives no ${obstacle === 'credit' ? 'credit' : 'session window'}, as when the address or its disk is full.`;
+  }
+
+  /** With a lifetime and a delay in place of times, which the broker would compare with its own clock. */
+  protected withRelativeTimes(message: Payload, { route, delayMs, calledAt, encodedAt }: Timing): Payload {
+    const now = Date.now();
+    const leftMs =
+      delayMs > 0 ? delayMs - this.#order.overMs(`${delayMs} ${route.address}`, now - calledAt) : undefined;
+    // In whole seconds, so that a message which went out at once shows the lifetime that it was given.
+    return withRelativeTimes(message, Math.floor(Math.max(0, now - encodedAt) / 1000) * 1000, leftMs);
   }
 
   /** The broker's own spelling of the name. Throws where the broker would misread it. */
