@@ -1,10 +1,10 @@
 import { PassThrough, Readable } from 'node:stream';
 import { text } from 'node:stream/consumers';
-import { topic } from 'rhea-jms';
+import { queue, topic } from 'rhea-jms';
 import { startTestBroker } from 'rhea-jms/testing';
 import { describe, expect, test } from 'vitest';
 import { run } from '../../../packages/admin/src/cli/run';
-import { classic, connect, eachBroker, memory, open, startPool, uniqueName } from '../../src/kit';
+import { connect, eachBroker, memory, open, startPool, uniqueName } from '../../src/kit';
 import { deathOf, withDeadLetters } from './dead-letters';
 
 async function command({ url }, args, { input = '', isTTY = false, signal = new AbortController().signal } = {}) {
@@ -36,7 +36,7 @@ describe.each(eachBroker)('$name', (target) => {
     ]);
     expect(await json(['peek', dead.name, '--max=1'])).toMatchObject([{ deadLetter: { error: 'no such customer' } }]);
     expect(await json(['purge', dead.name, '--yes'])).toEqual({ purged: 2 });
-    expect(await json(['info', dead.name])).toEqual({ depth: 0, consumers: 0 });
+    expect(await json(['info', dead.name])).toEqual({ depth: 0, waiting: 0, consumers: 0 });
   });
 
   test("a pool's dead letter, after its retry, is shown and then replayed to its subscription alone", async () => {
@@ -73,8 +73,74 @@ describe.each(eachBroker)('$name', (target) => {
   });
 });
 
-test.runIf(classic)('RabbitMQ: a send to a missing queue has the exit code for that', async () => {
-  expect(await command(classic, ['send', uniqueName(), 'text'])).toMatchObject({ status: 4 });
+describe.each(eachBroker)('$name', (target) => {
+  test('a send to a missing queue has the exit code for that, and makes none', async () => {
+    const name = uniqueName();
+    for (const args of [
+      ['send', name, 'text'],
+      ['info', name],
+    ])
+      expect(await command(target, args)).toMatchObject({ status: 4 });
+  });
+
+  test('unsubscribe shows the backlog, and takes only yes for an answer', async () => {
+    const [news, name, session] = [topic(uniqueName('t')), uniqueName(), await open(target)];
+    await (await session.createSharedDurableConsumer(news, name)).close();
+    for (const body of ['a', 'b']) await session.send(news, body);
+    const unsubscribe = (options) => command(target, ['unsubscribe', name], options);
+    expect(await unsubscribe()).toMatchObject({ status: 2, err: expect.stringContaining('--yes') });
+    const question = `Delete the subscription ${name} (2 messages, 0 waiting, 0 consumers)? [y/N]`;
+    await expect.poll(async () => (await unsubscribe({ input: 'n\n', isTTY: true })).err).toContain(question);
+    expect(await unsubscribe({ input: 'y\n', isTTY: true })).toMatchObject({ status: 0 });
+    expect(await unsubscribe({ input: 'y\n', isTTY: true })).toMatchObject({ status: 4 });
+  });
+});
+
+test('peek --id shows one message whole, and replay --body mends it', async () => {
+  const { dead, orders, admin } = await withDeadLetters(memory, 1);
+  const deadLetterError = `Cannot bill: ${'long '.repeat(60)}the cause`;
+  const properties = { region: 'eu', ...deathOf(orders, 0), deadLetterError };
+  await (await open(memory)).send(dead, 'line 1\nline 2\x1b', { messageId: 'ID:7', correlationId: 'c', properties });
+  const { out } = await command(memory, ['peek', dead.name, '--id', 'ID:7']);
+  expect(out).toMatch(/^Headers\n {2}messageId +ID:7\n {2}correlationId +c\n/);
+  for (const part of ['Properties\n  region  eu\n', deadLetterError, 'Body (text)\nline 1\nline 2\\u001b\n'])
+    expect(out).toContain(part);
+  const mend = () => command(memory, ['replay', dead.name, '--id', 'ID:7', '--body', '-'], { input: 'mended' });
+  expect([(await mend()).status, (await mend()).status]).toEqual([0, 4]);
+  expect(await admin.peek(orders)).toMatchObject([{ messageId: 'ID:7', body: 'mended' }]);
+});
+
+test('peek --json gives a body that is printed in pieces back unchanged', async () => {
+  const [session, big] = [await open(memory), memory.queue()];
+  const long = `"${'😀\n'.repeat(60_000)}`;
+  for (const body of [long, { long }, Buffer.from(long)]) await session.send(big, body);
+  const bodies = JSON.parse((await command(memory, ['peek', big.name, '--json'])).out).map(({ body }) => body);
+  expect(bodies).toEqual([long, { long }, Buffer.from(long).toString('base64')]);
+});
+
+test('info --watch prints a line of JSON for each sample, and redraws a table on a terminal', async () => {
+  const [session, orders, other] = [await open(memory), memory.queue(), memory.queue()];
+  for (const to of [orders, queue(`${orders.name}.dead`), other]) await session.send(to, 'a');
+  await session.send(orders, 'later', { deliveryDelayMs: 600_000 });
+  const stop = new AbortController();
+  const watchers = [false, true].map((isTTY) => {
+    const [stdout, printed] = [Object.assign(new PassThrough(), { isTTY, columns: 200 }), []];
+    stdout.on('data', (chunk) => printed.push(String(chunk)));
+    const terminal = { stdout, stderr: stdout, env: { AMQP_URL: memory.url }, signal: stop.signal };
+    return { printed, status: run(['info', orders.name, other.name, '--watch'], terminal) };
+  });
+  const [piped, drawn] = watchers.map(({ printed }) => printed);
+  await expect.poll(() => Math.min(piped.length, drawn.length)).toBeGreaterThan(0);
+  await session.send(orders, 'b');
+  await expect.poll(() => JSON.parse(piped.at(-1)).queues[0].perSecond).toBeGreaterThan(0);
+  await expect.poll(() => drawn.at(-1)).toMatch(/ 2 +1 +0 +1 +\+[\d.]+\/s +▁+█/);
+  stop.abort();
+  expect(await Promise.all(watchers.map(({ status }) => status))).toEqual([0, 0]);
+  expect(JSON.parse(piped[0]).queues).toMatchObject([
+    { queue: orders.name, depth: 1, waiting: 1, consumers: 0, deadLetters: 1, perSecond: null },
+    { queue: other.name, depth: 1, waiting: 0 },
+  ]);
+  expect(drawn.at(-1).startsWith('\x1b[3FQUEUE')).toBe(true);
 });
 
 test('peek is a table above a count by error', async () => {

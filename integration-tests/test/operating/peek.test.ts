@@ -5,6 +5,7 @@ import { describe, expect, test } from 'vitest';
 import {
   accounts,
   activemqTarget,
+  artemis,
   artemisTarget,
   backlog,
   classic,
@@ -13,10 +14,12 @@ import {
   eachBroker,
   fill,
   memory,
+  newVhost,
   next,
   numbersOf,
   open,
   quorum,
+  quorums,
   range,
   remainder,
   sendPlain,
@@ -35,7 +38,7 @@ describe.each(targets)('$name', (target) => {
     const deadLetter = { reason: 'attempts', error: 'timeout', source: orders, attempts: 3, time: DIED_AT };
     expect(odd[0]).toMatchObject({ deadLetter, deliveryCount: 1, destination: dead });
     expect(await admin.peek(orders)).toEqual([]);
-    expect(await admin.info(dead)).toEqual({ depth: 300, consumers: 0 });
+    expect(await admin.info(dead)).toEqual({ depth: 300, waiting: 0, consumers: 0 });
     expect(numbersOf(await remainder(target, dead, 300))).toEqual(range(300));
   });
 
@@ -45,7 +48,7 @@ describe.each(targets)('$name', (target) => {
     expect(await numbersIn(dead)).toEqual([0, 2, 4, 6, 7]);
     const consumer = await (await open(target, { acknowledge: 'client' })).createConsumer(dead, { prefetch: 0 });
     await next(consumer);
-    expect(await admin.info(dead)).toEqual({ depth: 4, consumers: 1 });
+    expect(await admin.info(dead)).toEqual({ depth: 4, waiting: 0, consumers: 1 });
     expect(await admin.purge(dead)).toBe(4);
     expect((await admin.info(dead)).depth).toBe(0);
   });
@@ -72,37 +75,42 @@ describe.each(eachBroker)('$name', (target) => {
   });
 });
 
-describe.runIf(quorum)('a quorum queue that counts each look', () => {
-  const refusal = /would spend the last attempts .+ delivery limit of \d+/;
-  const limitedTo = (limit) =>
-    queue(uniqueName(), { declare: { type: 'quorum', arguments: { 'x-delivery-limit': limit } } });
+describe.each(quorums)('$name, which counts each look', (target) => {
+  test.for([0, 3, -1])('keeps its messages, their order and their story under a limit of %i', async (limit) => {
+    const declared = queue(uniqueName(), { declare: { type: 'quorum', arguments: { 'x-delivery-limit': limit } } });
+    const { admin, dead, orders, numbersIn } = await withDeadLetters(target, 8, declared);
+    for (const max of [2, 8, 1, 5, 3]) expect(numbersOf(await admin.peek(dead, { max }))).toEqual(range(max));
+    expect(await admin.replay(dead, { selector: 'n = 3' })).toBe(1);
+    expect(await admin.purge(dead, { selector: 'n = 5' })).toBe(1);
+    expect((await admin.peek(dead))[0]).toMatchObject({ deadLetter: { source: orders, attempts: 3, time: DIED_AT } });
+    expect([await numbersIn(orders), await numbersIn(dead)]).toEqual([[3], [0, 1, 2, 4, 6, 7]]);
+  });
+});
 
-  test('is refused at no cost once half of its attempts are gone', async () => {
-    const { admin, dead, numbersIn } = await withDeadLetters(quorum, 3);
-    for (const _ of range(10)) expect(await numbersIn(dead)).toEqual([0, 1, 2]);
-    for (const _ of range(15)) await expect(admin.peek(dead)).rejects.toThrow(refusal);
-    const left = await remainder(quorum, dead, 3);
-    expect(left.map((message) => [message.body.n, message.annotation('x-delivery-count')])).toEqual(
-      range(3).map((n) => [n, 10]),
-    );
+describe.runIf(quorum)('a RabbitMQ quorum queue', () => {
+  test('loses nothing to a limit that only a policy sets, with partitions or to a user who may only read', async () => {
+    const vhost = await newVhost({ policy: { 'delivery-limit': 3 }, permissions: ['', '', '.*'] });
+    const admin = await createAdmin(await connect(vhost));
+    const [plain, ledger] = [quorum.queue(), quorum.queue('ledger', { partitions: 2 })];
+    for (const each of [plain, ledger]) {
+      await fill(vhost, each, 6, { optionsOf: (n) => ({ messageId: `ID:${n}`, groupId: 'one' }) });
+      const named = queue(each.name);
+      for (const _ of range(5)) {
+        expect(numbersOf(await admin.peek(named, { max: 4 }))).toEqual(range(4));
+        expect(await admin.replay(named, { selector: 'n > 9' })).toBe(0);
+        expect(await admin.purge(named, { id: 'ID:9' })).toBe(0);
+      }
+    }
+    const reader = await createAdmin(await connect(vhost.limited));
+    for (const _ of range(5)) await expect(reader.peek(queue(plain.name))).rejects.toThrow('permission to write');
+    for (const { name } of [plain, ledger]) expect(numbersOf(await admin.peek(queue(name)))).toEqual(range(6));
   });
 
-  test('loses nothing to operators who each have to find that out, or who keep selecting', async () => {
-    const { admin, connection, dead } = await withDeadLetters(quorum, 1, limitedTo(11));
-    const look = async () => (await createAdmin(connection)).peek(dead).catch((error) => error.message);
-    const looks = [];
-    for (const _ of range(13)) looks.push(await look());
-    expect(looks.slice(1, 11)).toEqual(range(10).map(() => expect.stringMatching(refusal)));
-    for (const _ of range(13)) expect(await admin.replay(dead, { selector: 'n > 0' })).toBe(0);
-    expect(numbersOf(await remainder(quorum, dead, 1))).toEqual([0]);
-  });
-
-  test('is not touched if its limit is low, and has no such trouble with none', async () => {
-    const low = await withDeadLetters(quorum, 1, limitedTo(3));
-    await expect(low.admin.peek(low.dead)).rejects.toThrow(refusal);
-    expect((await remainder(quorum, low.dead, 1))[0].redelivered).toBe(false);
-    const unlimited = await withDeadLetters(quorum, 1, limitedTo(-1));
-    for (const _ of range(22)) expect(await unlimited.numbersIn(unlimited.dead)).toEqual([0]);
+  test('that is full loses nothing either', async () => {
+    const full = { 'x-delivery-limit': 2, 'x-max-length': 4, 'x-overflow': 'reject-publish' };
+    const declared = queue(uniqueName(), { declare: { type: 'quorum', arguments: full } });
+    const { dead, numbersIn } = await withDeadLetters(quorum, 5, declared);
+    for (const _ of range(6)) expect(await numbersIn(dead)).toEqual(range(5));
   });
 
   test('does not count the returns that a dead letter had in its source', async () => {
@@ -140,6 +148,38 @@ test.runIf(artemisTarget)('Artemis: one who may not manage the broker is told so
   });
   expect([await admin.replay(dead, { max: 2 }), await admin.purge(dead)]).toEqual([2, 1]);
   expect(await numbersIn(orders)).toEqual([0, 1]);
+});
+
+describe.runIf(artemisTarget)('Artemis', () => {
+  const asRestricted = () => connect({ url: `amqp://127.0.0.1:${artemisTarget.port}` }, accounts.restricted);
+
+  test.for(['may', 'may not'])('a mistyped name is refused to one who %s manage, and not made', async (may) => {
+    const { dead, orders, connection, numbersIn } = await withDeadLetters(artemisTarget, 2);
+    const admin = await createAdmin(may === 'may' ? connection : await asRestricted());
+    const typo = queue(uniqueName());
+    for (const call of [() => admin.peek(typo), () => admin.purge(typo), () => admin.replay(dead, { to: typo })])
+      await expect(call()).rejects.toThrow(`There is no queue "${typo.name}".`);
+    await expect(admin.purge(queue(`${uniqueName()}::${dead.name}`))).rejects.toThrow(InvalidDestinationError);
+    expect(await artemis.admin.hasQueue(typo.name)).toBe(false);
+    expect([await numbersIn(dead), await numbersIn(orders)]).toEqual([[0, 1], []]);
+  });
+
+  test('a queue that is paused, or whose group another consumer owns, says why it gives nothing', async () => {
+    const { admin, dead, orders, numbersIn } = await withDeadLetters(artemisTarget, 2);
+    await artemis.admin.manage(`queue.${dead.name}`, 'pause');
+    await expect(admin.replay(dead)).rejects.toThrow('is paused on the broker');
+    await expect((await createAdmin(await asRestricted())).purge(dead, { max: 1 })).rejects.toThrow('paused');
+    expect(await numbersIn(dead)).toEqual([0, 1]);
+    await fill(artemisTarget, orders, 2, { optionsOf: () => ({ groupId: 'one' }) });
+    await next(await (await open(artemisTarget)).createConsumer(orders, { prefetch: 0 }));
+    await expect(admin.purge(orders, { max: 1 })).rejects.toThrow('does not hand over');
+  });
+
+  test('a search by id costs the other messages no attempt', async () => {
+    const { admin, dead } = await withDeadLetters(artemisTarget, 2);
+    for (const _ of range(3)) expect(await admin.purge(dead, { id: 'ID:none' })).toBe(0);
+    expect((await remainder(artemisTarget, dead, 2)).map((message) => message.deliveryCount)).toEqual([1, 1]);
+  });
 });
 
 test.runIf(activemqTarget)('ActiveMQ Classic has all but info', async () => {

@@ -30,7 +30,7 @@ describe.each(eachBroker)('$name', (target) => {
       state: 'paused',
       failures: 0,
     };
-    expect((await admin.pause(name, { replicas: 2 })).sort((a, b) => a.running - b.running)).toEqual([
+    expect((await admin.pause(name)).sort((a, b) => a.running - b.running)).toEqual([
       { ...replica, running: 0, holds: ['stopped', 'paused'] },
       { ...replica, running: 1, holds: ['paused'] },
     ]);
@@ -42,7 +42,7 @@ describe.each(eachBroker)('$name', (target) => {
     ]);
     busy.open();
     await fill(target, orders, 1, { from: 1 });
-    expect(await admin.resume(name, { replicas: 2 })).toMatchObject([{ state: 'running' }, { state: 'running' }]);
+    expect(await admin.resume(name)).toMatchObject([{ state: 'running' }, { state: 'running' }]);
     await working.untilHandled(2);
     expect([working.errors, working.connection.stats().consumers]).toEqual([[], []]);
   });
@@ -66,7 +66,9 @@ test('too few answers are a failure, as after the pool has closed', async () => 
   const admin = await createAdmin(await connect(memory));
   const options = { name: 'billing', remoteControl: true, onMessage() {} };
   const { pool, connection } = await startPool(memory, memory.queue(), options);
-  await expect(admin.pools('billing', { replicas: 2, timeoutMs: 500 })).rejects.toThrow(/Only 1 of 2/);
+  const twin = await startPool(memory, memory.queue(), options);
+  await expect(admin.pools('billing', { replicas: 2, timeoutMs: 500 })).rejects.toThrow(/Only 1 of 2 processes/);
+  await twin.pool.close();
   await pool.close();
   await expect(admin.pause('billing', { timeoutMs: 50 })).rejects.toThrow(TimeoutError);
   await connection.createListenerPool(memory.queue(), options);

@@ -2,9 +2,11 @@ import { queue } from 'rhea-jms';
 import { createAdmin } from 'rhea-jms/admin';
 import { describe, expect, test } from 'vitest';
 import {
+  backlog,
   backlogWithDeadLetters,
   bodiesUpToMarker,
   classic,
+  classics,
   connect,
   eachBroker,
   errorsOf,
@@ -14,6 +16,7 @@ import {
   numbersOf,
   open,
   proxyTo,
+  quorums,
   range,
   remainder,
   targets,
@@ -102,6 +105,52 @@ describe.each(eachBroker)('$name', (target) => {
     await expect(admin.replay(dead)).rejects.toThrow(/1 were replayed and 3 could not be.+where it came from.+"to"/);
     expect([await numbersIn(orders), await numbersIn(dead)]).toEqual([[3], [0, 1, 2]]);
     expect(await admin.replay(dead, { to: orders })).toBe(3);
+  });
+});
+
+describe.each(eachBroker)('$name', (target) => {
+  test('one message is replayed with a new body of its old kind, and all else kept', async () => {
+    const { admin, dead, orders } = await withDeadLetters(target, 0);
+    const session = await open(target);
+    const headers = { correlationId: 'c', type: 't', priority: 7, groupId: 'g' };
+    const cases = [
+      [{ total: 'x' }, '{"total": 7}', { kind: 'json', body: { total: 7 } }],
+      [{ total: 'x' }, { total: 8 }, { kind: 'json', body: { total: 8 } }],
+      ['old', '{"a": 1}', { kind: 'text', body: '{"a": 1}' }],
+      [Buffer.from('old'), 'né', { kind: 'bytes', body: Buffer.from('né') }],
+    ];
+    for (const [n, [old]] of cases.entries())
+      await session.send(dead, old, { ...headers, messageId: `ID:${n}`, properties: { n, ...deathOf(orders, n) } });
+    await expect(admin.replay(dead, { body: 'x' })).rejects.toThrow('"id"');
+    await expect(admin.replay(dead, { id: 'ID:0', body: '{oops' })).rejects.toThrow('new body is not');
+    for (const [n, [, body, expected]] of [...cases.entries()].reverse()) {
+      expect(await admin.replay(dead, { id: `ID:${n}`, body })).toBe(1);
+      const [mended] = await admin.peek(orders, { id: `ID:${n}` });
+      expect(mended).toMatchObject({ ...headers, ...expected });
+      expect(mended.properties).toEqual({ n });
+      expect((await admin.info(dead)).depth).toBe(n);
+    }
+  });
+});
+
+describe.each([...classics, ...quorums])('$name', (target) => {
+  test('a dead letter that came through a wait queue goes to the queue that rejected it', async () => {
+    const { admin, dead } = await withDeadLetters(target, 0);
+    const leadingTo = ({ name }, more = {}) => {
+      const route = { 'x-dead-letter-exchange': '', 'x-dead-letter-routing-key': name, ...more };
+      return queue(uniqueName(), { declare: { type: target.queueType, arguments: route } });
+    };
+    const wait = await backlog(target, 0, leadingTo(dead, { 'x-message-ttl': 1 }));
+    const work = await backlog(target, 2, leadingTo(wait));
+    const consumer = await (await open(target, { acknowledge: 'individual' })).createConsumer(work);
+    for (const _ of range(2)) await (await next(consumer)).reject();
+    await untilDepth(admin, dead.name, 2);
+    expect(await admin.replay(dead, { max: 1 })).toBe(1);
+    // On a quorum queue, these put a copy in its place.
+    for (const _ of range(3)) await admin.peek(dead);
+    expect(await admin.replay(dead)).toBe(1);
+    expect(numbersOf([await next(consumer), await next(consumer)])).toEqual([0, 1]);
+    expect((await admin.info(dead)).depth).toBe(0);
   });
 });
 

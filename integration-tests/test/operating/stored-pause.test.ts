@@ -37,10 +37,10 @@ describe.each(eachBroker)('$name', (target) => {
     await Promise.all([unanswered(), unanswered()]);
     const start = () => startPool(target, orders, { name, remoteControl: true });
     const replicas = await Promise.all(range(4).map(start));
-    expect(await admin.pools(name, { replicas: 4 })).toMatchObject(Array(4).fill({ state: 'paused' }));
+    expect(await admin.pools(name)).toMatchObject(Array(4).fill({ state: 'paused' }));
     expect(replicas.map(({ pool }) => pool.stats().received)).toEqual([0, 0, 0, 0]);
 
-    await admin.resume(name, { replicas: 4 });
+    await admin.resume(name);
     await expect.poll(() => replicas.flatMap(({ handled }) => handled)).toHaveLength(5);
     expect((await start()).pool.state).toBe('running');
     expect(replicas.flatMap(({ errors }) => errors)).toEqual([]);

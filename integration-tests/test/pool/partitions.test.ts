@@ -125,7 +125,7 @@ describe.each(present(memory, memoryQuorum, quorum, artemisTarget))('$name', (ta
     await session.sendPrepared((await prepareSend(ledger, { n: 8 }, { groupId: 'customer-0' })).bytes);
     // As a publisher that knows nothing of partitions.
     await fill(target, queue(ledger.name), 3, { from: 9, optionsOf: inGroups(8) });
-    await expect.poll(() => admin.info(queue(ledger.name))).toEqual({ depth: 12, consumers: 0 });
+    await expect.poll(() => admin.info(queue(ledger.name))).toEqual({ depth: 12, waiting: 0, consumers: 0 });
     expect(await admin.peek(ledger)).toHaveLength(12);
     expect(await admin.peek(ledger, { max: 5 })).toHaveLength(5);
 
@@ -141,7 +141,8 @@ describe.each(present(memory, memoryQuorum, quorum, artemisTarget))('$name', (ta
     expect(await admin.peek(dead)).toMatchObject([{ deadLetter: { source: { name: ledger.name } } }]);
     await admin.replay(dead);
     await worker.untilHandled(12);
-    await expect.poll(() => admin.info(ledger)).toEqual({ depth: 0, consumers: 1 });
+    await expect.poll(() => admin.info(ledger)).toMatchObject({ depth: 0, consumers: 1 });
+    expect(await admin.peek(ledger, { waiting: true })).toEqual([]);
     expect([...names]).toEqual([ledger.name]);
   });
 });

@@ -5,16 +5,19 @@ import { describeDestination } from '@rhea-jms/client/message/destination';
 import { checkOptions, describeType, nonEmptyText } from '@rhea-jms/client/options/check';
 import { checkDestination } from '@rhea-jms/client/options/destinations';
 import type { ControlCommand, PoolReport } from '@rhea-jms/client/pool/control-protocol';
+import { LAST_ERROR } from '@rhea-jms/client/send/dead-letters';
 import type { AdminPort } from '@rhea-jms/client/session/admin-port';
 import {
   ConfigurationError,
   type Connection,
+  type Destination,
   InvalidDestinationError,
   type Message,
   type Queue,
   type WaitOptions,
 } from 'rhea-jms';
 import type { QueueInfo } from './brokers/queue-manager';
+import { bodyReplacer } from './new-body';
 import {
   type PeekOptions,
   type PoolCommandOptions,
@@ -31,6 +34,14 @@ import { replayer } from './replay';
 
 const DEFAULT_PEEK_MAX = 1000;
 
+/** A message that is only looked at. Its `deliveryCount` is that of its next delivery. */
+export interface PeekedMessage extends Message {
+  /** Why its last attempt failed, if it was sent back for a retry. */
+  readonly lastError: string | undefined;
+  /** The broker did not show its body, as Artemis does not for a delayed message. */
+  readonly bodyHidden: boolean;
+}
+
 /** Looks after queues and pools over a connection, started or not. It holds nothing between calls, and needs no closing. */
 export class Admin {
   readonly #port: AdminPort;
@@ -46,19 +57,32 @@ export class Admin {
   async info(queue: Queue, options?: WaitOptions): Promise<QueueInfo> {
     checkArguments('info()', arguments, 2);
     const signal = signalOf('info()', options);
-    const { depth, consumers } = await this.#queues.inspect(nameOf(queue), signal);
-    return { depth, consumers };
+    return this.#queues.info(nameOf(queue), signal);
+  }
+
+  /** Gives the queue by the name that reaches it, and rejects if it is missing. It needs no permission to manage. */
+  async find(queue: Queue, options?: WaitOptions): Promise<Queue> {
+    checkArguments('find()', arguments, 2);
+    const signal = signalOf('find()', options);
+    return this.#queues.find(nameOf(queue), signal);
   }
 
   /** Gives the messages at the head of a queue, and leaves them there. One that cannot be read has its bytes as its body. */
-  async peek(queue: Queue, options: PeekOptions = {}): Promise<Message[]> {
+  async peek(queue: Queue, options: PeekOptions = {}): Promise<PeekedMessage[]> {
     checkArguments('peek()', arguments, 2);
     checkOptions('peek()', options, peekRules);
-    const messages: Message[] = [];
-    await this.#queues.look(nameOf(queue), { ...options, max: options.max ?? DEFAULT_PEEK_MAX }, ({ content }) =>
-      messages.push(this.#port.messageOf(content, queue)),
-    );
-    return messages;
+    const messages: PeekedMessage[] = [];
+    await this.#look(queue, (message) => messages.push(message), options);
+    return options.waiting ? messages.sort((one, other) => one.deliveryTime - other.deliveryTime) : messages;
+  }
+
+  /** As `peek`, in flat memory: it waits for `visit` with each message in turn. Resolves to their number. */
+  async peekEach(queue: Queue, visit: (message: PeekedMessage) => unknown, options: PeekOptions = {}): Promise<number> {
+    checkArguments('peekEach()', arguments, 3);
+    if (typeof visit !== 'function')
+      throw new ConfigurationError(`peekEach() takes a function, not ${describeType(visit)}.`);
+    checkOptions('peekEach()', options, peekRules);
+    return this.#look(queue, visit, options);
   }
 
   /**
@@ -68,13 +92,20 @@ export class Admin {
   async replay(queue: Queue, options: ReplayOptions = {}): Promise<number> {
     checkArguments('replay()', arguments, 2);
     checkOptions('replay()', options, replayRules);
-    const { to, signal } = options;
+    const { to, id, body, signal } = options;
+    if (body !== undefined && id === undefined)
+      throw new ConfigurationError('replay() takes "body" only with the "id" of the message that is to get it.');
     if (to !== undefined) checkDestination(to);
     if (to?.kind === 'topic') {
       const problem = `The ${describeDestination(to)} would drop the messages while it has no subscriber. Use a queue.`;
       throw new InvalidDestinationError(problem);
     }
-    const handle = replayer(to, (name) => this.#queues.inspect(name, signal));
+    const find = (target: Destination) =>
+      target.kind === 'queue' && !target.declare && !target.temporary
+        ? this.#queues.find(target.name, signal).then(({ name }) => ({ ...target, name }))
+        : Promise.resolve(target);
+    // A mistyped name must fail before any message is taken.
+    const handle = replayer(to && (await find(to)), find, body === undefined ? undefined : bodyReplacer(body));
     return this.#queues.remove(nameOf(queue), options, { verb: 'replayed', handle, allOrStop: to !== undefined });
   }
 
@@ -83,6 +114,20 @@ export class Admin {
     checkArguments('purge()', arguments, 2);
     checkOptions('purge()', options, purgeRules);
     return this.#queues.purge(nameOf(queue), options);
+  }
+
+  /** As `info`, for a durable subscription of this connection's client id, or of none. */
+  async subscriptionInfo(name: string, options?: WaitOptions): Promise<QueueInfo> {
+    checkArguments('subscriptionInfo()', arguments, 2);
+    const signal = signalOf('subscriptionInfo()', options);
+    if (nonEmptyText.accepts(name)) return this.#queues.subscriptionInfo(name, signal);
+    throw new ConfigurationError(`subscriptionInfo() takes the name of a subscription, not ${describeType(name)}.`);
+  }
+
+  /** Deletes a durable subscription with its messages. It rejects while the subscription has a consumer. */
+  async unsubscribe(name: string, options?: WaitOptions): Promise<void> {
+    checkArguments('unsubscribe()', arguments, 2);
+    await this.#port.runtime.subscriptions.unsubscribe(name, signalOf('unsubscribe()', options));
   }
 
   /** Asks the running pools that have `remoteControl`, or those of one name. With no answer, it rejects with `TimeoutError`. */
@@ -101,6 +146,15 @@ export class Admin {
   async resume(name: string, options?: PoolCommandOptions): Promise<PoolReport[]> {
     checkArguments('resume()', arguments, 2);
     return this.#command('resume', name, options);
+  }
+
+  #look(queue: Queue, visit: (message: PeekedMessage) => unknown, options: PeekOptions): Promise<number> {
+    const { max = options.id === undefined ? DEFAULT_PEEK_MAX : 1 } = options;
+    return this.#queues.look(nameOf(queue), { ...options, max }, (content, bodyHidden) => {
+      const error = content.annotation(LAST_ERROR);
+      const lastError = typeof error === 'string' ? error : undefined;
+      return visit(Object.assign(this.#port.messageOf(content, queue), { lastError, bodyHidden }));
+    });
   }
 
   #command(command: ControlCommand['command'], pool: string | undefined, options: PoolCommandOptions | undefined) {

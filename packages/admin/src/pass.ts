@@ -5,17 +5,21 @@ import { throwIfAborted } from '@rhea-jms/client/async/abort';
 import { REPLAY_MARK } from '@rhea-jms/client/brokers/broker-marks';
 import type { SourceRequest } from '@rhea-jms/client/brokers/dialect';
 import { decodeOrBytes } from '@rhea-jms/client/codec/decode-as-bytes';
+import { peekDelivery } from '@rhea-jms/client/codec/decode-message';
 import type { MessageParts } from '@rhea-jms/client/codec/message-parts';
 import type { MessageContent } from '@rhea-jms/client/message/content';
 import { describeDestination } from '@rhea-jms/client/message/destination';
 import type { AdminPort, Resend } from '@rhea-jms/client/session/admin-port';
 import { type Destination, IllegalStateError, MessageFormatError } from 'rhea-jms';
 import type { QueueState } from './brokers/queue-manager';
+import { checkMayCopy, countsLooks, Leftovers } from './leftovers';
 import { QueueReader } from './queue-reader';
-import { RESERVED_RETURNS, returnsOf, wornError } from './return-limit';
 
 const MAX_BATCH = 500;
 const MAX_BATCH_BYTES = 8 * 1024 * 1024;
+
+/** The depth of a queue for one who may not manage its broker. */
+export const UNKNOWN_DEPTH = Number.MAX_SAFE_INTEGER;
 
 export interface Taken {
   readonly delivery: Delivery;
@@ -24,11 +28,13 @@ export interface Taken {
 }
 
 /** Sends a copy that this pass will know again. */
-export type SendCopy = (taken: Taken, to: Destination, change?: (parts: MessageParts) => void) => Promise<void>;
+export type SendCopy = (taken: Taken, to: Destination, change: (parts: MessageParts) => void) => Promise<void>;
 
 export interface PassPlan {
   readonly state: QueueState;
   readonly selector: SourceRequest['selector'];
+  /** A further condition, which no broker is asked to apply. */
+  readonly filter: ((content: MessageContent) => boolean) | undefined;
   readonly max: number;
   /** Whether the messages stay. */
   readonly looking: boolean;
@@ -40,26 +46,37 @@ export interface PassPlan {
   handle(taken: Taken, sendCopy: SendCopy): unknown;
 }
 
+export function contentOf({ runtime: { settings, failover } }: AdminPort, bytes: Buffer): MessageContent {
+  const reading = { conventions: failover.dialect.conventions, maxBodyBytes: settings.maxMessageBytes };
+  return decodeOrBytes(bytes, settings.longs, reading);
+}
+
+/** Throws if the broker is known to give such a pass nothing. */
+export function checkReadable(state: QueueState, looking: boolean): void {
+  const obstacle = state.obstacle ?? (looking || state.depth === 0 ? undefined : state.withholds);
+  if (obstacle) throw new IllegalStateError(`The ${describeDestination(state.queue)} ${obstacle}.`);
+}
+
 /** One pass over the messages that a queue has now. Those that it leaves go back at the end, in their order. */
 export class Pass {
+  readonly id = randomUUID();
   done = 0;
   /** How many messages could not be handled, and why the first could not. */
   failed = 0;
   failure: Error | undefined;
-  /** Another look would break into the attempts that a message is to keep. */
-  wearsOut = false;
+  /** The broker stopped giving messages before the queue's depth was reached. */
+  ranDry = false;
   readonly #port: AdminPort;
   readonly #plan: PassPlan;
-  readonly #id = randomUUID();
   /** RabbitMQ has neither browsers nor selectors on queues. */
   readonly #brokerSelects: boolean;
   #reader!: QueueReader;
+  #leftovers!: Leftovers;
   #resend!: Resend;
   #taken = 0;
   /** Those of `#taken` that this pass has itself sent. */
   #cameBack = 0;
   #largestBytes = 1;
-  #lastWasReturned = false;
 
   constructor(port: AdminPort, plan: PassPlan) {
     this.#port = port;
@@ -68,17 +85,18 @@ export class Pass {
   }
 
   async run(): Promise<void> {
-    const { state, selector, max, looking, signal } = this.#plan;
-    if (state.obstacle) throw new IllegalStateError(`The ${describeDestination(state.queue)} ${state.obstacle}.`);
+    const { state, selector, filter, max, looking, signal } = this.#plan;
     if (state.depth === 0 || max === 0) return;
-    if (looking && state.returnLimit !== undefined && state.returnLimit <= RESERVED_RETURNS) throw wornError(state);
+    if ((looking || selector || filter) && countsLooks(this.#port, state))
+      await checkMayCopy(this.#port, state, signal);
     const source = this.#brokerSelects ? { selector, browse: looking } : { selector: undefined, browse: false };
     await this.#port.resending(async (resend) => {
       this.#resend = resend;
       this.#reader = await QueueReader.open(this.#port.runtime.failover, state.queue, source, signal);
+      this.#leftovers = new Leftovers(this.#port, state, this.#reader, resend, this.id);
       try {
         await this.#handleAll();
-        if (state.requeuesInOrderOfReturn && this.#reader.holds) await this.#keepOrder();
+        await this.#keepOrder();
         throwIfAborted(signal);
       } finally {
         await this.#reader.close();
@@ -92,35 +110,50 @@ export class Pass {
     return Math.min(depth - (this.#taken - this.#cameBack), 2 * depth - this.#taken);
   }
 
+  get #wantsMore(): boolean {
+    const { max, signal, allOrStop } = this.#plan;
+    return this.done < max && !signal?.aborted && !(allOrStop && this.failure);
+  }
+
   async #handleAll(): Promise<void> {
-    const { state, selector, max, looking, signal, onProgress, allOrStop } = this.#plan;
-    while (this.done < max && !signal?.aborted && !(allOrStop && this.failure)) {
-      const wanted = selector && !this.#brokerSelects ? MAX_BATCH : max - this.done;
-      // The first message comes alone. It is the most worn, and the first sign of how large they are.
+    const { state, selector, filter, max, looking, onProgress } = this.#plan;
+    while (this.#wantsMore) {
+      const wanted = filter || (selector && !this.#brokerSelects) ? MAX_BATCH : max - this.done;
+      // The first message comes alone, as the first sign of how large they are.
       const batch = await this.#take(Math.min(wanted, this.#taken + 1));
       if (batch.length === 0) return;
-      const worn = looking && batch.some((delivery) => this.#returnsLeft(delivery) < RESERVED_RETURNS);
-      let room = worn ? 0 : max - this.done;
-      const handled = batch.map((delivery) => {
-        const taken = this.#read(delivery);
-        return taken !== undefined && this.#selects(taken) && room-- > 0 && this.#handle(taken);
-      });
-      const results = await Promise.all(handled);
-      await this.#leave(batch.filter((_, index) => looking || !results[index]));
-      if (worn) throw wornError(state);
+      const left = looking ? await this.#lookAt(batch) : await this.#remove(batch);
+      await this.#leftovers.leave(left);
       if (!looking) onProgress?.(this.done, state.depth);
       this.#reader.checkOpen();
     }
   }
 
-  /** What an earlier pass gave back and this one has not reached would overtake what this one gives back. */
+  /** One at a time, so that only one is decoded. */
+  async #lookAt(batch: readonly Delivery[]): Promise<readonly Delivery[]> {
+    for (const delivery of batch) {
+      const taken = this.#wantsMore && this.#select(delivery);
+      if (taken) await this.#handle(taken);
+    }
+    return batch;
+  }
+
+  /** Gives those that stay. */
+  async #remove(batch: readonly Delivery[]): Promise<readonly Delivery[]> {
+    let room = this.#plan.max - this.done;
+    const handled = batch.map((delivery) => {
+      const taken = room > 0 && this.#select(delivery);
+      return taken && room-- > 0 && this.#handle(taken);
+    });
+    const results = await Promise.all(handled);
+    return batch.filter((_, index) => !results[index]);
+  }
+
   async #keepOrder(): Promise<void> {
-    for (let extra = 0; this.#lastWasReturned; ) {
-      // Small steps, since each fresh message that is taken joins those that the next pass must take.
-      const batch = await this.#take(1 + Math.floor(extra / 16));
+    while (!this.#plan.signal?.aborted) {
+      const batch = await this.#take(this.#leftovers.nextFetch());
       if (batch.length === 0) return;
-      extra += batch.length;
-      await this.#leave(batch);
+      await this.#leftovers.leave(batch);
     }
   }
 
@@ -129,30 +162,34 @@ export class Pass {
     const fitting = Math.ceil(MAX_BATCH_BYTES / this.#largestBytes);
     const count = Math.min(wanted, fitting, MAX_BATCH, this.#unread);
     if (count <= 0) return [];
-    const batch = await this.#reader.take(count, !selector && this.#taken < state.due);
+    const expected = !selector && state.depth !== UNKNOWN_DEPTH && this.#taken < state.depth;
+    const batch = await this.#reader.take(count, expected);
+    this.ranDry ||= batch.length === 0;
     this.#taken += batch.length;
     for (const delivery of batch) {
       this.#largestBytes = Math.max(this.#largestBytes, delivery.bytes?.length ?? 0);
-      this.#lastWasReturned = returnsOf(delivery) > 0;
+      if (this.#sentHere(delivery)) this.#cameBack++;
+      this.#leftovers.arrived(delivery);
     }
     return batch;
   }
 
-  #read(delivery: Delivery): Taken | undefined {
-    const { bytes } = delivery;
-    const { longs, maxMessageBytes } = this.#port.runtime.settings;
-    const reading = { conventions: this.#port.runtime.failover.dialect.conventions, maxBodyBytes: maxMessageBytes };
-    if (bytes !== undefined) return { delivery, bytes, content: decodeOrBytes(bytes, longs, reading) };
-    const problem = `A message is larger than maxMessageBytes (${maxMessageBytes}).`;
-    this.#fail(new MessageFormatError(problem, { code: 'MESSAGE_TOO_LARGE' }));
-    return undefined;
+  #sentHere({ head }: Delivery): boolean {
+    return peekDelivery(head).annotation(REPLAY_MARK) === this.id;
   }
 
-  #selects({ content }: Taken): boolean {
-    if (content.annotation(REPLAY_MARK) !== this.#id)
-      return this.#brokerSelects || (this.#plan.selector?.matches(content) ?? true);
-    this.#cameBack++;
-    return false;
+  #select(delivery: Delivery): Taken | undefined {
+    const { selector, filter } = this.#plan;
+    const { bytes } = delivery;
+    if (this.#sentHere(delivery)) return undefined;
+    if (bytes === undefined) {
+      const problem = `A message is larger than maxMessageBytes (${this.#port.runtime.settings.maxMessageBytes}).`;
+      this.#fail(new MessageFormatError(problem, { code: 'MESSAGE_TOO_LARGE' }));
+      return undefined;
+    }
+    const content = contentOf(this.#port, bytes);
+    const matches = (this.#brokerSelects || (selector?.matches(content) ?? true)) && (filter?.(content) ?? true);
+    return matches ? { delivery, bytes, content } : undefined;
   }
 
   async #handle(taken: Taken): Promise<boolean> {
@@ -172,31 +209,9 @@ export class Pass {
     this.failure ??= error;
   }
 
-  /** A copy takes the place of a message that cannot afford to be given back. A look does that only to prevent a loss. */
-  async #leave(deliveries: readonly Delivery[]): Promise<void> {
-    const { looking, state } = this.#plan;
-    const leaveOne = async (delivery: Delivery) => {
-      const left = this.#returnsLeft(delivery);
-      this.wearsOut ||= left <= RESERVED_RETURNS;
-      const taken = left < (looking ? 1 : RESERVED_RETURNS) && this.#read(delivery);
-      if (!taken) return this.#reader.hold(delivery);
-      await this.#sendCopy(taken, state.queue).then(
-        () => delivery.settle(accepted),
-        () => this.#reader.hold(delivery),
-      );
-    };
-    await Promise.all(deliveries.map(leaveOne));
-  }
-
-  /** How many more returns the message would survive, after that of this pass. */
-  #returnsLeft(delivery: Delivery): number {
-    const { returnLimit } = this.#plan.state;
-    return returnLimit === undefined ? Number.POSITIVE_INFINITY : returnLimit - returnsOf(delivery) - 1;
-  }
-
   readonly #sendCopy: SendCopy = ({ bytes }, to, change) =>
     this.#resend(bytes, to, (parts) => {
-      parts.annotations.write(REPLAY_MARK, this.#id);
-      change?.(parts);
+      parts.annotations.write(REPLAY_MARK, this.id);
+      change(parts);
     });
 }

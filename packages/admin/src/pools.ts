@@ -45,7 +45,7 @@ export async function commandPools(
   const received = ({ body }: Message) => {
     reports.push(...[body].flat().filter(isReport));
     silence?.clear();
-    if (replicas !== undefined && reports.length >= replicas) complete.resolve();
+    if (replicas !== undefined && placesOf(reports).length >= replicas) complete.resolve();
     else if (replicas === undefined && reports.length > 0) silence = new Timeout(SILENCE_MS, complete.resolve);
   };
   await port
@@ -59,7 +59,7 @@ export async function commandPools(
       });
     })
     .finally(() => silence?.clear());
-  if (reports.length >= (replicas ?? 1)) return reports.sort(byNameAndPlace);
+  if (placesOf(reports).length >= (replicas ?? 1)) return reports.sort(byNameAndPlace);
   const record = command.command === 'pause' ? 'The pause is stored, and holds until "resume".' : 'No pause is stored.';
   throw new TimeoutError(shortfall(command, reports, replicas, timeoutMs) + (command.stored ? ` ${record}` : ''));
 }
@@ -73,8 +73,13 @@ function shortfall(
   const named = pool === undefined ? '' : ` named ${JSON.stringify(pool)}`;
   if (reports.length === 0)
     return `No pool${named} answered within ${timeoutMs} ms. A pool answers while it is connected, if it has a name and remoteControl: true.`;
-  const places = reports.map(({ host, pid }) => `${host} (${pid})`).join(', ');
-  return `Only ${reports.length} of ${replicas} pools${named} answered within ${timeoutMs} ms, on ${JSON.stringify(places)}.`;
+  const places = placesOf(reports);
+  return `Only ${places.length} of ${replicas} processes with a pool${named} answered within ${timeoutMs} ms: ${JSON.stringify(places.join(', '))}.`;
+}
+
+/** A replica is a process, however many pools it has. */
+function placesOf(reports: readonly PoolReport[]): string[] {
+  return [...new Set(reports.map(({ host, pid }) => `${host} (${pid})`))];
 }
 
 function isReport(value: unknown): value is PoolReport {

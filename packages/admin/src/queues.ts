@@ -1,80 +1,107 @@
+import { throwIfAborted } from '@rhea-jms/client/async/abort';
+import { REPLAY_MARK } from '@rhea-jms/client/brokers/broker-marks';
+import type { MessageContent } from '@rhea-jms/client/message/content';
+import { describeDestination } from '@rhea-jms/client/message/destination';
 import { compileSelector } from '@rhea-jms/client/selector';
 import type { AdminPort } from '@rhea-jms/client/session/admin-port';
 import {
   type Connection,
+  IllegalStateError,
   InvalidDestinationError,
   JmsError,
+  type Queue,
   queue,
   SecurityError,
   UnsupportedFeatureError,
 } from 'rhea-jms';
 import { managerOf } from './brokers';
-import type { QueueState } from './brokers/queue-manager';
-import type { PeekOptions, PurgeOptions } from './options';
-import { Pass, type PassPlan } from './pass';
-import { wornError } from './return-limit';
-
-const UNKNOWN_DEPTH = Number.MAX_SAFE_INTEGER;
+import { artemisLacks } from './brokers/artemis-lookup';
+import type { QueueInfo, QueueState } from './brokers/queue-manager';
+import type { PeekOptions, PurgeOptions, SelectionOptions } from './options';
+import { checkReadable, contentOf, Pass, type PassPlan, UNKNOWN_DEPTH } from './pass';
 
 interface Removal extends Pick<PassPlan, 'handle' | 'allOrStop'> {
   /** Completes "were …". */
   readonly verb: string;
 }
 
+type Choice = Pick<PassPlan, 'selector' | 'filter' | 'max' | 'signal'>;
+type Visit = (content: MessageContent, bodyHidden: boolean) => unknown;
+
 /** Joins a broker's management to passes over its queues. */
 export class Queues {
   readonly #connection: Connection;
   readonly #port: AdminPort;
-  /** The queues that can afford no further look, each with its depth at the time. To find that out again is a look too. */
-  readonly #worn = new Map<string, number>();
 
   constructor(connection: Connection, port: AdminPort) {
     this.#connection = connection;
     this.#port = port;
   }
 
-  /** With the messages of its partitions. */
-  async inspect(name: string, signal: AbortSignal | undefined): Promise<QueueState> {
-    const state = await this.#inspectAlone(name, signal);
+  /** With the messages of its partitions. It takes no message, so it may be asked again and again. */
+  async info(name: string, signal: AbortSignal | undefined): Promise<QueueInfo> {
+    const state = await this.#inspect(name, signal);
     const parts = await this.#partsOf(state, signal);
-    return { ...state, depth: parts.reduce((sum, { depth }) => sum + depth, 0) };
+    const ladder = await (await this.#manager(signal)).ladder?.(namesOf(parts), signal);
+    const shared = total(ladder?.levels ?? [], 'depth');
+    return {
+      depth: total(parts, 'depth'),
+      waiting: total(parts, 'delayed') + shared,
+      ...(shared > 0 && { waitingIsUpperBound: true }),
+      consumers: state.consumers,
+    };
   }
 
-  async look(name: string, options: PeekOptions, handle: PassPlan['handle']): Promise<void> {
-    const choice = choiceOf(options);
-    let { max } = choice;
-    for (const state of await this.#partsOf(await this.#stateOf(name, options.signal), options.signal)) {
-      const part = state.queue.name;
-      if (this.#worn.get(part) === state.depth) throw wornError(state);
-      this.#worn.delete(part);
-      const pass = new Pass(this.#port, { ...choice, max, state, looking: true, handle });
-      await pass.run().finally(() => pass.wearsOut && this.#worn.set(part, state.depth));
-      if (pass.failure) throw pass.failure;
-      max -= pass.done;
+  async subscriptionInfo(name: string, signal: AbortSignal | undefined): Promise<QueueInfo> {
+    const manager = await this.#manager(signal);
+    const own = manager.subscriptionQueue(name, this.#port.runtime.settings.clientId);
+    if (await manager.inspect(own, signal)) return this.info(own, signal);
+    throw notFound(`durable subscription ${JSON.stringify(name)}`);
+  }
+
+  async find(name: string, signal: AbortSignal | undefined): Promise<Queue> {
+    try {
+      return (await this.#stateOf(name, signal)).queue;
+    } catch (error) {
+      if (!(error instanceof InvalidDestinationError)) throw error;
+      const routes = (await this.#manager(signal)).routesToQueue?.(name, signal).catch(() => false);
+      if (await routes) return queue(name);
+      throw error;
     }
+  }
+
+  async look(name: string, options: PeekOptions, visit: Visit): Promise<number> {
+    const choice = choiceOf(options);
+    if (options.waiting) return this.#lookAtWaiting(name, choice, visit);
+    const parts = await this.#partsOf(await this.#stateOf(name, choice.signal), choice.signal);
+    for (const part of parts) checkReadable(part, true);
+    let done = 0;
+    for (const state of parts) {
+      const pass = await this.#lookIn(state, { ...choice, max: choice.max - done }, visit);
+      if (this.#port.runtime.broker.family === 'rabbitmq') await this.#checkNotWithheld(state, choice, pass);
+      done += pass.done;
+    }
+    return done;
   }
 
   async remove(name: string, options: PurgeOptions, { verb, ...removal }: Removal): Promise<number> {
     const choice = choiceOf(options);
     const parts = await this.#partsOf(await this.#countedStateOf(name, options.signal), options.signal);
-    const depth = parts.reduce((sum, part) => sum + part.depth, 0);
+    for (const part of parts) checkReadable(part, false);
+    const depth = total(parts, 'depth');
     const onProgress = (doneInPart: number) => options.onProgress?.(done + doneInPart, depth);
     let done = 0;
     for (const state of parts) {
-      this.#worn.delete(state.queue.name);
-      const pass = new Pass(this.#port, {
-        ...choice,
-        ...removal,
-        max: choice.max - done,
-        state,
-        looking: false,
-        onProgress,
-      });
-      await pass.run().catch((error: unknown) => {
+      const plan = { ...choice, ...removal, max: choice.max - done, state, looking: false, onProgress };
+      const pass = new Pass(this.#port, plan);
+      try {
+        await pass.run();
+        await this.#checkNotWithheld(state, choice, pass);
+      } catch (error) {
         throw error instanceof JmsError && done + pass.done > 0
           ? explained(error, `It stopped when ${done + pass.done} were ${verb}.`)
           : error;
-      });
+      }
       done += pass.done;
       if (pass.failure === undefined) continue;
       const rest = removal.allOrStop || parts.length > 1 ? 'the rest' : pass.failed;
@@ -88,26 +115,78 @@ export class Queues {
 
   async purge(name: string, options: PurgeOptions): Promise<number> {
     const { selector, max, signal } = choiceOf(options);
-    const state = selector || Number.isFinite(max) ? undefined : await this.#stateOf(name, signal);
+    const whole = !selector && options.id === undefined && !Number.isFinite(max);
+    const state = whole ? await this.#stateOf(name, signal) : undefined;
     if (state === undefined || state.depth === UNKNOWN_DEPTH)
       return this.remove(name, options, { verb: 'deleted', handle() {} });
     let done = 0;
-    for (const part of await this.#partsOf(state, signal)) {
-      this.#worn.delete(part.queue.name);
+    for (const part of await this.#partsOf(state, signal))
       done += await (await this.#manager(signal)).purge(part.queue, signal);
+    return done;
+  }
+
+  async #lookIn(state: QueueState, choice: Choice, visit: Visit): Promise<Pass> {
+    const handle: PassPlan['handle'] = ({ content }) => visit(content, false);
+    const pass = new Pass(this.#port, { ...choice, state, looking: true, allOrStop: true, handle });
+    await pass.run();
+    if (pass.failed > 0) throw pass.failure;
+    return pass;
+  }
+
+  async #lookAtWaiting(name: string, choice: Choice, visit: Visit): Promise<number> {
+    const { selector, filter, max, signal } = choice;
+    const state = await this.#inspect(name, signal);
+    const manager = await this.#manager(signal);
+    let done = 0;
+    for await (const { bytes, bodyHidden } of manager.delayedMessages?.(state, signal) ?? []) {
+      throwIfAborted(signal);
+      if (done >= max) break;
+      const content = contentOf(this.#port, bytes);
+      if (selector?.matches(content) === false || filter?.(content) === false) continue;
+      await visit(content, bodyHidden);
+      done++;
+    }
+    const ladder = await manager.ladder?.([...(state.partitions ?? []), name], signal);
+    const isNew = firstSightings();
+    const wanted = (content: MessageContent) =>
+      ladder?.leadsHere(content) === true && filter?.(content) !== false && isNew(content);
+    for (const level of ladder?.levels ?? []) {
+      // Messages have come down from the levels that were read before it.
+      const now = await this.#inspect(level.queue.name, signal);
+      done += (await this.#lookIn(now, { ...choice, filter: wanted, max: max - done }, visit)).done;
     }
     return done;
   }
 
-  async #inspectAlone(name: string, signal: AbortSignal | undefined): Promise<QueueState> {
+  /** A pass that got less than the queue had has either lost a race with a consumer, or been kept from the messages. */
+  async #checkNotWithheld(state: QueueState, choice: Choice, pass: Pass): Promise<void> {
+    const { selector, filter, signal } = choice;
+    if (!pass.ranDry || pass.failed > 0) return;
+    if (this.#port.runtime.broker.family === 'rabbitmq') {
+      // Without a browser, only a depth that has not moved shows it.
+      if (pass.done > 0 || (await this.#inspect(state.queue.name, signal)).depth !== state.depth) return;
+    } else {
+      // A selector runs dry at every end, and what matches after that may be new.
+      if (selector && pass.done > 0) return;
+      const old = (content: MessageContent) =>
+        content.annotation(REPLAY_MARK) !== pass.id && filter?.(content) !== false;
+      const now = await this.#stateOf(state.queue.name, signal);
+      if ((await this.#lookIn(now, { ...choice, filter: old, max: 1 }, () => {})).done === 0) return;
+    }
+    throw new IllegalStateError(
+      `The ${describeDestination(state.queue)} has messages that the broker does not hand over, as when it is paused there, or another consumer has the queue or their group to itself.`,
+    );
+  }
+
+  async #inspect(name: string, signal: AbortSignal | undefined): Promise<QueueState> {
     const state = await (await this.#manager(signal)).inspect(name, signal);
     if (state !== undefined) return state;
-    throw new InvalidDestinationError(`There is no queue ${JSON.stringify(name)}.`, { condition: 'amqp:not-found' });
+    throw notFound(`queue ${JSON.stringify(name)}`);
   }
 
   /** Its partitions and then itself, since what is still on its way to them is newer. */
   async #partsOf(state: QueueState, signal: AbortSignal | undefined): Promise<QueueState[]> {
-    return [...(await Promise.all((state.partitions ?? []).map((name) => this.#inspectAlone(name, signal)))), state];
+    return [...(await Promise.all((state.partitions ?? []).map((name) => this.#inspect(name, signal)))), state];
   }
 
   #manager(signal: AbortSignal | undefined) {
@@ -117,11 +196,14 @@ export class Queues {
   /** Where queues can be browsed, one who may not manage the broker can still read them. */
   async #stateOf(name: string, signal: AbortSignal | undefined): Promise<QueueState> {
     try {
-      return await this.#inspectAlone(name, signal);
+      return await this.#inspect(name, signal);
     } catch (error) {
+      const { broker, failover } = this.#port.runtime;
       const unmanaged = error instanceof SecurityError || error instanceof UnsupportedFeatureError;
-      if (!unmanaged || this.#port.runtime.broker.family === 'rabbitmq') throw error;
-      return { queue: queue(name), depth: UNKNOWN_DEPTH, due: 0, consumers: 0 };
+      if (!unmanaged || broker.family === 'rabbitmq') throw error;
+      if (broker.family === 'artemis' && (await artemisLacks(failover, name, signal)))
+        throw notFound(`queue ${JSON.stringify(name)}`);
+      return { queue: queue(name), depth: UNKNOWN_DEPTH, delayed: 0, consumers: 0 };
     }
   }
 
@@ -135,9 +217,33 @@ export class Queues {
   }
 }
 
-function choiceOf({ selector, max = Number.POSITIVE_INFINITY, signal }: PeekOptions) {
+function choiceOf({ selector, id, max, signal }: SelectionOptions): Choice {
   const text = selector?.trim();
-  return { selector: text ? { text, matches: compileSelector(text) } : undefined, max, signal };
+  return {
+    selector: text ? { text, matches: compileSelector(text) } : undefined,
+    filter: id === undefined ? undefined : ({ messageId }) => messageId === id,
+    max: max ?? (id === undefined ? Number.POSITIVE_INFINITY : 1),
+    signal,
+  };
+}
+
+/** A message that moves down the ladder during a look is met twice. */
+function firstSightings(): (content: MessageContent) => boolean {
+  const seen = new Set<string>();
+  return ({ messageId, deliveryTime }) =>
+    messageId === undefined || seen.size < seen.add(`${deliveryTime} ${messageId}`).size;
+}
+
+function namesOf(parts: readonly QueueState[]): string[] {
+  return parts.map((part) => part.queue.name);
+}
+
+function total(parts: readonly QueueState[], count: 'depth' | 'delayed'): number {
+  return parts.reduce((sum, part) => sum + part[count], 0);
+}
+
+function notFound(what: string): InvalidDestinationError {
+  return new InvalidDestinationError(`There is no ${what}.`, { condition: 'amqp:not-found' });
 }
 
 /** The same kind of error, which first says how far the work has come. */

@@ -1,39 +1,43 @@
 import { deadSubscriptionQueueOf } from '@rhea-jms/client/brokers/broker-marks';
-import { QUALIFIER } from '@rhea-jms/client/brokers/generic/dialect';
-import type { MessageParts } from '@rhea-jms/client/codec/message-parts';
-import type { MessageContent } from '@rhea-jms/client/message/content';
+import { MessageParts } from '@rhea-jms/client/codec/message-parts';
 import { describeDestination } from '@rhea-jms/client/message/destination';
 import { deadLetterOf, deadLetterProperties, eraseDeadLetter } from '@rhea-jms/client/send/dead-letters';
 import { setExpiration } from '@rhea-jms/client/send/resending';
 import { type Destination, InvalidDestinationError, queue } from 'rhea-jms';
-import type { PassPlan } from './pass';
+import { deathBeforeWait } from './cause-of-death';
+import type { BodyReplacer } from './new-body';
+import type { PassPlan, Taken } from './pass';
 
 const WAY_OUT = 'Name a queue for it with "to".';
 
-/** Sends each message to `to`, or else to where it came from. `checkExists` rejects if a queue may not be there. */
+/** Sends each message to `to`, or else to where it came from. `find` rejects if a queue is not there. */
 export function replayer(
   to: Destination | undefined,
-  checkExists: (name: string) => Promise<unknown>,
+  find: (source: Destination) => Promise<Destination>,
+  replaceBody: BodyReplacer | undefined,
 ): PassPlan['handle'] {
-  /** By name, each destination's verdict so far. One that has refused a message gets no more. */
-  const verdicts = new Map<string, Promise<unknown>>();
+  /** By name, each destination as it was found, or its refusal. One that has refused a message gets no more. */
+  const targets = new Map<string, Promise<Destination>>();
   return async (taken, sendCopy) => {
-    const target = to ?? sourceOf(taken.content);
-    const { name } = target;
-    // Artemis would make a missing subscription's queue, which would then collect the topic's messages for ever.
-    if (!verdicts.has(name))
-      verdicts.set(name, !to && name.includes(QUALIFIER) ? checkExists(name) : Promise.resolve());
-    await verdicts.get(name);
-    const sending = sendCopy(taken, target, revive);
+    const wanted = to ?? sourceOf(taken);
+    // A link would have Artemis make a missing queue, which nobody reads.
+    const found = targets.get(wanted.name) ?? (to ? Promise.resolve(to) : find(wanted));
+    targets.set(wanted.name, found);
+    const sending = sendCopy(taken, await found, (parts) => {
+      revive(parts);
+      replaceBody?.(parts, taken.content);
+    }).then(() => found);
     await sending.catch((error: unknown) => {
-      verdicts.set(name, sending);
+      targets.set(wanted.name, sending);
       throw error;
     });
   };
 }
 
-function sourceOf(content: MessageContent): Destination {
-  const source = deadLetterOf(content)?.source;
+function sourceOf({ bytes, content }: Taken): Destination {
+  const latest = deadLetterOf(content);
+  const earlier = latest?.reason === 'expired' ? deathBeforeWait(new MessageParts(bytes, true)) : undefined;
+  const source = (earlier ?? latest)?.source;
   if (source === undefined) throw new InvalidDestinationError(`A message does not say where it came from. ${WAY_OUT}`);
   if (source.kind === 'queue') return source;
   const own = deadSubscriptionQueueOf(content) ?? content.properties[deadLetterProperties.subscriptionQueue];

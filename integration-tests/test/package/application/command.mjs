@@ -13,6 +13,7 @@ const connection = await new ConnectionFactory({ url: broker.url }).createConnec
 const admin = await createRequire(import.meta.url)('rhea-jms/admin').createAdmin(connection);
 await connection.createListenerPool(queue('orders'), { name: 'billing', remoteControl: true, onMessage() {} });
 
+await (await connection.createSession()).createProducer(queue('parked', { declare: true }));
 await command('send', 'parked', '{"id": 7}');
 const [{ body }] = await admin.peek(queue('parked'));
 console.log('sent', body);

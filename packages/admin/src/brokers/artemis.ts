@@ -1,12 +1,24 @@
 import { QUALIFIER } from '@rhea-jms/client/brokers/generic/dialect';
-import { type Connection, JmsError, queue, SecurityError } from 'rhea-jms';
+import { subscriptionQueueName } from '@rhea-jms/client/brokers/naming';
+import { type Connection, IllegalStateError, JmsError, queue, SecurityError } from 'rhea-jms';
+import { scheduledMessageOf } from './artemis-scheduled';
 import type { QueueManager } from './queue-manager';
 import { request } from './request';
 
 const NODE = 'activemq.management';
+/** Artemis lists a queue's delayed messages in one reply, which it and this process must hold whole. */
+const MAX_LISTED = 10_000;
 
 /** A row of `listQueues`, which has the counts of nearly one moment. Each value is a string. */
-type Row = Record<'address' | 'routingType' | `${'message' | 'delivering' | 'scheduled' | 'consumer'}Count`, string>;
+type Row = Record<
+  | 'name'
+  | 'address'
+  | 'routingType'
+  | 'paused'
+  | 'exclusive'
+  | `${'message' | 'delivering' | 'scheduled' | 'consumer'}Count`,
+  string
+>;
 
 export function artemisManager(connection: Connection): QueueManager {
   async function call(resource: string, operation: string, args: unknown[], signal: AbortSignal | undefined) {
@@ -21,28 +33,51 @@ export function artemisManager(connection: Connection): QueueManager {
     throw new JmsError(`Artemis refused ${operation}: ${JSON.stringify(reply.text().slice(0, 500))}`);
   }
 
+  async function queuesWith(field: 'name' | 'address', value: string, signal: AbortSignal | undefined): Promise<Row[]> {
+    const filter = JSON.stringify({ field, operation: 'EQUALS', value });
+    return JSON.parse(await call('broker', 'listQueues', [filter, 1, 100], signal)).data;
+  }
+
   return {
     async inspect(given, signal) {
-      const name = ownName(given);
-      const filter = JSON.stringify({ field: 'name', operation: 'EQUALS', value: name });
-      const [row]: Row[] = JSON.parse(await call('broker', 'listQueues', [filter, 1, 1], signal)).data;
+      const [row] = await queuesWith('name', ownName(given), signal);
       if (row === undefined) return undefined;
-      const depth = Number(row.messageCount) - Number(row.deliveringCount);
+      const qualified = row.address + QUALIFIER + row.name;
+      if (given !== row.name && given !== qualified) return undefined;
+      const [delayed, consumers] = [Number(row.scheduledCount), Number(row.consumerCount)];
+      let withholds: string | undefined;
+      if (row.paused === 'true') withholds = 'is paused on the broker. Resume it there first';
+      else if (row.exclusive === 'true' && consumers > 0)
+        withholds = 'gives messages only to its exclusive consumer. Close its consumers first';
       // A link finds a queue by its name alone only on an anycast address of the same name.
-      const isPlain = row.address === name && row.routingType === 'ANYCAST';
+      const isPlain = row.address === row.name && row.routingType === 'ANYCAST';
       return {
-        queue: queue(isPlain ? name : row.address + QUALIFIER + name),
-        depth,
-        due: depth - Number(row.scheduledCount),
-        consumers: Number(row.consumerCount),
+        queue: queue(isPlain ? row.name : qualified),
+        depth: Math.max(0, Number(row.messageCount) - Number(row.deliveringCount) - delayed),
+        delayed,
+        consumers,
+        withholds,
       };
     },
 
+    routesToQueue: async (address, signal) =>
+      (await queuesWith('address', address, signal)).some(({ routingType }) => routingType === 'ANYCAST'),
+
+    async *delayedMessages({ queue: { name }, delayed }, signal) {
+      if (delayed > MAX_LISTED)
+        throw new IllegalStateError(
+          `Artemis lists delayed messages only all at once, and ${JSON.stringify(name)} has ${delayed}. They are shown up to ${MAX_LISTED}.`,
+        );
+      for (const row of JSON.parse(await call(`queue.${ownName(name)}`, 'listScheduledMessagesAsJSON', [], signal)))
+        yield { bytes: scheduledMessageOf(row), bodyHidden: true };
+    },
+
     purge: ({ name }, signal) => call(`queue.${ownName(name)}`, 'removeAllMessages', [], signal),
+    subscriptionQueue: (name, clientId) => subscriptionQueueName(name, clientId, true),
   };
 }
 
 /** The name of a queue is unique on the broker, also without its address. */
-function ownName(name: string): string {
+export function ownName(name: string): string {
   return name.split(QUALIFIER).at(-1) ?? name;
 }

@@ -1,18 +1,18 @@
 import type { RabbitMqDialect } from '@rhea-jms/client/brokers/rabbitmq/dialect';
 import { checked } from '@rhea-jms/client/brokers/rabbitmq/management';
-import { queuePath } from '@rhea-jms/client/brokers/rabbitmq/names';
+import { queuePath, subscriptionQueueName } from '@rhea-jms/client/brokers/rabbitmq/names';
 import { partitionNames } from '@rhea-jms/client/brokers/rabbitmq/partitions';
+import { deliveryLimitOf } from '@rhea-jms/client/brokers/rabbitmq/topology';
 import type { Failover } from '@rhea-jms/client/failover/failover';
 import { queue } from 'rhea-jms';
 import type { QueueManager } from './queue-manager';
-
-const DEFAULT_DELIVERY_LIMIT = 20;
+import { delayAgainFrom, ladderOf } from './rabbitmq-ladder';
 
 export function rabbitMqManager(failover: Failover): QueueManager {
   const request = (verb: string, path: string, signal: AbortSignal | undefined) =>
     failover.run(({ dialect }) => (dialect as RabbitMqDialect).management.request(verb, path, null), signal);
 
-  return {
+  const manager: QueueManager = {
     async inspect(name, signal) {
       const { status, body } = await request('GET', queuePath(name), signal);
       if (status === 404) return undefined;
@@ -20,19 +20,17 @@ export function rabbitMqManager(failover: Failover): QueueManager {
       const settings = (info.get('arguments') ?? new Map()) as Map<string, unknown>;
       const [depth, consumers] = [Number(info.get('message_count')), Number(info.get('consumer_count'))];
       const isQuorum = info.get('type') === 'quorum';
-      const limit = Number(settings.get('x-delivery-limit') ?? DEFAULT_DELIVERY_LIMIT);
-      const countsReturns = isQuorum && limit >= 0 && failover.dialect.traits.returnCountAnnotation !== undefined;
       let obstacle: string | undefined;
       if (info.get('type') === 'stream') obstacle = 'is a stream, which keeps its messages. Read it with a consumer';
       else if (settings.get('x-single-active-consumer') && consumers > 0)
-        obstacle = 'gives messages only to its single active consumer. Close its consumers first';
+        obstacle = 'gives messages only to its single active consumer. Close its consumers first, paused ones too';
       return {
         queue: queue(name),
         depth,
-        due: depth,
+        delayed: 0,
         consumers,
-        returnLimit: countsReturns ? limit : undefined,
-        requeuesInOrderOfReturn: isQuorum,
+        deliveryLimit: isQuorum ? deliveryLimitOf('quorum', settings.get('x-delivery-limit')) : undefined,
+        delayAgain: delayAgainFrom(name),
         partitions: partitionNames(name, settings),
         obstacle,
       };
@@ -43,5 +41,14 @@ export function rabbitMqManager(failover: Failover): QueueManager {
       const result = checked(status, body, `purge the queue ${JSON.stringify(name)}`) as Map<string, unknown>;
       return Number(result.get('message_count'));
     },
+
+    ladder: (names, signal) =>
+      ladderOf(
+        names,
+        async (path) => (await request('GET', path, signal)).body,
+        (name) => manager.inspect(name, signal),
+      ),
+    subscriptionQueue: (name, clientId) => subscriptionQueueName({ name, durable: true }, clientId),
   };
+  return manager;
 }

@@ -5,7 +5,11 @@ const options = {
   url: { type: 'string' },
   max: { type: 'string' },
   selector: { type: 'string' },
+  id: { type: 'string' },
   to: { type: 'string' },
+  body: { type: 'string' },
+  waiting: { type: 'boolean' },
+  watch: { type: 'boolean' },
   replicas: { type: 'string' },
   json: { type: 'boolean' },
   yes: { type: 'boolean', short: 'y' },
@@ -13,16 +17,17 @@ const options = {
   version: { type: 'boolean', short: 'v' },
 } as const;
 
-type OwnOption = 'max' | 'selector' | 'to' | 'replicas';
-const ownOptions: readonly OwnOption[] = ['max', 'selector', 'to', 'replicas'];
+const ownOptions = ['max', 'selector', 'id', 'to', 'body', 'waiting', 'watch', 'replicas'] as const;
+type OwnOption = (typeof ownOptions)[number];
 
 /** Each command's operands, of which those in square brackets may be left out, and the options that only some take. */
 const syntax = {
-  info: [['<queue>'], []],
-  peek: [['<queue>'], ['max', 'selector']],
+  info: [['<queue>', '[queue…]'], ['watch']],
+  peek: [['<queue>'], ['max', 'selector', 'id', 'waiting']],
   send: [['<queue>', '[body]'], []],
-  replay: [['<queue>'], ['max', 'selector', 'to']],
-  purge: [['<queue>'], ['max', 'selector']],
+  replay: [['<queue>'], ['max', 'selector', 'id', 'to', 'body']],
+  purge: [['<queue>'], ['max', 'selector', 'id']],
+  unsubscribe: [['<subscription>'], []],
   pools: [['[pool]'], ['replicas']],
   pause: [['<pool>'], ['replicas']],
   resume: [['<pool>'], ['replicas']],
@@ -36,7 +41,11 @@ export interface Invocation {
   readonly url: string;
   readonly max: number | undefined;
   readonly selector: string | undefined;
+  readonly id: string | undefined;
   readonly to: string | undefined;
+  readonly body: string | undefined;
+  readonly waiting: boolean;
+  readonly watch: boolean;
   readonly replicas: number | undefined;
   readonly json: boolean;
   readonly yes: boolean;
@@ -55,17 +64,30 @@ export function parseCommandLine(args: string[], env: NodeJS.ProcessEnv): Invoca
   const command = name as CommandName;
   const [wanted, allowed]: [string[], OwnOption[]] = syntax[command];
   const required = wanted.filter((operand) => operand.startsWith('<'));
-  if (operands.length < required.length || operands.length > wanted.length || operands[0] === '')
+  const most = wanted.at(-1)?.endsWith('…]') ? operands.length : wanted.length;
+  if (operands.length < required.length || operands.length > most || operands[0] === '')
     throw usageError(`Write it as: rhea-jms ${command} ${wanted.join(' ')}.`);
   for (const option of ownOptions) {
     if (values[option] !== undefined && !allowed.includes(option)) throw usageError(`${command} takes no --${option}.`);
     // An unset shell variable must not turn a purge of some messages into a purge of all.
-    if (values[option]?.trim() === '') throw usageError(`--${option} is empty.`);
+    if (String(values[option]).trim() === '') throw usageError(`--${option} is empty.`);
   }
-  const { url = env.AMQP_URL, selector, to, json = false, yes = false } = values;
+  const {
+    url = env.AMQP_URL,
+    selector,
+    id,
+    to,
+    body,
+    waiting = false,
+    watch = false,
+    json = false,
+    yes = false,
+  } = values;
+  if (body !== undefined && id === undefined)
+    throw usageError('--body needs the --id of the message that is to get it.');
   if (!url) throw usageError('Name the broker with --url, or with the variable AMQP_URL.');
   const [max, replicas] = [countOf('max', values.max), countOf('replicas', values.replicas)];
-  return { command, operands, url, max, selector, to, replicas, json, yes };
+  return { command, operands, url, max, selector, id, to, body, waiting, watch, replicas, json, yes };
 }
 
 function parse(args: string[]) {

@@ -1,14 +1,14 @@
 import { isUtf8 } from 'node:buffer';
 import { addAbortSignal } from 'node:stream';
 import { buffer } from 'node:stream/consumers';
-import { type Connection, type Message, type Queue, queue } from 'rhea-jms';
-import type { Admin, PoolReport } from 'rhea-jms/admin';
+import { type Connection, type Queue, queue, SecurityError, UnsupportedFeatureError } from 'rhea-jms';
+import type { Admin, PoolReport, QueueInfo } from 'rhea-jms/admin';
 import { type CommandName, type Invocation, usageError } from './arguments';
-import { errorCounts, messageTable, poolTable } from './tables';
+import { noSuchMessage, peek } from './peek';
+import { poolTable, waitingOf } from './tables';
 import { confirm, type Terminal, withProgress } from './terminal';
-import { counted, JsonText, printable } from './text';
-
-const DEFAULT_PEEK_MAX = 1000;
+import { counted, printable } from './text';
+import { watch } from './watch';
 
 export interface Call extends Invocation {
   readonly connection: Connection;
@@ -23,53 +23,71 @@ export interface Output {
   readonly lines: readonly string[];
 }
 
-export const commands: Record<CommandName, (call: Call) => Promise<Output>> = {
+/** One that gives nothing has printed as it went. */
+export const commands: Record<CommandName, (call: Call) => Promise<Output | undefined>> = {
   async info(call) {
-    const info = await call.admin.info(queueOf(call), { signal: call.signal });
+    const { admin, operands, signal } = call;
+    if (call.watch) return watch(call);
+    const infos = await Promise.all(
+      operands.map(async (name) => ({ name, info: await admin.info(queue(name), { signal }) })),
+    );
     return {
-      json: info,
-      lines: [`${nameOf(call)}: ${counted(info.depth, 'message')}, ${counted(info.consumers, 'consumer')}`],
+      json: infos.length === 1 ? infos[0]?.info : infos.map(({ name, info }) => ({ queue: name, ...info })),
+      lines: infos.map(({ name, info }) => `${printable(name)}: ${countsOf(info)}`),
     };
   },
 
-  async peek(call) {
-    const { admin, selector, max = DEFAULT_PEEK_MAX, signal } = call;
-    const messages = await admin.peek(queueOf(call), { selector, max, signal });
-    if (call.json) return { json: messages.map(recordOf), lines: [] };
-    if (messages.length === 0)
-      return { json: [], lines: [`No ${selector ? 'matching ' : ''}messages in ${nameOf(call)}.`] };
-    const cut = messages.length === max ? ['', `These are the first ${max}. To see more, raise --max.`] : [];
-    return { json: [], lines: [...messageTable(messages), ...cut, ...errorCounts(messages)] };
-  },
+  peek,
 
   async send(call) {
-    const { connection, operands, terminal, signal } = call;
-    const given = operands[1] ?? '-';
-    const [body, format] = bodyOf(
-      given === '-' ? await buffer(addAbortSignal(signal, terminal.stdin)) : Buffer.from(given),
-    );
+    const { admin, connection, operands, signal } = call;
+    const { name } = await admin.find(queueOf(call), { signal });
+    const [body, format] = bodyOf(await inputOf(call, operands[1] ?? '-'));
     const session = await connection.createSession({ signal });
-    const producer = await session.createProducer(queue(queueOf(call).name, { format }), { signal });
+    const producer = await session.createProducer(queue(name, { format }), { signal });
     const { messageId } = await producer.send(body, { signal });
     return { json: { messageId }, lines: [`Sent ${messageId} to ${nameOf(call)}.`] };
   },
 
   async replay(call) {
-    const { admin, selector, max, signal } = call;
+    const { admin, selector, id, max, signal } = call;
+    const input = call.body === undefined ? undefined : await inputOf(call, call.body);
+    if (input?.length === 0) throw usageError('The new body is empty.');
+    const body = input && isUtf8(input) ? textOf(input) : input;
     const to = call.to === undefined ? undefined : queue(call.to);
     const replayed = await withProgress(call.terminal, 'Replayed', (onProgress) =>
-      admin.replay(queueOf(call), { selector, max, to, signal, onProgress }),
+      admin.replay(queueOf(call), { selector, id, max, to, body, signal, onProgress }),
     );
+    if (id !== undefined && replayed === 0) throw noSuchMessage(call);
     return { json: { replayed }, lines: [`Replayed ${counted(replayed, 'message')} from ${nameOf(call)}.`] };
   },
 
   async purge(call) {
-    const { admin, selector, max, signal } = call;
+    const { admin, selector, id, max, signal } = call;
     if (!call.yes) await askToPurge(call);
     const purged = await withProgress(call.terminal, 'Deleted', (onProgress) =>
-      admin.purge(queueOf(call), { selector, max, signal, onProgress }),
+      admin.purge(queueOf(call), { selector, id, max, signal, onProgress }),
     );
+    if (id !== undefined && purged === 0) throw noSuchMessage(call);
     return { json: { purged }, lines: [`Deleted ${counted(purged, 'message')} from ${nameOf(call)}.`] };
+  },
+
+  async unsubscribe(call) {
+    const {
+      admin,
+      operands: [name = ''],
+      signal,
+    } = call;
+    if (!call.yes) {
+      checkCanAsk(call);
+      const backlog = await unlessHidden(admin.subscriptionInfo(name, { signal }));
+      await ask(
+        call,
+        `Delete the subscription ${nameOf(call)} (${backlog ? countsOf(backlog) : 'its backlog is not shown to this user'})?`,
+      );
+    }
+    await admin.unsubscribe(name, { signal });
+    return { json: { unsubscribed: name }, lines: [`Deleted the subscription ${nameOf(call)}.`] };
   },
 
   pools: ({ admin, operands: [name], replicas, signal }) => reported(admin.pools(name, { replicas, signal })),
@@ -81,8 +99,8 @@ function queueOf({ operands: [name = ''] }: Call): Queue {
   return queue(name);
 }
 
-function nameOf(call: Call): string {
-  return printable(queueOf(call).name);
+function nameOf({ operands: [name = ''] }: Call): string {
+  return printable(name);
 }
 
 async function reported(answers: Promise<PoolReport[]>): Promise<Output> {
@@ -90,20 +108,50 @@ async function reported(answers: Promise<PoolReport[]>): Promise<Output> {
   return { json: reports, lines: poolTable(reports) };
 }
 
+function countsOf(info: QueueInfo): string {
+  return `${counted(info.depth, 'message')}, ${waitingOf(info, 'up to ')} waiting, ${counted(info.consumers, 'consumer')}`;
+}
+
 async function askToPurge(call: Call): Promise<void> {
-  const { admin, terminal, selector, max, signal } = call;
-  if (!terminal.stdin.isTTY) throw usageError('purge asks first, and there is no terminal to ask on. Add --yes.');
-  const { depth } = await admin.info(queueOf(call), { signal });
+  const { admin, selector, id, max, signal } = call;
+  checkCanAsk(call);
+  const info = await unlessHidden(admin.info(queueOf(call), { signal }));
   const some = `${max === undefined ? '' : `up to ${max} of `}${selector ? 'the matching ones among ' : ''}`;
-  if (!(await confirm(terminal, `Delete ${some}the ${counted(depth, 'message')} in ${nameOf(call)}?`)))
-    throw new Error('Nothing was deleted.');
+  // Only a queue that keeps its delayed messages itself loses them, and only when it is purged whole.
+  const waiting = info?.waiting && !info.waitingIsUpperBound && !some ? ` and the ${info.waiting} waiting` : '';
+  const all = `${some}the ${info ? counted(info.depth, 'message') : 'messages'}${waiting}`;
+  await ask(call, `Delete ${id === undefined ? all : `the message ${printable(id)}`} in ${nameOf(call)}?`);
+}
+
+function checkCanAsk({ command, terminal }: Call): void {
+  if (!terminal.stdin.isTTY) throw usageError(`${command} asks first, and there is no terminal to ask on. Add --yes.`);
+}
+
+async function ask({ terminal }: Call, question: string): Promise<void> {
+  if (!(await confirm(terminal, question))) throw new Error('Nothing was deleted.');
+}
+
+/** One who may delete messages may not be allowed to count them. */
+function unlessHidden(info: Promise<QueueInfo>): Promise<QueueInfo | undefined> {
+  return info.catch((error: unknown) => {
+    if (error instanceof SecurityError || error instanceof UnsupportedFeatureError) return undefined;
+    throw error;
+  });
+}
+
+async function inputOf({ terminal, signal }: Call, given: string): Promise<Buffer> {
+  return given === '-' ? buffer(addAbortSignal(signal, terminal.stdin)) : Buffer.from(given);
+}
+
+/** Unlike `toString`, this drops the byte order mark that some editors and shells write. */
+function textOf(bytes: Buffer): string {
+  return new TextDecoder().decode(bytes);
 }
 
 /** JSON goes as it was written, since parsing would round its large numbers. */
 function bodyOf(bytes: Buffer): [body: string | Buffer, format?: 'json'] {
   if (!isUtf8(bytes)) return [bytes];
-  // Unlike `toString`, this drops the byte order mark that some editors and shells write.
-  const text = new TextDecoder().decode(bytes);
+  const text = textOf(bytes);
   return isJsonDocument(text) ? [Buffer.from(text), 'json'] : [text];
 }
 
@@ -113,10 +161,4 @@ function isJsonDocument(text: string): boolean {
   } catch {
     return false;
   }
-}
-
-function recordOf(message: Message) {
-  const { kind, contentType, contentEncoding, deadLetter } = message;
-  const written = kind === 'json' && { body: new JsonText(message.text()) };
-  return { ...message.toJSON(), ...written, contentType, contentEncoding, deadLetter };
 }

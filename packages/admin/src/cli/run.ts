@@ -30,14 +30,14 @@ export async function run(args: string[], terminal: Terminal): Promise<number> {
     connected = true;
     // Whatever matters also fails the call that is under way.
     connection.setExceptionListener(() => {});
-    let output: Output;
+    let output: Output | undefined;
     try {
       const admin = await createAdmin(connection);
       output = await commands[parsed.command]({ ...parsed, connection, admin, terminal, signal });
     } finally {
       await connection.close();
     }
-    stdout.write(`${parsed.json ? jsonOf(output.json) : output.lines.join('\n')}\n`);
+    if (output) stdout.write(`${parsed.json ? jsonOf(output.json) : output.lines.join('\n')}\n`);
     return status.done;
   } catch (error) {
     stderr.write(`rhea-jms: ${printable(errorText(error) ?? '')}\n`);

@@ -1,32 +1,44 @@
 import { errorText } from '@rhea-jms/flow';
 import type { Message } from 'rhea-jms';
-import type { PoolReport } from 'rhea-jms/admin';
+import type { PeekedMessage, PoolReport, QueueInfo } from 'rhea-jms/admin';
 import { counted, excerpt, JsonText, jsonOf, table } from './text';
 
-const NONE = '-';
+export const NONE = '-';
+export const HIDDEN_BODY = '(not shown by the broker)';
 const BODY_CHARS = 40;
 const WHOLE_ERROR_CHARS = 200;
+/** A bound on memory, for errors that each have an id in them. */
+const MAX_COUNTED_ERRORS = 1000;
 
-export function messageTable(messages: readonly Message[]): string[] {
-  return table([['TIME', 'SOURCE', 'ATTEMPTS', 'ERROR', 'ID', 'BODY'], ...messages.map(rowOf)]);
+export const MESSAGE_COLUMNS = ['TIME', 'SOURCE', 'ATTEMPTS', 'ERROR', 'ID', 'BODY'];
+export const WAITING_COLUMNS = ['DUE', 'ATTEMPTS', 'ERROR', 'ID', 'BODY'];
+
+export class ErrorCounts {
+  readonly #counts = new Map<string, number>();
+  #total = 0;
+
+  add(message: PeekedMessage): void {
+    const error = errorOf(message);
+    if (error === undefined) return;
+    const text = excerpt(error, WHOLE_ERROR_CHARS);
+    const key = this.#counts.has(text) || this.#counts.size < MAX_COUNTED_ERRORS ? text : '(other errors)';
+    this.#counts.set(key, (this.#counts.get(key) ?? 0) + 1);
+    this.#total++;
+  }
+
+  /** The commonest error comes first. */
+  lines(noun: string): string[] {
+    if (this.#total === 0) return [];
+    const width = String(this.#total).length + 2;
+    const lines = [...this.#counts]
+      .sort(([, one], [, other]) => other - one)
+      .map(([error, count]) => `${String(count).padStart(width)}  ${error}`);
+    return ['', `${counted(this.#total, noun)}, by error:`, ...lines];
+  }
 }
 
-/** The commonest error comes first. */
-export function errorCounts(messages: readonly Message[]): string[] {
-  const counts = new Map<string, number>();
-  let total = 0;
-  for (const message of messages) {
-    const error = errorOf(message);
-    if (error === undefined) continue;
-    counts.set(error, (counts.get(error) ?? 0) + 1);
-    total++;
-  }
-  if (total === 0) return [];
-  const width = String(total).length + 2;
-  const lines = [...counts]
-    .sort(([, one], [, other]) => other - one)
-    .map(([error, count]) => `${String(count).padStart(width)}  ${excerpt(error, WHOLE_ERROR_CHARS)}`);
-  return ['', `${counted(total, 'dead letter')}, by error:`, ...lines];
+export function waitingOf({ waiting, waitingIsUpperBound }: QueueInfo, atMost: string): string {
+  return `${waitingIsUpperBound ? atMost : ''}${waiting}`;
 }
 
 export function poolTable(reports: readonly PoolReport[]): string[] {
@@ -36,38 +48,47 @@ export function poolTable(reports: readonly PoolReport[]): string[] {
   return table([['POOL', 'HOST', 'PID', 'STATE', 'RUNNING', 'FAILURES', 'HOLDS'], ...rows]);
 }
 
-function rowOf(message: Message): string[] {
-  const { deadLetter, timestamp, messageId } = message;
+export function messageRow(message: PeekedMessage): string[] {
+  return [timeOf(message.deadLetter?.time ?? message.timestamp), excerpt(sourceOf(message)), ...lastCells(message)];
+}
+
+export function waitingRow(message: PeekedMessage): string[] {
+  return [timeOf(message.deliveryTime), ...lastCells(message)];
+}
+
+function lastCells(message: PeekedMessage): string[] {
   return [
-    timeOf(deadLetter?.time ?? timestamp),
-    excerpt(sourceOf(message)),
-    String(deadLetter ? (deadLetter.attempts ?? NONE) : message.deliveryCount - 1),
+    attemptsOf(message),
     excerpt(errorOf(message) ?? NONE),
-    excerpt(messageId ?? NONE),
-    excerpt(textOf(message), BODY_CHARS),
+    excerpt(message.messageId ?? NONE),
+    message.bodyHidden ? HIDDEN_BODY : excerpt(textOf(message), BODY_CHARS),
   ];
 }
 
+export function attemptsOf({ deadLetter, deliveryCount }: Message): string {
+  return String(deadLetter ? (deadLetter.attempts ?? NONE) : deliveryCount - 1);
+}
+
 /** Each subscription of a topic has its own dead letter of one message. */
-function sourceOf({ deadLetter, properties: { deadLetterSubscription: subscription } }: Message): string {
+export function sourceOf({ deadLetter, properties: { deadLetterSubscription: subscription } }: Message): string {
   if (deadLetter === undefined) return NONE;
   const { kind, name } = deadLetter.source;
   return kind === 'topic' && typeof subscription === 'string' ? `${name} (${subscription})` : name;
 }
 
 /** A broker's own dead letter has only a reason. One from an earlier release may have a secret in its error. */
-function errorOf({ deadLetter }: Message): string | undefined {
-  return deadLetter && (errorText(deadLetter.error) ?? `(${deadLetter.reason})`);
+export function errorOf({ deadLetter, lastError }: PeekedMessage): string | undefined {
+  return errorText(lastError) ?? (deadLetter && (errorText(deadLetter.error) ?? `(${deadLetter.reason})`));
 }
 
-function timeOf(time: number): string {
+export function timeOf(time: number): string {
   // `toJSON` gives null for a time that no date can hold.
   return (time !== 0 && new Date(time).toJSON()?.replace(/\.\d+Z$/, 'Z')) || NONE;
 }
 
 function textOf(message: Message): string {
   const { kind, body } = message;
-  if (kind === 'json') return new JsonText(message.text()).line;
+  if (kind === 'json') return new JsonText(message.text().slice(0, 4096)).line;
   if (Buffer.isBuffer(body)) return body.toString('utf8', 0, 4096);
   return typeof body === 'string' ? body : jsonOf(body ?? null);
 }

@@ -4,7 +4,7 @@ import type { Readable, Writable } from 'node:stream';
 /** What the command has of its process. */
 export interface Terminal {
   readonly stdin: Readable & { readonly isTTY?: boolean };
-  readonly stdout: Writable;
+  readonly stdout: Writable & { readonly isTTY?: boolean; readonly columns?: number; readonly rows?: number };
   readonly stderr: Writable & { readonly isTTY?: boolean };
   readonly env: NodeJS.ProcessEnv;
   /** Aborts at Ctrl-C. */
@@ -12,6 +12,11 @@ export interface Terminal {
 }
 
 const CLEAR_LINE = '\r\x1b[K';
+
+/** Waits for a slow reader, so that output does not pile up here. Gives `false` if the reader has left. */
+export function print({ stdout }: Terminal, text: string): Promise<boolean> {
+  return new Promise((resolve) => stdout.write(text, (error) => resolve(!error)));
+}
 
 /** The end of the input, or Ctrl-C, is a no. */
 export async function confirm({ stdin, stderr, signal }: Terminal, question: string): Promise<boolean> {

@@ -5,7 +5,7 @@ import { randomUUID } from 'node:crypto';
 const UNPRINTABLE = /[\p{Cc}\p{Zl}\p{Zp}\p{Bidi_Control}]/gu;
 const MAX_CELL_CHARS = 60;
 
-function escaped(text: string): string {
+export function escaped(text: string): string {
   return text.replace(UNPRINTABLE, (character) => {
     const code = character.charCodeAt(0);
     return code < 0x20 ? JSON.stringify(character).slice(1, -1) : `\\u${code.toString(16).padStart(4, '0')}`;
@@ -31,9 +31,13 @@ export class JsonText {
   readonly line: string;
 
   constructor(text: string) {
-    // Valid JSON has these characters only between its tokens.
-    this.line = text.replace(/[\n\r\t] */g, '').trim();
+    this.line = onOneLine(text).trim();
   }
+}
+
+/** Valid JSON has these characters only between its tokens. */
+export function onOneLine(json: string): string {
+  return json.replace(/[\n\r\t] */g, '');
 }
 
 /** One line of JSON. Bytes are in Base64, a long is a string, and a map is an object. */

@@ -146,6 +146,12 @@ export class MessageParts {
     reader.finish();
   }
 
+  /** Replaces the body sections, and nothing that describes them. */
+  takeBodyFrom(other: MessageParts): void {
+    this.#tail = other.#tail;
+    this.#hasBody = other.#hasBody;
+  }
+
   /** Makes `bytes` the body. */
   wrap(bytes: Buffer): void {
     const writer = new SectionWriter(HEAD_BYTES + bytes.length);

@@ -136,7 +136,7 @@ export class Retrier {
   }
 
   async #retry(incoming: Incoming, error: unknown, delayMs: number): Promise<void> {
-    await this.settler.sendBack(incoming, delayMs);
+    await this.settler.sendBack(incoming, delayMs, error);
     this.ledger.totals.retried++;
     if (channels.retry.hasSubscribers)
       channels.retry.publish({ ...diagnosticOf(incoming), attempts: incoming.attempt - 1, error, delayMs });

@@ -9,16 +9,18 @@ const REFETCH_PAUSES_MS = [5, 50, 250];
 /** For a message that others of its group must not pass, even if nothing shows that it is still there. */
 const PATIENT_PAUSES_MS = [...REFETCH_PAUSES_MS, 750];
 
+type Arrival = Pick<Incoming, 'history'>;
+
 /**
  * A queue that redelivers in the order of return puts what goes back now behind the rest of an earlier return. So that
  * rest is fetched first, and all go back together.
  */
 export class EarlierReturns {
-  #latest: Incoming | 'returned' | undefined;
-  #askedAfter: Incoming | 'returned' | undefined;
+  #latest: Arrival | 'returned' | undefined;
+  #askedAfter: Arrival | 'returned' | undefined;
   #fetched = 0;
 
-  arrived(incoming: Incoming): void {
+  arrived(incoming: Arrival): void {
     this.#latest = incoming;
   }
 

@@ -68,8 +68,8 @@ export class Settler {
   }
 
   /** Replaces the message with a copy at the tail of its queue, which is delivered after `delayMs`. */
-  sendBack(incoming: Incoming, delayMs: number): Promise<void> {
-    return this.#replace(incoming, (session) => sendRetry(session, this.#originalOf(incoming), delayMs));
+  sendBack(incoming: Incoming, delayMs: number, error?: unknown): Promise<void> {
+    return this.#replace(incoming, (session) => sendRetry(session, this.#originalOf(incoming), delayMs, error));
   }
 
   /** With a `rejection`, the original gets that, so that a dead-letter route on the broker still sees it. */

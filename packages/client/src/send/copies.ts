@@ -18,7 +18,7 @@ import {
 } from '../message/errors';
 import { long } from '../message/typed';
 import { checkDelay, DEFAULT_PRIORITY } from './compose';
-import { attemptCount, EARLIER_ATTEMPTS, eraseDeadLetter, writeDeadLetter } from './dead-letters';
+import { attemptCount, EARLIER_ATTEMPTS, eraseDeadLetter, LAST_ERROR, writeDeadLetter } from './dead-letters';
 import { delayedTarget, destinationTarget } from './link-targets';
 import { isObserved, observed } from './observed';
 import { ProducerCore, type SendingSession } from './producer-core';
@@ -67,7 +67,12 @@ interface Way {
 const producers = new WeakMap<SendingSession, ProducerCore>();
 
 /** Sends the message back to its source alone, to be delivered after `delayMs`. Resolves when that is confirmed. */
-export async function sendRetry(session: SendingSession, original: Original, delayMs: number): Promise<void> {
+export async function sendRetry(
+  session: SendingSession,
+  original: Original,
+  delayMs: number,
+  error?: unknown,
+): Promise<void> {
   const { runtime } = session;
   const way = wayBack(runtime, original.source);
   if (delayMs > 0) checkDelay(runtime.failover.dialect, delayMs, false);
@@ -76,6 +81,7 @@ export async function sendRetry(session: SendingSession, original: Original, del
     if (parts.wrapped) throw new MessageFormatError('A message whose headers cannot be read cannot be retried.');
     if (onlyWaited(peekDelivery(original.bytes), way.destination)) eraseDeadLetter(parts);
     parts.annotations.write(EARLIER_ATTEMPTS, attemptCount(original.attempts));
+    parts.annotations.write(LAST_ERROR, errorText(error));
     keepLifetime(parts, original.arrivedAt ?? Date.now());
   };
   await copy(session, original.bytes, way, edit, Math.ceil(delayMs));

@@ -21,6 +21,9 @@ export const deadLetterProperties = {
 /** On a retry: how many attempts the message had before it. An annotation, so that a forward does not carry it. */
 export const EARLIER_ATTEMPTS = 'x-opt-rhea-jms-attempts';
 
+/** On a retry: the error of the last of those attempts, for operators. */
+export const LAST_ERROR = 'x-opt-rhea-jms-error';
+
 /** What a message says of being a dead letter. A copy loses a broker's record, so one that is there is the later. */
 export function deadLetterOf(content: Pick<MessageContent, 'annotation' | 'properties'>): DeadLetter | undefined {
   return brokerDeathOf(content) ?? recordedDeath((key) => content.properties[deadLetterProperties[key]]);

@@ -10,7 +10,7 @@ import {
 import type { Dialect } from '../brokers/dialect';
 import { Field, HeaderField, MessageParts } from '../codec/message-parts';
 import { timestamp, uint } from '../message/typed';
-import { EARLIER_ATTEMPTS, writeDeadLetter } from './dead-letters';
+import { EARLIER_ATTEMPTS, LAST_ERROR, writeDeadLetter } from './dead-letters';
 
 export type ResendingDialect = Pick<Dialect, 'duplicateIdProperty' | 'fitForResending'>;
 
@@ -25,7 +25,8 @@ export function partsToResend(bytes: Buffer, dialect: ResendingDialect): Message
   if (isReaddressed(parts)) parts.fields.write(Field.To, death?.source.name);
   if (hasShedExpiry(parts)) setExpiration(parts, 0);
   dialect.fitForResending(parts);
-  for (const key of annotations.keys()) if (key === EARLIER_ATTEMPTS || isAboutJourney(key)) annotations.delete(key);
+  for (const key of annotations.keys())
+    if (key === EARLIER_ATTEMPTS || key === LAST_ERROR || isAboutJourney(key)) annotations.delete(key);
   header.delete(HeaderField.FirstAcquirer);
   header.delete(HeaderField.DeliveryCount);
   return parts;

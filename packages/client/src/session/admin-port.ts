@@ -1,9 +1,11 @@
+import type { DeliveryMarks } from '../brokers/history';
 import type { MessageParts } from '../codec/message-parts';
 import type { Runtime } from '../connection/runtime';
 import type { MessageContent } from '../message/content';
 import type { Destination } from '../message/destination';
 import { Message } from '../receive/message';
 import { sendAgain } from '../send/copies';
+import { earlierAttempts } from '../send/dead-letters';
 import { Reader, type ReaderEvents } from './reader';
 import { Session } from './session';
 import { SessionCore } from './session-core';
@@ -17,7 +19,7 @@ export class AdminPort {
 
   /** A message that belongs to no consumer, and cannot be settled. */
   messageOf(content: MessageContent, source: Destination): Message {
-    const number = (content.failedDeliveries ?? 0) + 1;
+    const number = this.attemptsOf(content) + 1;
     return new Message({
       runtime: this.runtime,
       source,
@@ -26,6 +28,11 @@ export class AdminPort {
       number,
       redelivered: number > 1,
     });
+  }
+
+  /** The attempts that have failed since the message was sent or replayed. */
+  attemptsOf(marks: DeliveryMarks): number {
+    return earlierAttempts(marks) + this.runtime.failover.dialect.history(marks, false).failures;
   }
 
   async resending<Result>(work: (resend: Resend) => Promise<Result>): Promise<Result> {

@@ -56,9 +56,10 @@ export class Destinations {
     return takesDeadLetters || name === EXPIRY_QUEUE ? this.createQueue(name) : this.#queues.get(name);
   }
 
-  /** The queue or subscription that an operator means. */
+  /** The queue or subscription that an operator means. As on Artemis, a subscription's queue needs no topic. */
   managed(name: string): Queue | undefined {
-    return this.subscriptionAt(name)?.queue ?? this.inspect(name);
+    const subscription = () => [...this.#topics.values()].map((topic) => topic.wayTo(name)).find(Boolean);
+    return this.subscriptionAt(name)?.queue ?? this.inspect(name) ?? subscription()?.queue;
   }
 
   createQueue(name: string, owner?: object): Queue {

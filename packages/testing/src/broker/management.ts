@@ -22,16 +22,18 @@ export class ManagementNode extends Destination {
 
   put(message: StoredMessage): void {
     const request = message.content(0);
-    const { operation, name } = Object(request.body);
-    if (typeof name !== 'string' || !['inspect', 'purge'].includes(operation))
+    const { operation, name, index } = Object(request.body);
+    if (typeof name !== 'string' || !Object.hasOwn(operations, operation))
       throw new Refusal('amqp:invalid-field', 'That is no request of rhea-jms/admin.');
     const replies = this.#destinations.resolve(request.replyTo);
     const queue = this.#destinations.managed(name);
-    const result = queue && (operation === 'purge' ? queue.purge() : countsOf(queue));
+    const result = queue && operations[operation as keyof typeof operations](queue, index);
     replies.put(new StoredMessage(encodeMessage(result ?? null, { correlationId: request.correlationId }), ''));
   }
 }
 
-function countsOf({ depth, due, consumerCount }: Queue) {
-  return { depth, due, consumers: consumerCount };
-}
+const operations = {
+  inspect: ({ depth, due, consumerCount }: Queue) => ({ depth, due, consumers: consumerCount }),
+  purge: (queue: Queue) => queue.purge(),
+  delayed: (queue: Queue, index: number) => queue.delayed[index]?.encode(0),
+};

@@ -81,6 +81,11 @@ export class Queue extends Destination implements MessageSource {
     );
   }
 
+  /** In the order of their times. */
+  get delayed(): readonly StoredMessage[] {
+    return this.#schedule.waiting;
+  }
+
   put(message: StoredMessage): void {
     if (message.deliverAt > Date.now()) this.#schedule.add(message);
     else this.#append(message);

@@ -30,11 +30,11 @@ export const rabbitMqMarks: BrokerMarks = {
 };
 
 /** The latest death comes first. Those in the delay ladder are only how a message waits. */
-export function rabbitMqDeathOf(message: Annotated): DeadLetter | undefined {
+export function rabbitMqDeathOf(message: Annotated, notBy?: 'expired'): DeadLetter | undefined {
   const deaths = message.annotation(DEATHS);
   for (const death of Array.isArray(deaths) ? deaths : []) {
     const queue = death instanceof Map ? death.get('queue') : undefined;
-    if (typeof queue !== 'string' || isLadderQueue(queue)) continue;
+    if (typeof queue !== 'string' || isLadderQueue(queue) || (notBy && death.get('reason') === notBy)) continue;
     return {
       reason: reasons.get(death.get('reason')) ?? 'unknown',
       error: undefined,

@@ -1,0 +1,117 @@
+import { accepted } from '@rhea-jms/client/amqp/outcomes';
+import type { Delivery } from '@rhea-jms/client/amqp/receiving-link';
+import { REPLAY_MARK } from '@rhea-jms/client/brokers/broker-marks';
+import { peekDelivery } from '@rhea-jms/client/codec/decode-message';
+import { MessageParts } from '@rhea-jms/client/codec/message-parts';
+import { describeDestination } from '@rhea-jms/client/message/destination';
+import { wayBack } from '@rhea-jms/client/receive/policy';
+import { EarlierReturns } from '@rhea-jms/client/receive/return-order';
+import { attemptCount, EARLIER_ATTEMPTS, LAST_ERROR } from '@rhea-jms/client/send/dead-letters';
+import type { AdminPort, Resend } from '@rhea-jms/client/session/admin-port';
+import { returnCouldDrop } from '@rhea-jms/flow';
+import { JmsError, SecurityError } from 'rhea-jms';
+import type { QueueState } from './brokers/queue-manager';
+import { keepCauseOfDeath } from './cause-of-death';
+import type { QueueReader } from './queue-reader';
+
+/** A policy can set a delivery limit as low as 1, and cannot be seen. */
+const RETURNS = { maxReturns: 1, deadLetter: undefined };
+
+/** Whether the queue counts even a look towards the limit at which it drops a message. */
+export function countsLooks({ runtime }: AdminPort, { deliveryLimit }: QueueState): boolean {
+  return deliveryLimit !== undefined && returnCouldDrop(runtime.failover.dialect.traits, 0, () => undefined);
+}
+
+/** To learn this from a refused copy would cost the message a return at each try. */
+export async function checkMayCopy({ runtime }: AdminPort, state: QueueState, signal: AbortSignal | undefined) {
+  const label = describeDestination(state.queue);
+  await runtime.failover.run(async ({ amqp, dialect }) => {
+    const { address } = dialect.routeTo(state.delayAgain?.entrance ?? state.queue);
+    const spec = { name: `rhea-jms:admin:${runtime.failover.nextId()}`, label, node: { address } };
+    await amqp.trials
+      .inTurn((session) => session.attachSender(spec))
+      .catch((cause) => {
+        if (!(cause instanceof SecurityError)) throw cause;
+        const need = `Before RabbitMQ 4.3 the ${label} counts each look towards its delivery limit, so a look takes the permission to write copies to it.`;
+        throw new SecurityError(`${need} ${cause.message}`, { cause, condition: cause.condition });
+      });
+  }, signal);
+}
+
+/** The messages that a pass takes and does not remove. They go back in their order, and no return is one's last. */
+export class Leftovers {
+  readonly #earlierReturns = new EarlierReturns();
+  /** One message has been replaced by a copy at the tail, so all behind it must follow. */
+  #rotating = false;
+
+  constructor(
+    private readonly port: AdminPort,
+    private readonly state: QueueState,
+    private readonly reader: QueueReader,
+    private readonly resend: Resend,
+    private readonly passId: string,
+  ) {}
+
+  arrived({ head }: Delivery): void {
+    if (this.state.deliveryLimit === undefined) return;
+    this.#earlierReturns.arrived({ history: this.port.runtime.failover.dialect.history(peekDelivery(head), false) });
+  }
+
+  /** How many more messages must be taken, when the pass has all that it wants, to keep the queue in order. */
+  nextFetch(): number {
+    const { deliveryLimit } = this.state;
+    if (this.#rotating) return Number.POSITIVE_INFINITY;
+    if (deliveryLimit === undefined || !this.reader.holds) return 0;
+    // With no limit, such a queue puts what is returned at its tail.
+    if (deliveryLimit === Number.POSITIVE_INFINITY && countsLooks(this.port, this.state)) return deliveryLimit;
+    return this.#earlierReturns.mayRemain ? this.#earlierReturns.nextFetch() : 0;
+  }
+
+  /** Rejects if a copy was refused. Its original then goes back with the rest. */
+  async leave(deliveries: readonly Delivery[]): Promise<void> {
+    const refusals: Error[] = [];
+    const leaveOne = async (delivery: Delivery) => {
+      if (delivery.bytes === undefined || !this.#needsCopy(delivery)) return this.reader.hold(delivery);
+      this.#rotating ||= this.state.delayAgain === undefined;
+      try {
+        await this.#copy(delivery.bytes);
+        delivery.settle(accepted);
+      } catch (error) {
+        this.reader.hold(delivery);
+        refusals.push(error as Error);
+      }
+    };
+    await Promise.all(deliveries.map(leaveOne));
+    const [cause] = refusals;
+    if (cause === undefined) return;
+    const problem = `A message in the ${describeDestination(this.state.queue)} could not be replaced by a copy, so this look counts towards its delivery limit. Do not look again until the queue takes messages.`;
+    throw new JmsError(`${problem} ${cause.message}`, { code: 'COPY_FAILED', cause });
+  }
+
+  #needsCopy({ head }: Delivery): boolean {
+    const { deliveryLimit } = this.state;
+    if (deliveryLimit === undefined) return false;
+    const { dialect } = this.port.runtime.failover;
+    const marks = peekDelivery(head);
+    if (this.#rotating && marks.annotation(REPLAY_MARK) !== this.passId) return true;
+    const { counted } = dialect.history(marks, false);
+    const everyReturnCounts = returnCouldDrop(dialect.traits, 0, (key) => marks.annotation(key));
+    const leaving = { state: 'unseen', counted, everyReturnCounts, deliveryLimit, copy: 'harmless' } as const;
+    return wayBack(leaving, 'close', RETURNS) === 'copy';
+  }
+
+  #copy(bytes: Buffer): Promise<void> {
+    const { queue, delayAgain } = this.state;
+    const original = new MessageParts(bytes, true);
+    const delayed = delayAgain?.copyOf(original);
+    const marks = peekDelivery(bytes);
+    const attempts = this.port.attemptsOf(marks);
+    return this.resend(bytes, delayed?.to ?? queue, (parts) => {
+      if (attempts > 0) parts.annotations.write(EARLIER_ATTEMPTS, attemptCount(attempts));
+      parts.annotations.takeFrom(original.annotations, LAST_ERROR);
+      if (delayed) return delayed.change(parts);
+      parts.annotations.write(REPLAY_MARK, this.passId);
+      keepCauseOfDeath(original, parts, queue);
+    });
+  }
+}
