@@ -2,6 +2,7 @@ import { accepted } from '@rhea-jms/client/amqp/outcomes';
 import type { Delivery } from '@rhea-jms/client/amqp/receiving-link';
 import { REPLAY_MARK } from '@rhea-jms/client/brokers/broker-marks';
 import { peekDelivery } from '@rhea-jms/client/codec/decode-message';
+import { DELIVERY_TIME } from '@rhea-jms/client/codec/jms-annotations';
 import { MessageParts } from '@rhea-jms/client/codec/message-parts';
 import { describeDestination } from '@rhea-jms/client/message/destination';
 import { wayBack } from '@rhea-jms/client/receive/policy';
@@ -108,7 +109,7 @@ export class Leftovers {
     const attempts = this.port.attemptsOf(marks);
     return this.resend(bytes, delayed?.to ?? queue, (parts) => {
       if (attempts > 0) parts.annotations.write(EARLIER_ATTEMPTS, attemptCount(attempts));
-      parts.annotations.takeFrom(original.annotations, LAST_ERROR);
+      for (const key of [LAST_ERROR, DELIVERY_TIME]) parts.annotations.takeFrom(original.annotations, key);
       if (delayed) return delayed.change(parts);
       parts.annotations.write(REPLAY_MARK, this.passId);
       keepCauseOfDeath(original, parts, queue);

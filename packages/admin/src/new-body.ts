@@ -4,7 +4,8 @@ import { encodeMessage } from '@rhea-jms/client/codec/encode-message';
 import { JmsType, MESSAGE_TYPE } from '@rhea-jms/client/codec/jms-annotations';
 import { Field, MessageParts } from '@rhea-jms/client/codec/message-parts';
 import type { MessageContent } from '@rhea-jms/client/message/content';
-import { MessageFormatError, symbol } from 'rhea-jms';
+import { symbol } from '@rhea-jms/client/message/typed';
+import { MessageFormatError } from 'rhea-jms';
 
 export type BodyReplacer = (parts: MessageParts, old: MessageContent) => void;
 
