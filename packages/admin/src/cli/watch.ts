@@ -29,13 +29,14 @@ interface Watched {
 export async function watch(call: Call): Promise<undefined> {
   const { operands, terminal, json, signal } = call;
   const queues = operands.map((name): Watched => ({ name, history: [] }));
-  let drawn = 0;
+  let drawn: { readonly lines: number; readonly width: number } | undefined;
   const redraw = (samples: readonly Sample[]) => {
     // The cursor cannot go back to a line that has scrolled away or wrapped.
     const lines = linesOf(samples, queues).slice(0, Math.max(1, (terminal.stdout.rows || 24) - 1));
     const width = (terminal.stdout.columns || 80) - 1;
-    const back = drawn > 0 ? `\x1b[${drawn}F` : '';
-    drawn = lines.length;
+    // A terminal that is resized breaks the old lines anew, so their number is no longer known.
+    const back = drawn ? (drawn.width === width ? `\x1b[${drawn.lines}F` : '\x1b[H\x1b[2J') : '';
+    drawn = { lines: lines.length, width };
     return `${back}${lines.map((line) => `${line.slice(0, width)}\x1b[K\n`).join('')}\x1b[J`;
   };
   try {
