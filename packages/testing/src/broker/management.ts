@@ -33,7 +33,7 @@ export class ManagementNode extends Destination {
 }
 
 const operations = {
-  inspect: ({ depth, due, consumerCount }: Queue) => ({ depth, due, consumers: consumerCount }),
+  inspect: ({ depth, due, unsettled, consumerCount }: Queue) => ({ depth, due, unsettled, consumers: consumerCount }),
   purge: (queue: Queue) => queue.purge(),
   delayed: (queue: Queue, index: number) => queue.delayed[index]?.encode(0),
 };

@@ -1,5 +1,4 @@
 /** The names, hash and arguments of partitions. All are stored formats. */
-import { createHash } from 'node:crypto';
 import type { Queue, QueueDeclaration } from '../../message/destination';
 import { InvalidDestinationError } from '../../message/errors';
 
@@ -19,15 +18,20 @@ export function partitionCountIn(queueArguments: ReadonlyMap<unknown, unknown>):
   return Number(queueArguments.get(PARTITIONS)) || undefined;
 }
 
-/** A message with no group may go to any. */
+/**
+ * By Java's `String.hashCode`, which also spreads numbered ids more evenly than chance would. A message with no group
+ * may go to any.
+ */
 export function partitionFor(groupId: string | undefined, count: number): number {
   if (!groupId) return Math.floor(Math.random() * count);
-  return createHash('sha256').update(groupId).digest().readUInt32BE(0) % count;
+  let hash = 0;
+  for (let index = 0; index < groupId.length; index++) hash = (Math.imul(hash, 31) + groupId.charCodeAt(index)) | 0;
+  return ((hash % count) + count) % count;
 }
 
 /**
- * Each handover gives messages back, and a message that nears its limit moves to the tail. A quorum queue with no limit
- * at all puts every returned message there. So the limit is out of reach, and the client counts the attempts.
+ * Each handover gives messages back, and a message that nears its limit moves to the tail. So the limit is out of
+ * reach, and the client counts the attempts.
  */
 const DELIVERY_LIMIT = 1_000_000_000;
 
@@ -48,10 +52,15 @@ export function partitionQueue(name: string, declare: QueueDeclaration | undefin
   return { kind: 'queue', name: partitionName(name, index), temporary: false, declare: own };
 }
 
-export function checkPartitionCount(label: string, has: number | undefined, asked: number | undefined): void {
+export function checkPartitionCount(
+  label: string,
+  has: number | undefined,
+  asked: number | undefined,
+  how = 'start its pool when the old one has emptied',
+): void {
   if (has === asked) return;
   const same = has === undefined ? 'Leave out "partitions"' : `Give partitions: ${has}`;
   throw new InvalidDestinationError(
-    `The ${label} has ${has ?? 'no'} partitions on the broker, and ${asked ?? 'none'} here. Another number would put a group in two places. ${same}, or use a new name, and start its pool when the old one has emptied.`,
+    `The ${label} has ${has ?? 'no'} partitions on the broker, and ${asked ?? 'none'} here. Another number would put a group in two places. ${same}, or use a new name, and ${how}.`,
   );
 }
