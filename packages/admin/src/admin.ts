@@ -79,9 +79,9 @@ export class Admin {
   /** As `peek`, in flat memory: it waits for `visit` with each message in turn. Resolves to their number. */
   async peekEach(queue: Queue, visit: (message: PeekedMessage) => unknown, options: PeekOptions = {}): Promise<number> {
     checkArguments('peekEach()', arguments, 3);
+    checkOptions('peekEach()', options, peekRules);
     if (typeof visit !== 'function')
       throw new ConfigurationError(`peekEach() takes a function, not ${describeType(visit)}.`);
-    checkOptions('peekEach()', options, peekRules);
     return this.#look(queue, visit, options);
   }
 
