@@ -2,7 +2,7 @@ import { readFileSync } from 'node:fs';
 import { describe, expect, test } from 'vitest';
 import { artemis, artemisTarget, newTopic, open, present, proxyTo, uniqueName } from '../../src/kit';
 
-const manual = readFileSync(new URL('../../../docs/reference/brokers.md', import.meta.url), 'utf8');
+const manual = readFileSync(new URL('../../../docs/reference/stored-formats.md', import.meta.url), 'utf8');
 
 // These are a stored format. RabbitMQ's are pinned in rabbitmq-subscriptions.test.ts.
 const cases = [

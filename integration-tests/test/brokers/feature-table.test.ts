@@ -30,7 +30,7 @@ import {
 
 const headings = { rabbitmq: 'RabbitMQ', artemis: 'Artemis', activemq: 'ActiveMQ Classic', memory: 'In memory' };
 
-const manual = readFileSync(new URL('../../../docs/reference/brokers.md', import.meta.url), 'utf8');
+const manual = readFileSync(new URL('../../../docs/brokers/README.md', import.meta.url), 'utf8');
 const [header = [], , ...rows] = (/^## Features$[^#]*/m.exec(manual)?.[0].match(/^\|.*/gm) ?? []).map((line) =>
   line
     .split('|')

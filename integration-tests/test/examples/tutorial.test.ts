@@ -24,24 +24,27 @@ const bundled = bundleExamples(
   folder,
 );
 
-/** Times and ids differ in each run, and with them the width of their columns. */
-const steady = (lines) => lines.map((line) => line.replace(/^\d{4}-\S+|ID:\S+/g, '*').replace(/ +/g, ' '));
+/** Times differ in each run. */
+const steady = (lines) => lines.map((line) => line.replace(/^\d{4}-\S+/, '*'));
 
 test('each command prints what the tutorial shows', { timeout: 120_000 }, async () => {
   const broker = await startTestBroker({ like: 'rabbitmq' });
   onTestFinished(() => broker.close());
   expect(steps.length).toBeGreaterThan(0);
   for (const [command, ...shown] of steps) {
-    const words = command.match(/"[^"]*"|\S+/g).map((word) => word.replaceAll('"', ''));
+    const words = command.match(/'[^']*'|\S+/g).map((word) => word.replaceAll("'", ''));
     const variables = words[0].includes('=') ? Object.fromEntries([words.shift().split('=')]) : {};
-    const [runner, program, ...args] = words;
-    const file = bundled(runner === 'npx' ? `${program}.mjs` : program);
+    const [program, ...args] = words[0] === 'node' ? words.slice(1) : words;
+    const file = bundled(program === 'rhea-jms' ? 'rhea-jms.mjs' : program);
     const { child, lines, closed } = startProgram([file, ...args], { AMQP_URL: broker.url, PORT: '0', ...variables });
+    // A last line of "…" stands for more of the line before it.
+    const repeats = shown.at(-1) === '…' && shown.pop();
+    const printed = () => lines.filter((line, at) => !repeats || at < shown.length || line !== shown.at(-1));
     if (program === 'worker.mjs') {
-      await expect.poll(() => lines, { timeout: 30_000 }).toEqual(shown);
+      await expect.poll(printed, { timeout: 30_000 }).toEqual(shown);
       child.kill('SIGINT');
     }
-    expect([await closed, steady(lines)], command).toEqual([[0, null], steady(shown)]);
+    expect([await closed, steady(printed())], command).toEqual([[0, null], steady(shown)]);
   }
 });
 

@@ -193,7 +193,7 @@ describe.each(artemis ? [artemis] : [])('selectors on $kind', () => {
     }
   });
 
-  describe('the differences that docs/reference/selectors.md lists', () => {
+  describe('the differences that docs/brokers/artemis.md lists', () => {
     const sample = {
       message_id: 'plain',
       message_annotations: { 'x-a': 'v' },
