@@ -34,6 +34,11 @@ class LongestFirst extends BaseSequencer {
 export default defineConfig({
   test: {
     sequence: { sequencer: LongestFirst },
+    coverage: {
+      include: ['packages/*/src/**/*.ts'],
+      reporter: [['text', { skipFull: true }], 'text-summary', 'html', 'json-summary'],
+      reportOnFailure: true,
+    },
     projects: [
       { resolve: { alias }, test: { ...shared, name: 'unit', include: ['packages/*/test/**/*.test.ts'] } },
       {

@@ -26,6 +26,7 @@ const checks = Object.entries({
   'Names of brokers and classes': check('names'),
   Build: [process.execPath, 'scripts/build.mjs'],
   'API report and TSDoc': check('api'),
+  'API reference': [tool('typedoc'), '--logLevel', 'Warn'],
   'Code samples': check('samples'),
   Links: check('links'),
 });
