@@ -34,15 +34,19 @@ import { replayer } from './replay';
 
 const DEFAULT_PEEK_MAX = 1000;
 
-/** A message that is only looked at. Its `deliveryCount` is that of its next delivery. */
+/**
+ * A message from `peek`, which is still in its queue. Its `deliveryCount` is the one that its next delivery will have.
+ */
 export interface PeekedMessage extends Message {
   /** Why its last attempt failed, if it was sent back for a retry. */
   readonly lastError: string | undefined;
-  /** The broker did not show its body, as Artemis does not for a delayed message. */
+  /** Whether the broker left out the body. Artemis does so for a delayed message. */
   readonly bodyHidden: boolean;
 }
 
-/** Looks after queues and pools over a connection, started or not. It holds nothing between calls, and needs no closing. */
+/**
+ * Manages queues and pools over a connection, which need not be started. It keeps nothing open, so it has no `close`.
+ */
 export class Admin {
   readonly #port: AdminPort;
   readonly #queues: Queues;
@@ -60,14 +64,20 @@ export class Admin {
     return this.#queues.info(nameOf(queue), signal);
   }
 
-  /** Gives the queue by the name that reaches it, and rejects if it is missing. It needs no permission to manage. */
+  /**
+   * Resolves to the queue under the name that a consumer or producer must use, and rejects if it does not exist. It
+   * needs no permission to manage the broker.
+   */
   async find(queue: Queue, options?: WaitOptions): Promise<Queue> {
     checkArguments('find()', arguments, 2);
     const signal = signalOf('find()', options);
     return this.#queues.find(nameOf(queue), signal);
   }
 
-  /** Gives the messages at the head of a queue, and leaves them there. One that cannot be read has its bytes as its body. */
+  /**
+   * Resolves to the messages at the head of a queue, and leaves them there. A message that cannot be decoded has its
+   * bytes as its body.
+   */
   async peek(queue: Queue, options: PeekOptions = {}): Promise<PeekedMessage[]> {
     checkArguments('peek()', arguments, 2);
     checkOptions('peek()', options, peekRules);
@@ -76,7 +86,10 @@ export class Admin {
     return options.waiting ? messages.sort((one, other) => one.deliveryTime - other.deliveryTime) : messages;
   }
 
-  /** As `peek`, in flat memory: it waits for `visit` with each message in turn. Resolves to their number. */
+  /**
+   * Like `peek`, but calls `visit` with one message at a time and waits for it, so memory use stays constant. Resolves
+   * to the number of messages.
+   */
   async peekEach(queue: Queue, visit: (message: PeekedMessage) => unknown, options: PeekOptions = {}): Promise<number> {
     checkArguments('peekEach()', arguments, 3);
     checkOptions('peekEach()', options, peekRules);
@@ -86,8 +99,9 @@ export class Admin {
   }
 
   /**
-   * Sends each dead letter to where it came from, and removes it when the copy is confirmed. Resolves to their number.
-   * If some cannot be sent, they stay, and it rejects once the others are done.
+   * Sends each dead letter back to where it came from, and removes it once the broker confirms the copy. Resolves to
+   * the number replayed. Messages that cannot be sent stay in the queue, and the call rejects after the others are
+   * done.
    */
   async replay(queue: Queue, options: ReplayOptions = {}): Promise<number> {
     checkArguments('replay()', arguments, 2);
@@ -109,14 +123,17 @@ export class Admin {
     return this.#queues.remove(nameOf(queue), options, { verb: 'replayed', handle, allOrStop: to !== undefined });
   }
 
-  /** Deletes the messages that wait in a queue. Resolves to their number. */
+  /** Deletes the messages that wait in a queue. Resolves to the number deleted. */
   async purge(queue: Queue, options: PurgeOptions = {}): Promise<number> {
     checkArguments('purge()', arguments, 2);
     checkOptions('purge()', options, purgeRules);
     return this.#queues.purge(nameOf(queue), options);
   }
 
-  /** As `info`, for a durable subscription of this connection's client id, or of none. */
+  /**
+   * Like `info`, for a durable subscription. It must have this connection's client id, or none if the connection has
+   * none.
+   */
   async subscriptionInfo(name: string, options?: WaitOptions): Promise<QueueInfo> {
     checkArguments('subscriptionInfo()', arguments, 2);
     const signal = signalOf('subscriptionInfo()', options);
@@ -130,19 +147,28 @@ export class Admin {
     await this.#port.runtime.subscriptions.unsubscribe(name, signalOf('unsubscribe()', options));
   }
 
-  /** Asks the running pools that have `remoteControl`, or those of one name. With no answer, it rejects with `TimeoutError`. */
+  /**
+   * Asks the running pools that have `remoteControl` for their state, or only those with `name`. Rejects with
+   * `TimeoutError` if none answers.
+   */
   async pools(name?: string, options?: PoolCommandOptions): Promise<PoolReport[]> {
     checkArguments('pools()', arguments, 2);
     return this.#command('pools', name, options);
   }
 
-  /** Pauses every replica of a pool until `resume`, also those that start later, and gives the running ones' answers. */
+  /**
+   * Pauses every replica of a pool until `resume`, including replicas that start later. Resolves to the answers of
+   * those that are running.
+   */
   async pause(name: string, options?: PoolCommandOptions): Promise<PoolReport[]> {
     checkArguments('pause()', arguments, 2);
     return this.#command('pause', name, options);
   }
 
-  /** Ends a stored pause, and one of either kind in every running replica of a pool, and gives their answers. */
+  /**
+   * Resumes every replica of a pool, whether it was paused by a call or by failures, and clears the stored pause.
+   * Resolves to the answers of the replicas that are running.
+   */
   async resume(name: string, options?: PoolCommandOptions): Promise<PoolReport[]> {
     checkArguments('resume()', arguments, 2);
     return this.#command('resume', name, options);

@@ -15,15 +15,17 @@ import type { QueueState } from './brokers/queue-manager';
 import { keepCauseOfDeath } from './cause-of-death';
 import type { QueueReader } from './queue-reader';
 
-/** A policy can set a delivery limit as low as 1, and cannot be seen. */
+/** We cannot see a policy's delivery limit, so assume the lowest possible one. */
 const RETURNS = { maxReturns: 1, deadLetter: undefined };
 
-/** Whether the queue counts even a look towards the limit at which it drops a message. */
+/** Whether a peek counts toward the queue's delivery limit. */
 export function countsLooks({ runtime }: AdminPort, { deliveryLimit }: QueueState): boolean {
   return deliveryLimit !== undefined && returnCouldDrop(runtime.failover.dialect.traits, 0, () => undefined);
 }
 
-/** To learn this from a refused copy would cost the message a return at each try. */
+/**
+ * Checks the right to send before any message is taken. Learning it from a refused copy would count a return each time.
+ */
 export async function checkMayCopy({ runtime }: AdminPort, state: QueueState, signal: AbortSignal | undefined) {
   const label = describeDestination(state.queue);
   await runtime.failover.run(async ({ amqp, dialect }) => {
@@ -39,10 +41,13 @@ export async function checkMayCopy({ runtime }: AdminPort, state: QueueState, si
   }, signal);
 }
 
-/** The messages that a pass takes and does not remove. They go back in their order, and no return is one's last. */
+/**
+ * The messages that a pass takes but does not remove. They go back in their order. One that a further return could get
+ * dropped is replaced by a copy.
+ */
 export class Leftovers {
   readonly #earlierReturns = new EarlierReturns();
-  /** One message has been replaced by a copy at the tail, so all behind it must follow. */
+  /** A message was replaced by a copy at the tail. To keep the order, so must every message behind it be. */
   #rotating = false;
 
   constructor(
@@ -58,17 +63,17 @@ export class Leftovers {
     this.#earlierReturns.arrived({ history: this.port.runtime.failover.dialect.history(peekDelivery(head), false) });
   }
 
-  /** How many more messages must be taken, when the pass has all that it wants, to keep the queue in order. */
+  /** How many more messages the pass must take, once it has all that it wants, to keep the queue in order. */
   nextFetch(): number {
     const { deliveryLimit } = this.state;
     if (this.#rotating) return Number.POSITIVE_INFINITY;
     if (deliveryLimit === undefined || !this.reader.holds) return 0;
-    // With no limit, such a queue puts what is returned at its tail.
+    // A quorum queue with no delivery limit puts returned messages at its tail, so all messages must be taken.
     if (deliveryLimit === Number.POSITIVE_INFINITY && countsLooks(this.port, this.state)) return deliveryLimit;
     return this.#earlierReturns.mayRemain ? this.#earlierReturns.nextFetch() : 0;
   }
 
-  /** Rejects if a copy was refused. Its original then goes back with the rest. */
+  /** Rejects if the broker refuses a copy. The original is then returned with the other messages. */
   async leave(deliveries: readonly Delivery[]): Promise<void> {
     const refusals: Error[] = [];
     const leaveOne = async (delivery: Delivery) => {

@@ -25,7 +25,7 @@ export interface SelectionOptions extends WaitOptions {
 
 /** Which messages `peek` shows. */
 export interface PeekOptions extends SelectionOptions {
-  /** Those that are delayed or wait for a retry, in place of those that are ready. */
+  /** Shows the messages that are delayed or wait for a retry, instead of those that are ready. */
   readonly waiting?: boolean | undefined;
 }
 
@@ -39,15 +39,21 @@ export interface PurgeOptions extends SelectionOptions {
 export interface ReplayOptions extends PurgeOptions {
   /** A queue, stream or exchange for all of them. Default: where each came from. */
   readonly to?: Destination | undefined;
-  /** A new body for the message with `id`. A string or bytes keep the message's kind; any other value is encoded as by `send`. */
+  /**
+   * A new body for the message with `id`. A string or bytes keep the message's kind. Any other value is encoded as
+   * `send` would encode it.
+   */
   readonly body?: unknown;
 }
 
 /** How long `pools`, `pause` and `resume` wait for answers. */
 export interface PoolCommandOptions extends WaitOptions {
-  /** How many processes must answer. Fewer are a failure. Default: it takes those that come, until a second passes with none. */
+  /**
+   * How many processes must answer, or else the call fails. By default it collects answers until a second passes with
+   * none.
+   */
   readonly replicas?: number | undefined;
-  /** The longest wait for them. Default: 5000. */
+  /** The longest time to wait for answers. Default: 5000. */
   readonly timeoutMs?: number | undefined;
 }
 

@@ -18,7 +18,7 @@ import { QueueReader } from './queue-reader';
 const MAX_BATCH = 500;
 const MAX_BATCH_BYTES = 8 * 1024 * 1024;
 
-/** The depth of a queue for one who may not manage its broker. */
+/** Stands for the depth of a queue when the user lacks the permission to ask for it. */
 export const UNKNOWN_DEPTH = Number.MAX_SAFE_INTEGER;
 
 export interface Taken {
@@ -27,22 +27,22 @@ export interface Taken {
   readonly content: MessageContent;
 }
 
-/** Sends a copy that this pass will know again. */
+/** Sends a copy with a mark, by which this pass recognises it if it comes back. */
 export type SendCopy = (taken: Taken, to: Destination, change: (parts: MessageParts) => void) => Promise<void>;
 
 export interface PassPlan {
   readonly state: QueueState;
   readonly selector: SourceRequest['selector'];
-  /** A further condition, which no broker is asked to apply. */
+  /** A further condition, which is always applied here and never by the broker. */
   readonly filter: ((content: MessageContent) => boolean) | undefined;
   readonly max: number;
-  /** Whether the messages stay. */
+  /** Whether the pass leaves all messages in the queue. */
   readonly looking: boolean;
   readonly signal: AbortSignal | undefined;
   readonly onProgress?: ((done: number, depth: number) => void) | undefined;
   /** Ends the pass at the first message that cannot be handled. */
   readonly allOrStop?: boolean;
-  /** Unless the pass is only looking, the message is removed when this resolves. It stays if this rejects. */
+  /** Unless the pass is only peeking, the message is removed when this resolves. It stays if this rejects. */
   handle(taken: Taken, sendCopy: SendCopy): unknown;
 }
 
@@ -51,7 +51,7 @@ export function contentOf({ runtime: { settings, failover } }: AdminPort, bytes:
   return decodeOrBytes(bytes, settings.longs, reading);
 }
 
-/** Throws if the broker is known to give such a pass nothing. */
+/** Throws if we know that the broker would deliver nothing to this pass. */
 export function checkReadable(state: QueueState, looking: boolean): void {
   const obstacle = state.obstacle ?? (looking || state.depth === 0 ? undefined : state.withholds);
   if (obstacle) throw new IllegalStateError(`The ${describeDestination(state.queue)} ${obstacle}.`);
@@ -74,7 +74,7 @@ export class Pass {
   #leftovers!: Leftovers;
   #resend!: Resend;
   #taken = 0;
-  /** Those of `#taken` that this pass has itself sent. */
+  /** How many of the messages in `#taken` are copies that this pass sent. */
   #cameBack = 0;
   #largestBytes = 1;
 
@@ -119,7 +119,7 @@ export class Pass {
     const { state, selector, filter, max, looking, onProgress } = this.#plan;
     while (this.#wantsMore) {
       const wanted = filter || (selector && !this.#brokerSelects) ? MAX_BATCH : max - this.done;
-      // The first message comes alone, as the first sign of how large they are.
+      // Take the first message alone, to learn how large the messages are.
       const batch = await this.#take(Math.min(wanted, this.#taken + 1));
       if (batch.length === 0) return;
       const left = looking ? await this.#lookAt(batch) : await this.#remove(batch);
@@ -129,7 +129,7 @@ export class Pass {
     }
   }
 
-  /** One at a time, so that only one is decoded. */
+  /** Handles one message at a time, so that only one is decoded in memory. */
   async #lookAt(batch: readonly Delivery[]): Promise<readonly Delivery[]> {
     for (const delivery of batch) {
       const taken = this.#wantsMore && this.#select(delivery);
@@ -138,7 +138,7 @@ export class Pass {
     return batch;
   }
 
-  /** Gives those that stay. */
+  /** Resolves to the messages that stay in the queue. */
   async #remove(batch: readonly Delivery[]): Promise<readonly Delivery[]> {
     let room = this.#plan.max - this.done;
     const handled = batch.map((delivery) => {

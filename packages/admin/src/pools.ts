@@ -8,7 +8,7 @@ import { type JmsError, type Message, TimeoutError, topic } from 'rhea-jms';
 import type { PoolCommandOptions } from './options';
 
 const DEFAULT_TIMEOUT_MS = 5000;
-/** Nothing says how many replicas there are, so the answers are taken to be complete after this much silence. */
+/** We cannot know how many replicas there are, so we stop waiting for answers after this long a silence. */
 const SILENCE_MS = 1000;
 
 /** Stores a pause or its end, and then tells the running replicas. They are told even if it could not be stored. */

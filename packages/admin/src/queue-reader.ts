@@ -7,14 +7,14 @@ import type { Failover } from '@rhea-jms/client/failover/failover';
 import { CreditDriver } from '@rhea-jms/flow';
 import { InvalidSelectorError, type JmsError, type Queue, TimeoutError } from 'rhea-jms';
 
-/** The pauses before asking again, where an empty answer does not prove that the queue is empty. */
+/** The pauses before polling again, on a broker whose empty answer does not prove that the queue is empty. */
 const DOUBTFUL_PAUSES_MS = [5, 25, 100];
-/** For when messages are known to be missing, which Artemis may still be reading from its disk. */
+/** Longer pauses for when we know that more messages exist. Artemis may still be reading them from disk. */
 const PATIENT_PAUSES_MS = [...DOUBTFUL_PAUSES_MS, 400, 1500];
 
 /**
- * Takes messages as they are, in batches, on a session of its own. A consumer would not do: it waits for `start`, turns
- * expired and unreadable messages away, and keeps the bytes of all that it has not settled.
+ * Takes raw messages in batches, on a session of its own. A `Consumer` cannot do this job: it waits for `start`,
+ * withholds expired and unreadable messages, and keeps the bytes of every unsettled message.
  */
 export class QueueReader {
   readonly #failover: Failover;
@@ -83,7 +83,7 @@ export class QueueReader {
     link.watch(() => this.#driver.dispose());
   }
 
-  /** Up to `count` messages, and none at the end of the queue. */
+  /** Resolves to at most `count` messages, or to none at the end of the queue. */
   async take(count: number, expected: boolean): Promise<Delivery[]> {
     const doubts = expected ? PATIENT_PAUSES_MS : DOUBTFUL_PAUSES_MS;
     for (const pauseMs of [0, ...(this.#driver.machine.policy.answersEveryDrain ? [] : doubts)]) {
@@ -95,7 +95,7 @@ export class QueueReader {
     return this.#arrived.splice(0, count);
   }
 
-  /** Keeps the message from coming again until the close, with no need for its bytes. */
+  /** Leaves the message unsettled until the close, so that it is not delivered again. Only its id is kept. */
   hold({ id, unsettled }: Delivery): void {
     if (unsettled) this.#held.push(id);
   }
@@ -113,7 +113,8 @@ export class QueueReader {
     const { session } = link;
     const { dialect, settings } = this.#failover;
     this.#driver.dispose();
-    // Elsewhere the detach returns them at no cost, while Artemis would apply its redelivery delay to a release.
+    // Other brokers requeue the messages at the detach, at no cost. Artemis would apply its redelivery delay to a
+    // release.
     if (link.open && dialect.traits.family === 'rabbitmq')
       for (const id of this.#held) session.writer.disposition(session.channel, id, released);
     const deadline = new Deadline(settings.closeTimeoutMs);

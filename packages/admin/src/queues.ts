@@ -21,14 +21,14 @@ import type { PeekOptions, PurgeOptions, SelectionOptions } from './options';
 import { checkReadable, contentOf, Pass, type PassPlan, UNKNOWN_DEPTH } from './pass';
 
 interface Removal extends Pick<PassPlan, 'handle' | 'allOrStop'> {
-  /** Completes "were …". */
+  /** The word that follows "were" in an error, such as "replayed". */
   readonly verb: string;
 }
 
 type Choice = Pick<PassPlan, 'selector' | 'filter' | 'max' | 'signal'>;
 type Visit = (content: MessageContent, bodyHidden: boolean) => unknown;
 
-/** Joins a broker's management to passes over its queues. */
+/** Carries out the calls on queues, using the broker's management API and passes over the messages. */
 export class Queues {
   readonly #connection: Connection;
   readonly #port: AdminPort;
@@ -38,7 +38,7 @@ export class Queues {
     this.#port = port;
   }
 
-  /** With the messages of its partitions. It takes no message, so it may be asked again and again. */
+  /** The counts include the queue's partitions. This takes no message, so it is safe to repeat. */
   async info(name: string, signal: AbortSignal | undefined): Promise<QueueInfo> {
     const state = await this.#inspect(name, signal);
     const parts = await this.#partsOf(state, signal);
@@ -151,22 +151,24 @@ export class Queues {
     const wanted = (content: MessageContent) =>
       ladder?.leadsHere(content) === true && filter?.(content) !== false && isNew(content);
     for (const level of ladder?.levels ?? []) {
-      // Messages have come down from the levels that were read before it.
+      // Ask again, since messages may have moved down while the higher levels were read.
       const now = await this.#inspect(level.queue.name, signal);
       done += (await this.#lookIn(now, { ...choice, filter: wanted, max: max - done }, visit)).done;
     }
     return done;
   }
 
-  /** A pass that got less than the queue had has either lost a race with a consumer, or been kept from the messages. */
+  /**
+   * A pass got fewer messages than the queue had. Throws if the broker withheld them, but not if a consumer took them.
+   */
   async #checkNotWithheld(state: QueueState, choice: Choice, pass: Pass): Promise<void> {
     const { selector, filter, signal } = choice;
     if (!pass.ranDry || pass.failed > 0) return;
     if (this.#port.runtime.broker.family === 'rabbitmq') {
-      // Without a browser, only a depth that has not moved shows it.
+      // RabbitMQ has no browser, so the only sign of withheld messages is a depth that has not changed.
       if (pass.done > 0 || (await this.#inspect(state.queue.name, signal)).depth !== state.depth) return;
     } else {
-      // A selector runs dry at every end, and what matches after that may be new.
+      // With a selector a pass always ends short of the depth, and a message that matches now may be a new one.
       if (selector && pass.done > 0) return;
       const old = (content: MessageContent) =>
         content.annotation(REPLAY_MARK) !== pass.id && filter?.(content) !== false;
@@ -184,7 +186,7 @@ export class Queues {
     throw notFound(`queue ${JSON.stringify(name)}`);
   }
 
-  /** Its partitions and then itself, since what is still on its way to them is newer. */
+  /** The partitions come first and the queue last, because messages that have not yet reached a partition are newer. */
   async #partsOf(state: QueueState, signal: AbortSignal | undefined): Promise<QueueState[]> {
     return [...(await Promise.all((state.partitions ?? []).map((name) => this.#inspect(name, signal)))), state];
   }
@@ -193,7 +195,7 @@ export class Queues {
     return managerOf(this.#connection, this.#port.runtime.failover, signal);
   }
 
-  /** Where queues can be browsed, one who may not manage the broker can still read them. */
+  /** On a broker with browsers, a user without the permission to manage can still read a queue. */
   async #stateOf(name: string, signal: AbortSignal | undefined): Promise<QueueState> {
     try {
       return await this.#inspect(name, signal);
@@ -227,7 +229,7 @@ function choiceOf({ selector, id, max, signal }: SelectionOptions): Choice {
   };
 }
 
-/** A message that moves down the ladder during a look is met twice. */
+/** Filters out repeats. A message that moves down the ladder during a peek is read twice. */
 function firstSightings(): (content: MessageContent) => boolean {
   const seen = new Set<string>();
   return ({ messageId, deliveryTime }) =>
@@ -246,7 +248,7 @@ function notFound(what: string): InvalidDestinationError {
   return new InvalidDestinationError(`There is no ${what}.`, { condition: 'amqp:not-found' });
 }
 
-/** The same kind of error, which first says how far the work has come. */
+/** Copies the error, and begins its message with how much of the work was done. */
 function explained(cause: Error, outcome: string): JmsError {
   const { code, retryable, condition } = cause as JmsError;
   const keepsType = cause instanceof JmsError && !(cause instanceof UnsupportedFeatureError);

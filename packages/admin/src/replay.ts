@@ -16,11 +16,11 @@ export function replayer(
   find: (source: Destination) => Promise<Destination>,
   replaceBody: BodyReplacer | undefined,
 ): PassPlan['handle'] {
-  /** By name, each destination as it was found, or its refusal. One that has refused a message gets no more. */
+  /** The lookup of each destination, by name. Once a destination has refused a message, its entry is that refusal. */
   const targets = new Map<string, Promise<Destination>>();
   return async (taken, sendCopy) => {
     const wanted = to ?? sourceOf(taken);
-    // A link would have Artemis make a missing queue, which nobody reads.
+    // Look the queue up first. If it is missing, attaching would make Artemis create one that nobody reads.
     const found = targets.get(wanted.name) ?? (to ? Promise.resolve(to) : find(wanted));
     targets.set(wanted.name, found);
     const sending = sendCopy(taken, await found, (parts) => {
@@ -47,7 +47,7 @@ function sourceOf({ bytes, content }: Taken): Destination {
   );
 }
 
-/** The copy is no dead letter, and must not expire again at once. */
+/** Removes the dead-letter properties, and the expiry that would kill the copy again at once. */
 function revive(parts: MessageParts): void {
   if (parts.properties.has(deadLetterProperties.reason)) setExpiration(parts, 0);
   eraseDeadLetter(parts);

@@ -1,6 +1,9 @@
 const abortCallbacks = new WeakMap<AbortSignal, Set<() => void>>();
 
-/** Gives the function that undoes it. All waits on a signal share one listener, since Node warns from the eleventh. */
+/**
+ * Calls `callback` when the signal aborts, and returns a function that cancels this. All callbacks on a signal share
+ * one listener, because Node warns when a signal has more than ten.
+ */
 export function onAbort(signal: AbortSignal, callback: () => void): () => void {
   const callbacks = abortCallbacks.get(signal) ?? new Set();
   if (callbacks.size === 0) {
@@ -17,7 +20,7 @@ function callAborted(this: AbortSignal): void {
   for (const callback of abortCallbacks.get(this) ?? []) callback();
 }
 
-/** Follows `work` until `signal` aborts, and then rejects with what `errorFor` gives. The work itself goes on. */
+/** Settles as `work` does, or rejects with the error from `errorFor` if `signal` aborts first. The work goes on. */
 export function untilAborted<T>(
   work: Promise<T>,
   signal: AbortSignal | undefined,

@@ -1,10 +1,10 @@
 import { describeType } from './option-checker';
 import { record } from './option-rules';
 
-/** Throws if a public function was given more arguments than it takes. `undefined` means not given. */
+/** Throws if a public function was given more arguments than it takes. An `undefined` argument does not count. */
 export type CheckArguments = (call: string, given: IArguments, takes: number) => void;
 
-/** `refusal` makes the error, since each entry point has its own class of them. */
+/** The caller supplies `refusal` to make the error, because each entry point has its own error class. */
 export function argumentChecker(refusal: (message: string) => Error): CheckArguments {
   function checkSurplus(call: string, given: unknown[], takes: number): void {
     const surplus = given.slice(takes).find((value) => value !== undefined);

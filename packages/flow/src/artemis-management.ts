@@ -2,12 +2,12 @@
 export const artemisManagement = {
   address: 'activemq.management',
 
-  /** The application properties of the request. The name of a queue is unique also without the `address::` before it. */
+  /** The application properties of the request. Queue names are unique, so an `address::` prefix is dropped. */
   question(queue: string, attribute: string): Record<string, string> {
     return { _AMQ_ResourceName: `queue.${queue.split('::').at(-1)}`, _AMQ_Attribute: attribute };
   },
 
-  /** `undefined` unless the reply has a value. */
+  /** Returns the attribute's value, or `undefined` if the request failed. */
   answerIn(properties: Readonly<Record<string, unknown>> | undefined, body: unknown): unknown {
     if (properties?._AMQ_OperationSucceeded !== true) return undefined;
     try {

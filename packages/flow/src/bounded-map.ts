@@ -1,4 +1,4 @@
-/** A map that makes room for a new key by forgetting the one that was set longest ago. */
+/** A map with a size limit. When it is full, a new key evicts the one that was set longest ago. */
 export class BoundedMap<Key, Value> extends Map<Key, Value> {
   readonly #limit: number;
 

@@ -1,4 +1,4 @@
-/** The kinds of broker that are told apart. A broker's `product` holds one of these names, or it is `generic`. */
+/** The kinds of broker that we tell apart. A broker whose `product` has none of these names is `generic`. */
 export const brokerFamilies = ['rabbitmq', 'artemis', 'activemq', 'generic'] as const;
 
 /** A kind of broker. */
@@ -8,19 +8,28 @@ export type BrokerFamily = (typeof brokerFamilies)[number];
 export interface BrokerTraits {
   readonly family: BrokerFamily;
   readonly answersEveryDrain: boolean;
-  /** A drain that closely follows another can get no answer, or the answer of that one. */
+  /**
+   * If a drain closely follows another, the broker may not answer it, or the first one's answer may arrive in its
+   * place.
+   */
   readonly drainsRace: boolean;
-  /** Just after a grant, newer messages can come ahead of those that were given back. */
+  /** Just after credit is granted, the broker may deliver newer messages ahead of those that were returned to it. */
   readonly overtakesReturns: boolean;
-  /** A released message waits for the same link, and loses its place. Only a detach returns it to the queue. */
+  /** The broker keeps a released message for the same link, out of order. Only a detach returns it to the queue. */
   readonly returnsByDetach: boolean;
-  /** A quorum queue with no delivery limit moves a `released` message to its tail, but not a plain `modified` one. */
+  /**
+   * Messages are returned as `modified`, because a quorum queue with no delivery limit moves `released` ones to its
+   * tail.
+   */
   readonly returnsAsModified: boolean;
-  /** By default its queues drop a message after a number of deliveries, among them those that a crash has ended. */
+  /** By default the broker drops a message after a number of deliveries. A delivery that ends in a crash counts too. */
   readonly hasDeliveryLimit: boolean;
-  /** A message annotation that counts every return, also of an unseen message, toward a limit that drops it. */
+  /**
+   * The message annotation in which the broker counts returns toward its delivery limit, even returns of unseen
+   * messages.
+   */
   readonly returnCountAnnotation: string | undefined;
-  /** A message annotation that shows that its queue does not hold returns against a message after all. */
+  /** The message annotation whose presence shows that this queue does not count returns toward its delivery limit. */
   readonly freeReturnsAnnotation: string | undefined;
   /** A message annotation that marks a delivery from a stream, which never redelivers. */
   readonly streamOffsetAnnotation: string | undefined;
@@ -45,7 +54,7 @@ const generic: BrokerTraits = {
 export function traitsOf(family: BrokerFamily, version: unknown): BrokerTraits {
   if (family === 'rabbitmq') {
     const [major = 0, minor = 0] = String(version).split('.').map(Number);
-    // Until a cluster is upgraded in full, the queues of a 4.3 node count as those of 4.2 do.
+    // RabbitMQ 4.3 does not count returns, but its queues count as in 4.2 until the whole cluster is upgraded.
     const returnsMayBeFree = major > 4 || (major === 4 && minor >= 3);
     return {
       ...generic,
@@ -87,12 +96,12 @@ export function returnCouldDrop(
   return returns !== undefined && returns >= maxReturns;
 }
 
-/** How many returns the message's queue holds against it. */
+/** How many of the message's returns count toward its queue's delivery limit. */
 export function countedReturns(traits: BrokerTraits, annotation: (key: string) => unknown): number {
   return returnsHeldAgainst(traits, annotation) || 0;
 }
 
-/** Absent where returns are free. */
+/** Returns `undefined` if the queue does not count returns. */
 function returnsHeldAgainst(traits: BrokerTraits, annotation: (key: string) => unknown): number | undefined {
   const { returnCountAnnotation, freeReturnsAnnotation } = traits;
   if (returnCountAnnotation === undefined) return undefined;

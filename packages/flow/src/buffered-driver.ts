@@ -3,7 +3,7 @@ import { Fifo } from './fifo';
 
 /** What a buffered driver needs of a receiving link. No method may throw or run the application's code. */
 export interface LinkPort<Item> extends Omit<CreditPort, 'returnBuffer'> {
-  /** Returns an unseen message to the broker, or says `false` to have it kept. */
+  /** Returns an unseen message to the broker. If the result is `false`, the message stays in the buffer. */
   giveBack(item: Item, closing: boolean): boolean;
 }
 
@@ -39,7 +39,7 @@ export class BufferedDriver<Item> extends CreditDriver {
     this.#messages = messages;
   }
 
-  /** Takes over deliveries that someone else handed over. Follow each with `settled`. */
+  /** Counts deliveries that the application got before the driver took over the link. Call `settled` for each. */
   adoptUnsettled(count: number): void {
     this.#messages.unsettled += count;
   }
@@ -49,7 +49,7 @@ export class BufferedDriver<Item> extends CreditDriver {
     super.detached();
   }
 
-  /** `keepBuffer` is for a source that will not send those messages again. */
+  /** Pass `keepBuffer` if the source will not send the buffered messages again. */
   override lost(keepBuffer = false): void {
     this.#forgetLink(keepBuffer);
     super.lost();
@@ -60,7 +60,7 @@ export class BufferedDriver<Item> extends CreditDriver {
     this.transferred();
   }
 
-  /** The message that `take` would give: none under a hold or during a detach. */
+  /** The message that `take` would return. There is none while a hold is in place or the link is detaching. */
   peek(): Item | undefined {
     return this.machine.delivering ? this.#messages.buffer.at(0) : undefined;
   }
@@ -104,7 +104,7 @@ export class BufferedDriver<Item> extends CreditDriver {
     this.requeued();
   }
 
-  /** Removes, in order, the buffered messages that `giveBack` returns to the broker. */
+  /** Offers each buffered message to `giveBack` in order, and removes those that it returned to the broker. */
   returnUnseen(giveBack: (item: Item) => boolean): void {
     const { buffer } = this.#messages;
     const before = buffer.size;

@@ -1,4 +1,4 @@
-/** An item's place in a chain, by which it is removed. */
+/** A node of the linked list. Keep it to remove its item later. */
 export class Place<Item> {
   chain: Chain<Item> | undefined;
   readonly item: Item;
@@ -13,8 +13,9 @@ export class Place<Item> {
 }
 
 /**
- * A linked list, for what every message enters and leaves. A Set or Map would do the same, but its outgrown tables keep
- * their items and each other alive until a full collection, so that no message would die young.
+ * A linked list, for collections that every message enters and leaves. A Set or Map would be simpler, but V8 keeps
+ * their outgrown hash tables, and the items in them, until a full garbage collection. Every message would then be
+ * promoted to the old generation.
  */
 export class Chain<Item> {
   size = 0;
@@ -30,7 +31,7 @@ export class Chain<Item> {
     return place;
   }
 
-  /** Says whether it was still there. */
+  /** Returns whether the item was still in the list. */
   remove(place: Place<Item> | undefined): boolean {
     if (place === undefined || place.chain !== this) return false;
     const { previous, next } = place;
@@ -55,7 +56,7 @@ export class Chain<Item> {
     return place?.item;
   }
 
-  /** In the order in which they were added. */
+  /** The items, in the order in which they were added. */
   toArray(): Item[] {
     const items: Item[] = [];
     for (let place = this.#first; place !== undefined; place = place.next) items.push(place.item);

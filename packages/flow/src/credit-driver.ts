@@ -2,7 +2,7 @@ import { setTimeout as sleep } from 'node:timers/promises';
 import { type Command, CreditMachine, type CreditPolicy, type Hold, type MessageCounts } from './credit-machine';
 import { Timeout } from './timeout';
 
-/** Where drains race, one with no answer is sent again this often. */
+/** How often an unanswered drain is repeated, on a broker that can miss one. See `drainsRace`. */
 export const DRAIN_REPEAT_MS = 200;
 
 const REPOLL_PAUSES_MS = [1, 5, 25];
@@ -11,22 +11,27 @@ const REPOLL_PAUSES_MS = [1, 5, 25];
 export interface CreditPort {
   /** Sends a flow that sets the link's credit. */
   flow(credit: number, drain: boolean): void;
-  /** Returns to the broker the buffered messages that may go, and reports how many with `gaveBack`. */
+  /**
+   * Returns to the broker those buffered messages that are safe to return, and reports their number with `gaveBack`.
+   */
   returnBuffer(closing: boolean): void;
-  /** Answered by `attached` or `lost`. */
+  /** Attaches the link. The port then calls `attached` or `lost` on the driver. */
   attach(): void;
-  /** Answered by `detached` or `lost`. */
+  /** Detaches the link. The port then calls `detached` or `lost` on the driver. */
   detach(): void;
-  /** Needed with an ambiguous policy. Answered by `configure` with one that is not, or by `lost`. */
+  /**
+   * Asks the broker whether the source is a queue or a topic. Only an `ambiguous` policy needs this. The port then
+   * calls `configure` with a definite policy, or `lost`.
+   */
   identify?(): void;
-  /** There may be something to take, or there no longer is. */
+  /** Called when a message may have become available, or stopped being available. */
   changed(): void;
   timeoutError(unanswered: 'drain' | 'detach' | 'attach'): Error;
 }
 
 export interface DriverPolicy extends CreditPolicy {
   readonly detachAfterMs: number;
-  /** A drain that closely follows another can get no answer, or the answer of that one. */
+  /** See `BrokerTraits.drainsRace`. */
   readonly drainsRace: boolean;
 }
 
@@ -36,13 +41,13 @@ interface Waiter {
 }
 
 /**
- * Carries out a credit machine's commands on a link, and has its timers and waits. The caller keeps the messages, and
- * brings their counts up to date before it reports an event.
+ * Carries out a credit machine's commands on a link, and owns the timers and promises that this needs. The caller keeps
+ * the messages, and must update their counts before it reports an event.
  */
 export class CreditDriver {
-  /** For reading; events go through the driver. */
+  /** Only read this. Report events to the driver, which passes them on. */
   readonly machine: CreditMachine;
-  /** A drain has ended with no answer, where its answer can come late and pass for that of the next. */
+  /** A drain ended without an answer. That answer may still come, and be mistaken for the answer to the next drain. */
   strayAnswerPossible = false;
   readonly #port: CreditPort;
   readonly #answerTimeoutMs: number;
@@ -84,7 +89,7 @@ export class CreditDriver {
     this.#holdsChanged();
   }
 
-  /** Places the `returning` hold until the function that it gives is called. Several may overlap. */
+  /** Places the `returning` hold, and returns a function that lifts it. With several callers, the last one lifts it. */
   suspend(): () => void {
     if (this.#suspensions++ === 0) this.hold('returning');
     return () => {
@@ -94,7 +99,7 @@ export class CreditDriver {
     };
   }
 
-  /** The end of the suspensions, if they are all that holds the link. */
+  /** Resolves when the `returning` hold is lifted. It is `undefined` unless that is the only hold. */
   get resumed(): Promise<void> | undefined {
     if (this.#suspensions === 0 || this.machine.holds.size > 1) return undefined;
     return new Promise((resolve) => this.#whenResumed.push(resolve));
@@ -141,19 +146,19 @@ export class CreditDriver {
     this.#reconcile();
   }
 
-  /** Fewer messages are busy or unsettled than before. */
+  /** Call this when the number of busy or unsettled messages has fallen. */
   recount(): void {
     this.#reconcile();
   }
 
-  /** Messages that were handed over are in the buffer again. */
+  /** Call this when messages that were handed over have been put back in the buffer. */
   requeued(): void {
     this.machine.requeued();
     this.#reconcile();
     this.#port.changed();
   }
 
-  /** For `returnBuffer`, which is called again when these have come. */
+  /** Lets `returnBuffer` fetch more messages first. It is called again when they have arrived. */
   fetchBeforeReturn(credit: number): void {
     this.machine.fetchBeforeReturn(credit);
   }
@@ -172,20 +177,23 @@ export class CreditDriver {
     });
   }
 
-  /** Resolves when the broker has sent what it had, within the link's credit or `credit` if that is more. */
+  /** Drains the link with at least `credit`, and resolves when the broker has sent what it had. */
   poll(credit: number): Promise<void> {
     this.machine.poll(credit);
     return this.quiet();
   }
 
-  /** An empty answer to a poll may belong to an earlier drain. Gives nothing if it is to be believed. */
+  /**
+   * An empty answer to a poll may be the late answer to an earlier drain. Returns a pause to wait before polling again,
+   * or `undefined` if the answer can be trusted.
+   */
   pauseBeforeRepoll(repolls: number): Promise<void> | undefined {
     const pauseMs = REPOLL_PAUSES_MS[repolls];
     this.strayAnswerPossible &&= pauseMs !== undefined;
     return this.strayAnswerPossible ? sleep(pauseMs) : undefined;
   }
 
-  /** Ends timers and waits for good. */
+  /** Stops the timers and ends all waits. The driver cannot be used afterwards. */
   dispose(): void {
     this.machine.hold('closing');
     this.#detachAfterMs = Number.POSITIVE_INFINITY;
@@ -231,7 +239,7 @@ export class CreditDriver {
 
   #carryOut(command: Command): void {
     const { machine } = this;
-    // Each question to the broker gets the whole timeout.
+    // Each request to the broker gets the full timeout.
     this.#clearAnswerTimer();
     if (command === 'attach') this.#port.attach();
     else if (command === 'detach') this.#port.detach();

@@ -1,11 +1,12 @@
 /**
- * A reason not to deliver. Each is lifted only by whoever placed it. `returning` is brief: it takes the credit away
- * while messages go back to the broker, so that they do not come straight here again. `moving` lasts until the link
- * has detached, so that the broker turns to another consumer.
+ * A reason not to deliver. Only whoever placed a hold lifts it.
+ *
+ * `returning` briefly takes the credit away while messages go back to the broker, so that they are not redelivered here
+ * at once. `moving` lasts until the link has detached, so that the broker switches to another consumer.
  */
 export type Hold = 'stopped' | 'paused' | 'failing' | 'returning' | 'moving' | 'closing';
 
-/** `offline` has no session to attach on; `detached` has one. */
+/** An `offline` link has no session to attach on. A `detached` link has one. */
 export type LinkPhase = 'offline' | 'detached' | 'attaching' | 'attached' | 'detaching';
 
 /**
@@ -15,11 +16,13 @@ export type LinkPhase = 'offline' | 'detached' | 'attaching' | 'attached' | 'det
 export type Command = 'grant' | 'drain' | 'revoke' | 'giveBack' | 'attach' | 'detach' | 'identify';
 
 export interface CreditPolicy {
-  /** The broker answers every drain, even one with no credit, so only the answer ends it. */
+  /**
+   * The broker answers every drain, even one with no credit left. A drain is then over only when its answer arrives.
+   */
   readonly answersEveryDrain: boolean;
   /** Unseen messages go back to the broker during a stop or pause. */
   readonly returnsUnseen: boolean;
-  /** Giving them back is of use only just before a detach. */
+  /** Other consumers get returned messages only after a detach, so messages are returned just before one. */
   readonly returnsByDetach: boolean;
   /** Detaching the link loses nothing. */
   readonly detachable: boolean;
@@ -27,13 +30,18 @@ export interface CreditPolicy {
   readonly ambiguous?: boolean;
 }
 
-/** How many messages the receiver has. Whoever keeps the messages keeps these, and the machine only reads them. */
+/**
+ * How many messages the receiver has. The owner of the messages updates these counts, and the machine only reads them.
+ */
 export interface MessageCounts {
   /** Messages that have arrived and have not been handed over. */
   readonly buffered: number;
-  /** Messages that the application is working on. Credit follows this, or a batch beyond the window would deadlock. */
+  /**
+   * Messages that the application is working on. Credit is refilled when this count falls, not when messages are
+   * settled. Otherwise a batch larger than the prefetch window could never fill.
+   */
   readonly busy: number;
-  /** Messages handed over on this attachment that the broker has no outcome for. */
+  /** Messages that were handed over since the link attached, and whose outcome has not been sent to the broker. */
   readonly unsettled: number;
 }
 
@@ -61,7 +69,7 @@ export class CreditMachine {
   #returnsOutstanding = 0;
   #identifying = false;
 
-  /** With `warm`, the first `stopped` hold blocks delivery but not credit. */
+  /** With `warm`, the link prefetches before the first start: that `stopped` hold blocks delivery but not credit. */
   constructor(counts: MessageCounts, warm = false) {
     this.#counts = counts;
     this.#warming = warm;
@@ -84,12 +92,12 @@ export class CreditMachine {
     return this.holds.size > (this.#warming && this.holds.has('stopped') ? 1 : 0);
   }
 
-  /** Whether messages may be handed over. One that crossed our detach is already back with the broker. */
+  /** Whether messages may be handed over. The broker has already requeued any message that arrives while we detach. */
   get delivering(): boolean {
     return this.holds.size === 0 && this.phase !== 'detaching';
   }
 
-  /** Whether the hold is of a kind that can last, so that others should get the messages. */
+  /** Whether a hold may last a long time, in which case other consumers should get the buffered messages. */
   get inactive(): boolean {
     const { holds } = this;
     return (
@@ -120,8 +128,8 @@ export class CreditMachine {
   }
 
   /**
-   * Credit, buffered and busy messages together stay within `limit`; credit is added `batch` or more at a time. Credit
-   * that is out already is left to run out while they stay within `tolerated`.
+   * Keeps the sum of credit, buffered messages and busy messages within `limit`, and adds credit at least `batch` at a
+   * time. Credit that was already granted is taken back only if the sum is above `tolerated`.
    */
   demand(limit: number, batch: number, tolerated = limit): void {
     this.#tolerated = tolerated;
@@ -134,7 +142,7 @@ export class CreditMachine {
     if (this.holds.size === 0 && this.phase !== 'offline') this.#pollCredit = Math.max(this.#pollCredit, credit);
   }
 
-  /** Under a hold: has up to this many more messages fetched, and the buffer then reviewed again. */
+  /** Fetches up to `credit` more messages despite a hold, and then asks again for the buffer to be given back. */
   fetchBeforeReturn(credit: number): void {
     this.#creditBeforeReturn = credit;
     this.#bufferReviewed = false;
@@ -152,7 +160,7 @@ export class CreditMachine {
     this.#forgetLink('detached');
   }
 
-  /** The link is gone without our asking. */
+  /** The link ended although we did not detach it. */
   lost(): void {
     this.#forgetLink('offline');
     this.#pollCredit = 0;
@@ -169,7 +177,7 @@ export class CreditMachine {
     this.flowed(1, false);
   }
 
-  /** The broker used up `spent` credit without a message, and perhaps `answered` a drain. */
+  /** The broker used up `spent` credit. `answered` says whether its flow was the answer to a drain. */
   flowed(spent: number, answered: boolean): void {
     this.credit = Math.max(0, this.credit - spent);
     if (this.drain === 'none') return;
@@ -192,7 +200,7 @@ export class CreditMachine {
     this.#detachDue = this.inactive;
   }
 
-  /** Messages that were handed over are in the buffer again. */
+  /** Messages that were handed over have been put back in the buffer. */
   requeued(): void {
     this.#bufferReviewed = false;
   }
@@ -206,7 +214,7 @@ export class CreditMachine {
     this.#returnsOutstanding += count;
   }
 
-  /** The next thing to do, which the machine then takes as done. */
+  /** Returns the next command, if there is one. The machine assumes that the caller carries it out. */
   reconcile(): Command | undefined {
     if (this.phase === 'attached') {
       if (this.drain === 'pending') return undefined;
@@ -266,7 +274,8 @@ export class CreditMachine {
 
   #takeCreditBack(): Command {
     this.drain = 'pending';
-    // A quorum queue redelivers in the order of return, so earlier returns must all be fetched before the next ones.
+    // A quorum queue redelivers messages in the order in which they were returned. To keep their order, fetch all that
+    // we returned earlier before returning any more.
     return this.policy.answersEveryDrain && this.#returnsOutstanding === 0 ? 'revoke' : 'drain';
   }
 

@@ -4,12 +4,13 @@ const MAX_CHARS = 1000;
 const MAX_ERRORS = 8;
 const MAX_CODE_CHARS = 64;
 
-/** Marks a `JmsError`, in whichever build it was made. */
+/** Marks a `JmsError`, whether the ESM or the CommonJS build made it. */
 const OWN_ERROR = Symbol.for('rhea-jms.error');
 
 /**
- * What was thrown, as at most 1000 characters that can be logged or stored: its message, and those of its causes and of
- * an `AggregateError`'s errors, with their codes. URLs lose their login and query. It has no stack, and never throws.
+ * Describes what was thrown in at most 1000 characters that are safe to log or store. The text has the error's message
+ * and code, and those of its causes and of an `AggregateError`'s errors. It has no stack, and URLs lose their login and
+ * query. This never throws.
  */
 export function errorText(error: unknown): string | undefined {
   if (error === undefined) return undefined;
@@ -22,7 +23,10 @@ export function errorText(error: unknown): string | undefined {
   return joined().toWellFormed();
 }
 
-/** The same with the frames of its stack. The stack itself will not do, since it begins with the raw message. */
+/**
+ * Like `errorText`, followed by the stack frames. `error.stack` is not safe to use, since it begins with the raw
+ * message.
+ */
 export function stackText(error: Error): string {
   const frames = (String(error.stack).match(/^ +at .*/gm) ?? []).map(withoutSecrets);
   return [`${error.name}: ${errorText(error)}`, ...frames].join('\n');
@@ -32,14 +36,14 @@ function partsOf(outermost: unknown): string[] {
   const parts: string[] = [];
   const seen = new Set<unknown>();
 
-  /** A wrapper often quotes its cause, and what is in `quoted` is not said again. */
+  /** An error's message often quotes its cause, so leave out a message that is already in `quoted`. */
   function add(error: unknown, lead: string, quoted: string): void {
     if (seen.has(error) || seen.size === MAX_ERRORS) return;
     seen.add(error);
     const { message, code, isOwn, cause, errors = [] } = membersOf(error);
     const isNew = !quoted.includes(message);
     if (isNew) parts.push(lead + message);
-    // The message of our own error says all that its code does, unless it lies under the application's.
+    // The code of our own error adds nothing to its message, so show it only when another error wraps ours.
     const needsCode = code !== undefined && (!isOwn || (isNew && error !== outermost));
     const tag = needsCode && !(quoted + message).includes(code) ? ` [${code}]` : '';
     parts.push(tag);
@@ -61,7 +65,7 @@ interface Members {
   readonly errors?: readonly unknown[] | undefined;
 }
 
-/** Other members of a thrown object, such as the request of an HTTP error, often hold secrets. */
+/** Reads only these members, because others often hold secrets, as the request of an HTTP error does. */
 function membersOf(error: unknown): Members {
   try {
     if (typeof error !== 'object' || error === null) return { message: withoutSecrets(String(error)) };
@@ -83,7 +87,7 @@ function membersOf(error: unknown): Members {
   }
 }
 
-/** Not `instanceof`, which is false for an error of another realm, such as Node's own in a Jest test. */
+/** `instanceof` would be false for an error from another realm, such as one of Node's own in a Jest test. */
 function isError(value: unknown): boolean {
   const { message, code } = Object(value);
   return typeof message === 'string' || typeof code === 'string';

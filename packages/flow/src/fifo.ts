@@ -14,7 +14,7 @@ export class Fifo<Item> {
     return this.#items[this.#head + index];
   }
 
-  /** Only within its size. */
+  /** `index` must be less than `size`. */
   set(index: number, item: Item): void {
     this.#items[this.#head + index] = item;
   }

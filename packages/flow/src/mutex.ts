@@ -2,7 +2,7 @@
 export class Mutex {
   #last: Promise<unknown> = Promise.resolve();
 
-  /** The task never begins inside this call. */
+  /** The task always starts after this call has returned. */
   run<Result>(task: () => Result | PromiseLike<Result>): Promise<Result> {
     const result = this.#last.then(task);
     this.#last = result.catch(() => {});

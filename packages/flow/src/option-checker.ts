@@ -1,16 +1,16 @@
 import { nearestName } from './nearest-name';
 import { type Rule, type Rules, record } from './option-rules';
 
-/** What to do instead, for names that people often put in the wrong place. */
+/** Advice by option name, for options that people often put in the wrong place. */
 export type Advice = Readonly<Record<string, string>>;
 
 /**
- * Throws for the first unknown or ill-typed option. `undefined` means not given. `subject` completes "options of …".
- * This runs on every send, so it allocates nothing for valid options.
+ * Throws for the first option that is unknown or has the wrong type, and ignores those that are `undefined`. In the
+ * error, `subject` follows "options of". This runs on every send, so it allocates nothing for valid options.
  */
 export type CheckOptions = <T>(subject: string, given: T | undefined, rules: Rules<T>, advice?: Advice) => void;
 
-/** `refusal` makes the error, since each entry point has its own class of them. */
+/** The caller supplies `refusal` to make the error, because each entry point has its own error class. */
 export function optionChecker(refusal: (message: string) => Error): CheckOptions {
   return (subject, given, rules, advice) => {
     if (given === undefined) return;

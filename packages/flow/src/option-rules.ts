@@ -1,6 +1,6 @@
 /** What one option may be. */
 export interface Rule {
-  /** Completes "must be …". */
+  /** The words that follow "must be" in the error. */
   expected: string;
   accepts(value: unknown): boolean;
 }
@@ -34,7 +34,7 @@ export function either(a: Rule, b: Rule): Rule {
 /** Node fires a longer timer at once. */
 const longestTimerMs = 2 ** 31 - 1;
 
-/** Fractions pass, since times are often computed. */
+/** Allows fractions, because times are often computed. */
 export function millisecondsFrom(min: number): Rule {
   return {
     expected: `a number of milliseconds from ${min} to ${longestTimerMs}`,

@@ -3,8 +3,8 @@ const SLICES = 4;
 const MAX_LATENESS_MS = 20;
 
 /**
- * A time limit for an answer from a peer. Nothing is written or read while our own event loop is blocked, so the time
- * is counted in slices, and a block of any length uses up only one of them.
+ * A time limit for an answer from a peer. While our own event loop is blocked we neither write nor read, which is not
+ * the peer's fault. So the time is counted in slices, and a block of any length uses up only one slice.
  */
 export class Timeout {
   readonly #limitMs: number;
@@ -26,7 +26,7 @@ export class Timeout {
     return this.#countedMs + Math.min(performance.now() - this.#sliceBeganAt, this.#sliceMs + MAX_LATENESS_MS);
   }
 
-  /** Lets the process end meanwhile. */
+  /** Lets the process exit while the timeout is pending. */
   unref(): this {
     this.#timer.unref();
     return this;
@@ -46,7 +46,7 @@ export class Timeout {
   #endSlice(): void {
     const countedMs = Math.max(this.elapsedMs, this.#countedMs + this.#sliceMs);
     if (countedMs >= this.#limitMs) {
-      // Timers run before sockets are read, and the answer may be waiting in one.
+      // Node runs timers before it reads sockets, so read once more in case the answer has already arrived.
       this.#lastLook = setImmediate(this.#onExpiry);
       return;
     }

@@ -17,7 +17,9 @@ export interface FaultProxy extends AsyncDisposable {
   readonly port: number;
   /** `amqp://127.0.0.1:<port>`, with no login. */
   readonly url: string;
-  /** Bytes that are not AMQP frames, such as TLS, are passed on and end their connection's recording. */
+  /**
+   * The frames that were passed on. Bytes that are not AMQP, such as TLS, are passed on but end that connection's log.
+   */
   readonly toBroker: FrameLog;
   readonly toClient: FrameLog;
   /** How many connections clients have made, refused ones included. */
@@ -26,11 +28,14 @@ export interface FaultProxy extends AsyncDisposable {
   readonly openConnections: number;
   /** Cuts every connection at both ends. */
   cut(): void;
-  /** Passes on exactly so many more bytes in that direction, and then cuts the connection that carried the last. */
+  /** Passes on exactly `bytes` more bytes in that direction, and then cuts the connection that carried the last one. */
   cutAfter(bytes: number, direction: Direction): Promise<void>;
   /** Passes on nothing, not even a close, on present and new connections. Default: in both directions. */
   blackHole(direction?: Direction): void;
-  /** Passes on exactly so many more bytes in that direction, which can end in mid-frame, and then acts as `blackHole()`. */
+  /**
+   * Passes on exactly `bytes` more bytes in that direction, even if that splits a frame, and then acts as
+   * `blackHole()`.
+   */
   blackHoleAfter(bytes: number, direction: Direction): Promise<void>;
   /** Resets new connections as they arrive. Present ones go on. */
   refuse(): void;
@@ -150,7 +155,7 @@ interface Lane {
   readonly from: Socket;
   readonly to: Socket;
   readonly record: Recorder;
-  /** Read, and not yet passed on. */
+  /** Bytes that have been read but not yet passed on. */
   readonly held: Buffer[];
 }
 
@@ -192,7 +197,7 @@ class Tunnel {
     for (const { to } of this.#lanes) to.destroy();
   }
 
-  /** Cuts with no reset, which could overtake the bytes that were passed on. */
+  /** Closes without a TCP reset, because a reset could overtake the bytes that were passed on. */
   hangUp(): void {
     this.#severed = true;
     for (const { to } of this.#lanes) to.end().resume();

@@ -6,10 +6,10 @@ import type { QueueManager } from './queue-manager';
 import { request } from './request';
 
 const NODE = 'activemq.management';
-/** Artemis lists a queue's delayed messages in one reply, which it and this process must hold whole. */
+/** Artemis lists all of a queue's delayed messages in one reply, which must fit in its memory and in ours. */
 const MAX_LISTED = 10_000;
 
-/** A row of `listQueues`, which has the counts of nearly one moment. Each value is a string. */
+/** A row of `listQueues`, which reads all of a queue's counts at nearly the same moment. Each value is a string. */
 type Row = Record<
   | 'name'
   | 'address'

@@ -6,7 +6,7 @@ import { inMemoryManager } from './in-memory';
 import type { QueueManager } from './queue-manager';
 import { rabbitMqManager } from './rabbitmq';
 
-/** Waits for a broker, since only that says which kind it is. */
+/** Waits until the connection is open, because only then is the kind of broker known. */
 export function managerOf(connection: Connection, failover: Failover, signal?: AbortSignal): Promise<QueueManager> {
   return failover.run(async ({ amqp, dialect }) => {
     if (amqp.peer.offeredCapabilities.includes(TEST_BROKER_MANAGEMENT)) return inMemoryManager(connection);

@@ -20,7 +20,7 @@ import type { DelayAgain, Ladder, QueueState } from './queue-manager';
 
 const BANDS: readonly Band[] = ['normal', 'high'];
 
-/** Asks management alone, and so touches no message. */
+/** Uses only the management API, so it touches no message. */
 export async function ladderOf(
   names: readonly string[],
   get: (path: string) => Promise<unknown>,
@@ -40,7 +40,7 @@ export async function ladderOf(
   return { levels, leadsHere: (content) => names.includes(content.annotation(QUEUE_MARK) as string) };
 }
 
-/** Gives nothing for a queue that is no level. */
+/** Returns `undefined` if the queue is not a level of the ladder. */
 export function delayAgainFrom(queue: string): DelayAgain | undefined {
   const level = Number.parseInt(queue.slice(ENTRANCE.length + 1), 10);
   const band = BANDS.find((each) => level >= 0 && levelQueue(level, each) === queue);
@@ -50,7 +50,7 @@ export function delayAgainFrom(queue: string): DelayAgain | undefined {
     copyOf: (original) => ({
       to: entranceWith(String(original.annotation('x-routing-key') ?? '')),
       change({ header, annotations }) {
-        // It would let the message out of its first level early.
+        // A time to live would let the message out of its first level early.
         header.delete(HeaderField.TimeToLive);
         for (const [key, value] of original.annotations) if (namesExit(key)) annotations.set(key, value);
         for (const [key, value] of Object.entries(levelMarks(delayLeftMs(original, level), 0, band)))
@@ -68,7 +68,7 @@ function namesExit(key: string): boolean {
   return key.startsWith(MARK_PREFIX) && key !== FIRST_LEVEL_MARK && !/\d$/.test(key);
 }
 
-/** The due time is by the sender's clock, so it is believed only within what the message's place allows. */
+/** The due time comes from the sender's clock, so it is clamped to the range that the message's level allows. */
 function delayLeftMs(message: MessageParts, level: number): number {
   let belowMs = 0;
   for (let below = 0; below < level; below++)

@@ -20,7 +20,7 @@ const options = {
 const ownOptions = ['max', 'selector', 'id', 'to', 'body', 'waiting', 'watch', 'replicas'] as const;
 type OwnOption = (typeof ownOptions)[number];
 
-/** Each command's operands, of which those in square brackets may be left out, and the options that only some take. */
+/** For each command: its operands, with optional ones in square brackets, and the options that are specific to it. */
 const syntax = {
   info: [['<queue>', '[queue…]'], ['watch']],
   peek: [['<queue>'], ['max', 'selector', 'id', 'waiting']],

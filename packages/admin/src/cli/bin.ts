@@ -5,7 +5,7 @@ import { run } from './run';
 process.title = 'rhea-jms';
 
 const interruption = new AbortController();
-// A second signal finds no handler, and ends the process at once.
+// The handlers run once, so a second signal ends the process at once.
 for (const name of ['SIGINT', 'SIGTERM']) process.once(name, () => interruption.abort());
 
 // A reader such as `head` may leave before the output ends.

@@ -17,13 +17,13 @@ export interface Call extends Invocation {
   readonly signal: AbortSignal;
 }
 
-/** The same result for a program and for a person. */
+/** A command's result, as JSON for a program and as lines for a person. */
 export interface Output {
   readonly json: unknown;
   readonly lines: readonly string[];
 }
 
-/** One that gives nothing has printed as it went. */
+/** A command that resolves to `undefined` has printed its own output. */
 export const commands: Record<CommandName, (call: Call) => Promise<Output | undefined>> = {
   async info(call) {
     const { admin, operands, signal } = call;
@@ -117,7 +117,7 @@ async function askToPurge(call: Call): Promise<void> {
   checkCanAsk(call);
   const info = await unlessHidden(admin.info(queueOf(call), { signal }));
   const some = `${max === undefined ? '' : `up to ${max} of `}${selector ? 'the matching ones among ' : ''}`;
-  // Only a queue that keeps its delayed messages itself loses them, and only when it is purged whole.
+  // A purge deletes delayed messages only if the queue keeps them itself, and only if it deletes everything.
   const waiting = info?.waiting && !info.waitingIsUpperBound && !some ? ` and the ${info.waiting} waiting` : '';
   const all = `${some}the ${info ? counted(info.depth, 'message') : 'messages'}${waiting}`;
   await ask(call, `Delete ${id === undefined ? all : `the message ${printable(id)}`} in ${nameOf(call)}?`);
@@ -131,7 +131,7 @@ async function ask({ terminal }: Call, question: string): Promise<void> {
   if (!(await confirm(terminal, question))) throw new Error('Nothing was deleted.');
 }
 
-/** One who may delete messages may not be allowed to count them. */
+/** A user who may delete messages may still lack the permission to count them. */
 function unlessHidden(info: Promise<QueueInfo>): Promise<QueueInfo | undefined> {
   return info.catch((error: unknown) => {
     if (error instanceof SecurityError || error instanceof UnsupportedFeatureError) return undefined;
@@ -148,7 +148,7 @@ function textOf(bytes: Buffer): string {
   return new TextDecoder().decode(bytes);
 }
 
-/** JSON goes as it was written, since parsing would round its large numbers. */
+/** JSON is sent as it was written, since parsing would round its large numbers. */
 function bodyOf(bytes: Buffer): [body: string | Buffer, format?: 'json'] {
   if (!isUtf8(bytes)) return [bytes];
   const text = textOf(bytes);

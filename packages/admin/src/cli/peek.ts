@@ -7,10 +7,10 @@ import { printable, table } from './text';
 import { asJson, asText } from './whole-message';
 
 const DEFAULT_MAX = 1000;
-/** The rows that are kept in order to align them. */
+/** How many rows are buffered, so that their columns can be aligned. */
 const PAGE_ROWS = 1000;
 
-/** Prints as it goes, and so keeps no message. */
+/** Prints each message as it is read, so that memory use stays constant. */
 export async function peek(call: Call): Promise<undefined> {
   if (call.json) await printJson(call);
   else if (call.id === undefined) await printTable(call);

@@ -28,7 +28,7 @@ export async function run(args: string[], terminal: Terminal): Promise<number> {
     const factory = new ConnectionFactory({ url: parsed.url, reconnect: false, maxMessageBytes: MAX_MESSAGE_BYTES });
     const connection = await factory.createConnection({ signal });
     connected = true;
-    // Whatever matters also fails the call that is under way.
+    // An error that matters also fails the running command, which reports it.
     connection.setExceptionListener(() => {});
     let output: Output | undefined;
     try {
@@ -53,6 +53,6 @@ function statusOf(
   if (code === 'INVALID_OPTION' || code === 'INVALID_SELECTOR') return status.usage;
   if (!connected || code === 'CONNECTION' || code === 'SECURITY') return status.noAccess;
   if (code === 'TIMEOUT' && ['pools', 'pause', 'resume'].includes(invocation?.command ?? '')) return status.notFound;
-  // With a cause, it is the source of some dead letters that is missing, and others may have been replayed.
+  // If the error has a cause, what is missing is the source of some dead letters, and others may have been replayed.
   return condition === 'amqp:not-found' && cause === undefined ? status.notFound : status.failed;
 }

@@ -7,7 +7,7 @@ export const NONE = '-';
 export const HIDDEN_BODY = '(not shown by the broker)';
 const BODY_CHARS = 40;
 const WHOLE_ERROR_CHARS = 200;
-/** A bound on memory, for errors that each have an id in them. */
+/** Limits memory when every error is different, as when each has an id in it. */
 const MAX_COUNTED_ERRORS = 1000;
 
 export const MESSAGE_COLUMNS = ['TIME', 'SOURCE', 'ATTEMPTS', 'ERROR', 'ID', 'BODY'];
@@ -69,14 +69,14 @@ export function attemptsOf({ deadLetter, deliveryCount }: Message): string {
   return String(deadLetter ? (deadLetter.attempts ?? NONE) : deliveryCount - 1);
 }
 
-/** Each subscription of a topic has its own dead letter of one message. */
+/** Each subscription of a topic can dead-letter the same message, so name the subscription too. */
 export function sourceOf({ deadLetter, properties: { deadLetterSubscription: subscription } }: Message): string {
   if (deadLetter === undefined) return NONE;
   const { kind, name } = deadLetter.source;
   return kind === 'topic' && typeof subscription === 'string' ? `${name} (${subscription})` : name;
 }
 
-/** A broker's own dead letter has only a reason. One from an earlier release may have a secret in its error. */
+/** A dead letter made by the broker has only a reason. The error of one from an earlier release may hold a secret. */
 export function errorOf({ deadLetter, lastError }: PeekedMessage): string | undefined {
   return errorText(lastError) ?? (deadLetter && (errorText(deadLetter.error) ?? `(${deadLetter.reason})`));
 }

@@ -1,7 +1,7 @@
 import { createInterface } from 'node:readline';
 import type { Readable, Writable } from 'node:stream';
 
-/** What the command has of its process. */
+/** The parts of the process that the command uses. */
 export interface Terminal {
   readonly stdin: Readable & { readonly isTTY?: boolean };
   readonly stdout: Writable & { readonly isTTY?: boolean; readonly columns?: number; readonly rows?: number };
@@ -13,12 +13,12 @@ export interface Terminal {
 
 const CLEAR_LINE = '\r\x1b[K';
 
-/** Waits for a slow reader, so that output does not pile up here. Gives `false` if the reader has left. */
+/** Waits for a slow reader, so that output does not pile up in memory. Resolves to `false` if the reader has closed. */
 export function print({ stdout }: Terminal, text: string): Promise<boolean> {
   return new Promise((resolve) => stdout.write(text, (error) => resolve(!error)));
 }
 
-/** The end of the input, or Ctrl-C, is a no. */
+/** The end of the input or Ctrl-C counts as a no. */
 export async function confirm({ stdin, stderr, signal }: Terminal, question: string): Promise<boolean> {
   stderr.write(`${question} [y/N] `);
   const lines = createInterface({ input: stdin, signal });
@@ -30,7 +30,7 @@ export async function confirm({ stdin, stderr, signal }: Terminal, question: str
   }
 }
 
-/** Runs `work` with a line of progress, where a person is watching. */
+/** Runs `work`, and shows its progress if the output is a terminal. */
 export async function withProgress<Result>(
   { stderr }: Terminal,
   verb: string,

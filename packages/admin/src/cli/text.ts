@@ -19,9 +19,9 @@ export function printable(text: string): string {
   );
 }
 
-/** Printable and short. */
+/** The printable start of a text, at most `length` characters long. */
 export function excerpt(text: string, length = MAX_CELL_CHARS): string {
-  // The password goes first, since a cut could leave one that no longer looks like part of a URL.
+  // Remove passwords before cutting, because a cut URL might no longer be recognised as one.
   const characters = [...printable(text.slice(0, length + 2048))];
   return characters.length > length ? `${characters.slice(0, length - 1).join('')}…` : characters.join('');
 }
@@ -42,7 +42,7 @@ export function onOneLine(json: string): string {
 
 /** One line of JSON. Bytes are in Base64, a long is a string, and a map is an object. */
 export function jsonOf(value: unknown): string {
-  // Node 20 has no `JSON.rawJSON`, so a mark that no message can foresee keeps the place of each text.
+  // Node 20 has no `JSON.rawJSON`, so each JSON text is first written as a random placeholder, and then put in.
   const mark = randomUUID();
   const texts: string[] = [];
   const json = JSON.stringify(value, function (this: Record<string, unknown>, key, item: unknown) {

@@ -34,7 +34,7 @@ export async function watch(call: Call): Promise<undefined> {
     // The cursor cannot go back to a line that has scrolled away or wrapped.
     const lines = linesOf(samples, queues).slice(0, Math.max(1, (terminal.stdout.rows || 24) - 1));
     const width = (terminal.stdout.columns || 80) - 1;
-    // A terminal that is resized breaks the old lines anew, so their number is no longer known.
+    // A resized terminal wraps the old lines again, so we no longer know how many there are.
     const back = drawn ? (drawn.width === width ? `\x1b[${drawn.lines}F` : '\x1b[H\x1b[2J') : '';
     drawn = { lines: lines.length, width };
     return `${back}${lines.map((line) => `${line.slice(0, width)}\x1b[K\n`).join('')}\x1b[J`;
@@ -88,7 +88,7 @@ function linesOf(samples: readonly Sample[], queues: readonly Watched[]): string
   return table([['QUEUE', 'DEPTH ', 'WAITING', 'CONSUMERS', 'DEAD ', 'CHANGE   ', 'TREND'], ...rows]);
 }
 
-/** From the lowest value to the highest, so that a slow fall of a large backlog shows. */
+/** Scales from the lowest value to the highest, so that even a slow fall of a large backlog shows. */
 function sparkline(values: readonly number[]): string {
   const [low, high] = [Math.min(...values), Math.max(...values)];
   return values.map((value) => BARS[Math.round(((value - low) / (high - low || 1)) * (BARS.length - 1))]).join('');

@@ -1,4 +1,4 @@
-/** One message with nothing cut off. The body comes in pieces, so that no second copy of a large one is made. */
+/** Prints one message in full. The body is written in pieces, so that a large one is never copied whole. */
 import { isUtf8 } from 'node:buffer';
 import { StringDecoder } from 'node:string_decoder';
 import type { PeekedMessage } from 'rhea-jms/admin';

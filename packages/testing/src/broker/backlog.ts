@@ -6,7 +6,7 @@ export interface Entry {
   readonly sequence: number;
   state: 'available' | 'acquired' | 'gone';
   failures: number;
-  /** The consumers that called it undeliverable. */
+  /** The consumers that returned it with `undeliverable-here`. */
   refusedBy?: WeakSet<object>;
 }
 
@@ -32,7 +32,7 @@ export class Backlog {
     this.#expired = expired;
   }
 
-  /** With those that consumers have. */
+  /** Includes the messages that are out with consumers. */
   get size(): number {
     return this.#size;
   }
@@ -49,7 +49,7 @@ export class Backlog {
     this.#gone = 0;
   }
 
-  /** The first available entry from the cursor on that is wanted. The cursor moves up to it, and not past it. */
+  /** Finds the first available entry at or after the cursor that is `wanted`, and moves the cursor to it. */
   find(cursor: Cursor, wanted: (entry: Entry) => boolean): Entry | undefined {
     const now = Date.now();
     for (let priority = MAX_PRIORITY; priority >= 0; priority--) {

@@ -34,7 +34,7 @@ export class ClientSession {
         guard(this.#link(frame.handle), (link) => link.transferArrived(frame));
         break;
       case 'disposition':
-        // What the client sends is settled as it arrives, so a sender's disposition has nothing to change.
+        // The broker settles each message as it arrives, so a sender's disposition changes nothing.
         if (frame.role === 'sender') break;
         for (const consumer of this.#consumers()) guard(consumer, (link) => link.dispositionArrived(frame));
         break;

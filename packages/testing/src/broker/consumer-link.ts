@@ -85,7 +85,7 @@ export class ConsumerLink extends BrokerLink implements Consumer {
 
   dispatched(): void {
     const { handle } = this.attach;
-    // The flow counts every delivery that has begun, so it must not overtake one.
+    // A flow counts every delivery that has begun, so it must wait until their frames have been sent.
     if (!(this.#draining || this.#echoOwed) || this.wire.holds(handle)) return;
     const credit = this.#credit;
     const drained = this.#draining && (credit.available === 0 || !this.#supply.queue.hasMessageFor(this));
@@ -138,7 +138,7 @@ export class ConsumerLink extends BrokerLink implements Consumer {
     transaction.outcomes.push({
       commit: () => this.#finish(id, delivery, outcome),
       rollBack: () => {
-        // One that the client has not settled stays with it, as it was before the transaction.
+        // A message that the client has not settled stays with the client, as before the transaction.
         if (this.#unsettled.has(id)) delivery.enlisted = false;
         else delivery.handover.settle(failed);
       },

@@ -1,7 +1,7 @@
 import { Refusal } from '../wire/refusal';
 import type { StoredMessage } from './stored-message';
 
-/** A link that cannot outlive its node. */
+/** A link that must close when its node is deleted. */
 export interface Dependent {
   close(refusal: Refusal): void;
 }

@@ -23,7 +23,7 @@ export class Destinations {
     this.#autoCreates = autoCreates;
   }
 
-  /** What a client means by an address. Throws a `Refusal` if that neither exists nor may be made. */
+  /** Finds or creates the destination at an address. Throws a `Refusal` if it is missing and may not be created. */
   resolve(name: string | undefined, kind: DestinationKind = 'queue'): Queue | Topic {
     if (!name) throw new Refusal('amqp:invalid-field', 'An address is missing.');
     if (kind.startsWith('temporary') || TEMPORARY_NAME.test(name)) {

@@ -5,7 +5,7 @@ import type { Composite } from '../wire/schema';
 
 /** Takes a client through the protocol headers and SASL. Where that fails, the socket is ended. */
 export class Handshake {
-  /** With no login it is `guest`, as on RabbitMQ. */
+  /** A client that does not log in is `guest`, as on RabbitMQ. */
   user = 'guest';
   readonly #socket: FrameSocket;
   readonly #users: ReadonlyMap<string, string> | undefined;
@@ -33,7 +33,7 @@ export class Handshake {
       this.#socket.send({ type: 'sasl-mechanisms', mechanisms: this.#users ? ['PLAIN'] : ['PLAIN', 'ANONYMOUS'] });
       this.#phase = 'sasl';
     } else {
-      // The answer to a header that will not do is the one that would.
+      // AMQP answers a protocol header that it cannot accept with the one that it can.
       const wanted = this.#phase === 'start' && this.#users ? 'sasl' : 'amqp';
       this.#socket.write(protocolHeaders[wanted]);
       if (protocol === wanted) this.#phase = 'done';

@@ -13,7 +13,7 @@ export interface ConnectionScope {
   readonly containerId: string;
   /** Who logged in. */
   readonly user: string;
-  /** On a broker that is like RabbitMQ, it takes the place of the destinations and subscriptions. */
+  /** Set with `like: 'rabbitmq'`, where it is used instead of `destinations` and `subscriptions`. */
   readonly virtualHost: VirtualHost | undefined;
   readonly settings: BrokerSettings;
   readonly destinations: Destinations;
@@ -34,7 +34,7 @@ export abstract class BrokerLink {
     protected readonly scope: ConnectionScope,
   ) {}
 
-  /** Once it has ended, the client's frames for it are passed over. */
+  /** Once the link has ended, the client's frames for it are ignored. */
   get ended(): boolean {
     return this.#ended;
   }
@@ -43,7 +43,7 @@ export abstract class BrokerLink {
   abstract open(): void;
   abstract flowArrived(flow: Composite<'flow'>): void;
   abstract transferArrived(transfer: FrameOf<'transfer'>): void;
-  /** Gives up what the link holds. Returns why a close did not do all that it asks for. */
+  /** Releases what the link holds. Returns an error if a close could not do all that it should, such as unsubscribe. */
   protected abstract release(ending: Ending): Refusal | undefined;
 
   /** Answers the attach with no terminus, and then says why. */

@@ -12,17 +12,25 @@ import {
 
 /** The options of `startTestBroker`. */
 export interface TestBrokerOptions {
-  /** Has it take RabbitMQ's declarations, and refuse what RabbitMQ refuses. Default: a broker with all of JMS. */
+  /**
+   * With `'rabbitmq'`, the broker takes RabbitMQ's declarations and refuses what RabbitMQ refuses. By default it
+   * supports all of JMS.
+   */
   readonly like?: 'rabbitmq' | undefined;
   /** The port on 127.0.0.1. Default: a free one. */
   readonly port?: number | undefined;
-  /** Passwords by user name. With these, only they can log in. Default: anyone can, also with no login. */
+  /**
+   * Passwords by user name. If given, only these users can log in. By default anyone can connect, even with no login.
+   */
   readonly users?: Readonly<Record<string, string>> | undefined;
-  /** Whether a queue is made when a client first names it; a function decides by name. Default: true, unless `like`. */
+  /**
+   * Whether a queue is created when a client first names it. A function decides for each name. Default: true, or false
+   * with `like`.
+   */
   readonly autoCreate?: boolean | ((queue: string) => boolean) | undefined;
   /** Closes a connection that sends nothing, not even a heartbeat, for this long. Default: never. */
   readonly idleTimeoutMs?: number | undefined;
-  /** The largest encoded message that a client may send. Default: 64 MiB, or like RabbitMQ 16 MiB. */
+  /** The largest encoded message that a client may send. Default: 64 MiB, or 16 MiB with `like: 'rabbitmq'`. */
   readonly maxMessageBytes?: number | undefined;
 }
 

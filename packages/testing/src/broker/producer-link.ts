@@ -13,7 +13,10 @@ import type { Topic } from './topic';
 
 const accepted = { type: 'accepted' } as const;
 
-/** A client's producer. With no address each message names its own; with a dynamic target it owns a temporary one. */
+/**
+ * A client's producer. If it has no address, each message names one. If its target is dynamic, it owns a temporary
+ * destination.
+ */
 export class ProducerLink extends IncomingLink {
   #destination: Destination | undefined;
   #owned: Queue | Topic | undefined;

@@ -19,7 +19,10 @@ export interface MessageSource extends Node {
   planDispatch(): void;
 }
 
-/** Gives a function that has `dispatch` run after the current step, so that messages which come back together go out in order. */
+/**
+ * Returns a function that runs `dispatch` once after the current step, so that messages returned together go out in
+ * order.
+ */
 export function planning(dispatch: () => void): () => void {
   let planned = false;
   return () => {
@@ -52,7 +55,7 @@ export class Queue extends Destination implements MessageSource {
     this.#deadLetter(message, { reason: 'expired', attempts: failures }),
   );
   readonly #schedule = new Schedule((message) => this.#append(message));
-  /** In the order of their turns. */
+  /** In round-robin order. */
   readonly #consumers = new Map<Consumer, Cursor>();
   readonly #groupOwners = new Map<string, Consumer>();
 
@@ -87,7 +90,7 @@ export class Queue extends Destination implements MessageSource {
     );
   }
 
-  /** In the order of their times. */
+  /** The delayed messages, earliest first. */
   get delayed(): readonly StoredMessage[] {
     return this.#schedule.waiting;
   }
@@ -144,7 +147,7 @@ export class Queue extends Destination implements MessageSource {
 
   /** Gives each ready consumer a message in turn, until none can take another. */
   dispatch(): void {
-    // One that is served goes to the back, where this loop meets it again.
+    // A consumer that gets a message moves to the end of the map, where this loop reaches it again.
     for (const [consumer, cursor] of this.#consumers) {
       const entry = consumer.ready && this.#next(consumer, cursor);
       if (!entry) continue;

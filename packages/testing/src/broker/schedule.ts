@@ -13,7 +13,7 @@ export class Alarm {
     this.#ring = ring;
   }
 
-  /** Replaces the earlier time. `Infinity` is never. */
+  /** Replaces any time that was set before. `Infinity` means never. */
   set(at: number): void {
     if (at === this.#at) return;
     clearTimeout(this.#timer);

@@ -75,7 +75,7 @@ export class StoredMessage {
     return copy;
   }
 
-  /** What a selector sees. As on a real broker, a body that cannot be decoded is no obstacle. */
+  /** What a selector sees. As on a real broker, this works even if the body cannot be decoded. */
   content(failures: number): MessageContent {
     if (failures > 0) return decodeOrBytes(this.encode(failures), 'auto');
     this.#content ??= decodeOrBytes(this.encode(0), 'auto');

@@ -72,7 +72,7 @@ export class NamedSubscriptions {
   }
 }
 
-/** What follows a bar only tells the links of one subscription apart. */
+/** The text after a "|" only distinguishes the links of one subscription. */
 function nameOf({ linkName }: Subscriber): string | undefined {
   return linkName.split('|', 1)[0];
 }

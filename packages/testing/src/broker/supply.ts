@@ -14,7 +14,7 @@ export interface Supply {
   readonly browses: boolean;
   readonly filters: Filters;
   readonly offeredCapabilities?: string[] | undefined;
-  /** Whether what the link holds when its session ends counts as failed. */
+  /** Whether messages that are unsettled when the session ends count as failed deliveries. */
   readonly failsWithSession?: boolean;
   join(consumer: Consumer): void;
   /** Called once the consumer has left the queue. Returns why a close did not delete a durable subscription. */
@@ -80,7 +80,7 @@ function subscriptionSupply({ queue, source, durable }: Subscription): Supply {
     queue,
     source,
     browses: false,
-    // The topic has applied them.
+    // The topic has already applied the filters.
     filters: noFilters,
     join: (consumer) => queue.addConsumer(consumer),
     leave(ending) {

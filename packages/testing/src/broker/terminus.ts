@@ -9,7 +9,10 @@ import type { StoredMessage } from './stored-message';
 
 const knownCapabilities: readonly string[] = [...destinationKinds, 'shared', 'global'];
 
-/** The kind of destination that a source or target names. Refuses what else it asks for that is not modelled. */
+/**
+ * The kind of destination that a source or target names. Throws a `Refusal` if it asks for a feature that is not
+ * modelled.
+ */
 export function kindOf(terminus: Composite<'source' | 'target'>): DestinationKind | undefined {
   const { capabilities = [], dynamicNodeProperties = {} } = terminus;
   const unknown = capabilities.find((capability) => !knownCapabilities.includes(capability));

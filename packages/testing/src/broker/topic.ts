@@ -37,7 +37,7 @@ export class Topic extends Destination {
     return queue;
   }
 
-  /** Takes messages for one subscription alone. Its selector still applies, as on Artemis. */
+  /** The route to one subscription of the topic. The subscription's selector still applies, as on Artemis. */
   wayTo(subscriptionQueue: string): WayToSubscription | undefined {
     return this.#named.get(subscriptionQueue);
   }

@@ -66,7 +66,7 @@ export class PeerConnection {
     });
   }
 
-  /** Sends any frame. No count is kept of it. */
+  /** Sends any frame, without updating credit or delivery counts. */
   send(performative: Performative, channel = 0, payload?: Uint8Array): void {
     this.#socket.send(performative, channel, payload);
   }

@@ -43,7 +43,7 @@ export class FrameSocket {
     return this.#backlogBytes >= CONGESTED_BYTES || !this.#socket.writable;
   }
 
-  /** Keeps to the frame size and the idle time-out that the other end asked for. */
+  /** Applies the frame size and the idle timeout that the other end asked for. */
   honour({ maxFrameSize = Infinity, idleTimeOut }: Composite<'open'>): void {
     if (maxFrameSize < MIN_FRAME_BYTES) {
       throw new Refusal('amqp:invalid-field', `max-frame-size must be ${MIN_FRAME_BYTES} or more.`);

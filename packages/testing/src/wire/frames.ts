@@ -49,7 +49,10 @@ export class FrameReader {
     this.#maxFrameBytes = maxFrameBytes;
   }
 
-  /** Yields each frame that the chunk completes. Throws a `Refusal` on bad bytes, and is of no use after that. */
+  /**
+   * Yields each frame that the chunk completes. On bad bytes it throws a `Refusal`, and the reader cannot be used
+   * again.
+   */
   *read(chunk: Buffer): Generator<Frame> {
     this.#chunks.push(chunk);
     this.#buffered += chunk.length;

@@ -9,7 +9,7 @@ export class Refusal extends Error {
     this.error = { type: 'error', condition, description, info };
   }
 
-  /** Keeps a refusal as it is, and gives any other exception the condition. */
+  /** Returns a `Refusal` unchanged, and wraps any other exception in one with `condition`. */
   static from(thrown: unknown, condition: string): Refusal {
     if (thrown instanceof Refusal) return thrown;
     return new Refusal(condition, thrown instanceof Error ? thrown.message : String(thrown));

@@ -15,7 +15,10 @@ export function covers({ first, last = first }: Composite<'disposition'>, delive
   return (deliveryId - first) >>> 0 <= (last - first) >>> 0;
 }
 
-/** The ids in a disposition's range that are among the known ones. A huge range costs no more than those do. */
+/**
+ * The known ids that lie in a disposition's range. The cost is bounded by the number of known ids, however large the
+ * range.
+ */
 export function coveredIds(disposition: Composite<'disposition'>, known: ReadonlyMap<number, unknown>): number[] {
   const { first, last = first } = disposition;
   const length = ((last - first) >>> 0) + 1;

@@ -1,4 +1,4 @@
-/** What RabbitMQ 4.2 accepts in a declaration, and when it takes two for the same. */
+/** What RabbitMQ 4.2 accepts in a declaration, and when it considers two declarations equivalent. */
 import type { AmqpValue } from '@rhea-jms/client/message/typed';
 
 export type Arguments = ReadonlyMap<string, AmqpValue>;
@@ -37,7 +37,7 @@ const text: Check = (value) => typeof value === 'string';
 const TEN_YEARS_MS = 315_360_000_000;
 const queues: QueueType[] = ['classic', 'quorum'];
 
-/** Each argument's check, and the types that take it. RabbitMQ stores any other and gives it no meaning. */
+/** Each argument's check, and the queue types that take it. RabbitMQ stores any other argument and ignores it. */
 const known = new Map<string, [Check, QueueType[]]>([
   ['x-queue-type', [among('classic', 'quorum', 'stream'), [...queues, 'stream']]],
   ['x-queue-leader-locator', [among('client-local', 'balanced', 'random', 'least-leaders'), [...queues, 'stream']]],

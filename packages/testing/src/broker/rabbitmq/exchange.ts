@@ -51,7 +51,7 @@ function wordsOf(key: string): string[] {
   return key === '' ? [] : key.split('.');
 }
 
-/** Keeps every number of words that the pattern so far can have taken, so that many `#` cost no more than one. */
+/** Tracks every number of words that the pattern so far could match, so that many `#` cost no more than one. */
 function wordsMatch(pattern: readonly string[], words: readonly string[]): boolean {
   let taken = [true, ...words.map(() => false)];
   for (const part of pattern) {

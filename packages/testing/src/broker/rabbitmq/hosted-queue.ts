@@ -23,7 +23,7 @@ export abstract class HostedQueue extends Node implements MessageSource {
   abstract get consumerCount(): number;
   /** The messages that are not out with a consumer, in their order. */
   abstract waiting(): PublishedMessage[];
-  /** Says whether the queue took it. */
+  /** Returns whether the queue accepted the message. */
   abstract put(message: PublishedMessage): boolean;
   abstract addConsumer(consumer: Consumer, wishes: Wishes): void;
   abstract removeConsumer(consumer: Consumer): void;

@@ -27,7 +27,7 @@ import { plainQueue, type VirtualHost } from './virtual-host';
 const MANAGEMENT = '/management';
 const accepted = { type: 'accepted' } as const;
 
-/** By session, the management node's replies. */
+/** The management node's replies, by session. */
 const replyQueues = new WeakMap<SessionWire, Queue>();
 
 export function rabbitMqLink(attach: Composite<'attach'>, wire: SessionWire, scope: ConnectionScope): BrokerLink {
@@ -44,7 +44,7 @@ class ManagementLink extends IncomingLink {
   protected receive({ payload }: IncomingDelivery): DeliveryState {
     const { subject = '', to = '', body, messageId } = decodeMessage(payload);
     const [status, result] = new Management(hostOf(this.scope), this.scope).answer(subject, to, body);
-    // An array would go as JSON.
+    // A plain array would be encoded as JSON.
     const value = Array.isArray(result) ? new Typed('list', result) : result;
     const reply = encodeMessage(value, { subject: String(status), correlationId: messageId });
     repliesOn(this.wire).put(new StoredMessage(reply, ''));
@@ -54,7 +54,10 @@ class ManagementLink extends IncomingLink {
   protected release(): undefined {}
 }
 
-/** With no address each message names its own; with a dynamic target it owns a temporary queue. */
+/**
+ * A client's producer. If it has no address, each message names one. If its target is dynamic, it owns a temporary
+ * queue.
+ */
 class Publisher extends IncomingLink {
   #address: string | undefined;
   #node: Node | undefined;
@@ -168,7 +171,7 @@ function temporaryQueueFor({ capabilities }: Composite<'source' | 'target'>, sco
   return hostOf(scope).createQueue(name, { ...plainQueue, durable: false, owner: scope });
 }
 
-/** What RabbitMQ ends a link or its session over. */
+/** Finds a fault in the message for which RabbitMQ would close the link or end its session. */
 function offenceIn({ userId, parts }: PublishedMessage, { user }: ConnectionScope): Refusal | undefined {
   const reserved = [...parts.annotations.keys()].find((key) => !key.startsWith('x-'));
   if (reserved !== undefined)

@@ -126,7 +126,7 @@ export class Management {
   #bind(body: Arguments): Answer {
     const source = this.#exchange(String(body.get('source')));
     const queue = body.get('destination_queue');
-    // A delay binds a queue that nothing has used yet.
+    // A delayed send may bind a queue that has not been created on first use yet.
     if (typeof queue === 'string') this.#host.queueToUse(queue);
     const target =
       typeof queue === 'string'

@@ -21,7 +21,7 @@ export interface DeliveryMarks {
   readonly annotations?: Readonly<Record<string, AmqpValue | undefined>>;
 }
 
-/** A message as it was published, with the way that it has come. It never changes. */
+/** A message as it was published, with its routing and its deaths so far. It is immutable. */
 export class PublishedMessage {
   readonly parts: MessageParts;
   /** The routing key, and after it those of `x-cc`. */
@@ -44,7 +44,7 @@ export class PublishedMessage {
     return this.parts.header.readNumber(HeaderField.Priority);
   }
 
-  /** RabbitMQ goes by the header's lifetime alone, and a dead letter has none. */
+  /** RabbitMQ reads only the header's time to live, and ignores it on a dead letter. */
   get timeToLiveMs(): number {
     return (this.deaths.length === 0 ? this.parts.header.readNumber(HeaderField.TimeToLive) : undefined) ?? Infinity;
   }
@@ -53,7 +53,7 @@ export class PublishedMessage {
     return this.parts.fields.read(Field.UserId)?.toString();
   }
 
-  /** The dead letter that `queue` makes of it. With no key of its own it keeps those that it had. */
+  /** The message as `queue` dead-letters it. Without `routingKey` it keeps its routing keys. */
   died(queue: string, reason: DeathReason, exchange: string, routingKey: string | undefined): PublishedMessage {
     const now = Date.now();
     const earlier = this.deaths.find((death) => death.queue === queue && death.reason === reason);
@@ -68,7 +68,7 @@ export class PublishedMessage {
     );
   }
 
-  /** Whether it would come back to a queue that it has died in, with no consumer's doing on the way. */
+  /** Whether dead-lettering it into `queue` would be a cycle with no rejection in it. */
   circlesThrough(queue: string): boolean {
     const at = this.deaths.findIndex((death) => death.queue === queue);
     return at >= 0 && this.deaths.slice(0, at + 1).every(({ reason }) => reason !== 'rejected');

@@ -40,7 +40,10 @@ export class VirtualHost implements QueueHost {
       this.exchanges.set(name, new Exchange(name, { type, durable: true, internal: false, alternate: null }));
   }
 
-  /** It answers to the first name that a client gives it. Under a second, two hosts' queues would be mixed up. */
+  /**
+   * The virtual host takes the first name that a client uses. A second name is refused, since its queues would be mixed
+   * in.
+   */
   admit(hostname: string | undefined): void {
     if (!hostname?.startsWith('vhost:')) return;
     this.#hostname ??= hostname;
@@ -78,7 +81,7 @@ export class VirtualHost implements QueueHost {
     for (const name of this.queues.keys()) this.deleteQueue(name);
   }
 
-  /** A queue as a test sees it, where the messages of its partitions, and those that a delay holds, wait behind its own. */
+  /** A queue as a test sees it: its own messages, followed by those of its partitions and its delayed ones. */
   inspect(name: string): { depth: number; consumerCount: number; waiting(): Buffer[] } | undefined {
     const queue = this.queues.get(name);
     if (queue === undefined) return undefined;

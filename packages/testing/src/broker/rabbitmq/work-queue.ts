@@ -25,12 +25,12 @@ export interface QueueHost {
   deleteQueue(name: string): void;
 }
 
-/** A classic or a quorum queue. As in RabbitMQ 4.2, only a quorum queue counts, and it counts every return. */
+/** A classic or a quorum queue. As in RabbitMQ 4.2, only a quorum queue counts deliveries, and every return counts. */
 export class WorkQueue extends HostedQueue {
   readonly #host: QueueHost;
   readonly #isQuorum: boolean;
   readonly #ready: Entry[] = [];
-  /** By priority, in the order of their turns. */
+  /** The consumers in round-robin order, each with its priority. */
   readonly #consumers = new Map<Consumer, number>();
   readonly #expiry = new Alarm(() => this.#expire());
   readonly #disuse = new Alarm(() => this.#host.deleteQueue(this.name));
@@ -61,7 +61,7 @@ export class WorkQueue extends HostedQueue {
       if (overflow === 'reject-publish-dlx') this.#host.deadLetter(this, message, 'maxlen');
       return false;
     }
-    // With no lifetime at all it still reaches a consumer that is waiting.
+    // A message with a time to live of 0 must still reach a consumer that is waiting.
     const expiresAt = Date.now() + Math.max(1, Math.min(message.timeToLiveMs, this.#limit('x-message-ttl')));
     this.#insert({
       message,
