@@ -82,7 +82,7 @@ export class Admin {
     checkArguments('peek()', arguments, 2);
     checkOptions('peek()', options, peekRules);
     const messages: PeekedMessage[] = [];
-    await this.#look(queue, (message) => messages.push(message), options);
+    await this.#peek(queue, (message) => messages.push(message), options);
     return options.waiting ? messages.sort((one, other) => one.deliveryTime - other.deliveryTime) : messages;
   }
 
@@ -95,7 +95,7 @@ export class Admin {
     checkOptions('peekEach()', options, peekRules);
     if (typeof visit !== 'function')
       throw new ConfigurationError(`peekEach() takes a function, not ${describeType(visit)}.`);
-    return this.#look(queue, visit, options);
+    return this.#peek(queue, visit, options);
   }
 
   /**
@@ -174,9 +174,9 @@ export class Admin {
     return this.#command('resume', name, options);
   }
 
-  #look(queue: Queue, visit: (message: PeekedMessage) => unknown, options: PeekOptions): Promise<number> {
+  #peek(queue: Queue, visit: (message: PeekedMessage) => unknown, options: PeekOptions): Promise<number> {
     const { max = options.id === undefined ? DEFAULT_PEEK_MAX : 1 } = options;
-    return this.#queues.look(nameOf(queue), { ...options, max }, (content, bodyHidden) => {
+    return this.#queues.peek(nameOf(queue), { ...options, max }, (content, bodyHidden) => {
       const error = content.annotation(LAST_ERROR);
       const lastError = typeof error === 'string' ? error : undefined;
       return visit(Object.assign(this.#port.messageOf(content, queue), { lastError, bodyHidden }));

@@ -19,7 +19,7 @@ import type { QueueReader } from './queue-reader';
 const RETURNS = { maxReturns: 1, deadLetter: undefined };
 
 /** Whether a peek counts toward the queue's delivery limit. */
-export function countsLooks({ runtime }: AdminPort, { deliveryLimit }: QueueState): boolean {
+export function countsPeeks({ runtime }: AdminPort, { deliveryLimit }: QueueState): boolean {
   return deliveryLimit !== undefined && returnCouldDrop(runtime.failover.dialect.traits, 0, () => undefined);
 }
 
@@ -69,7 +69,7 @@ export class Leftovers {
     if (this.#rotating) return Number.POSITIVE_INFINITY;
     if (deliveryLimit === undefined || !this.reader.holds) return 0;
     // A quorum queue with no delivery limit puts returned messages at its tail, so all messages must be taken.
-    if (deliveryLimit === Number.POSITIVE_INFINITY && countsLooks(this.port, this.state)) return deliveryLimit;
+    if (deliveryLimit === Number.POSITIVE_INFINITY && countsPeeks(this.port, this.state)) return deliveryLimit;
     return this.#earlierReturns.mayRemain ? this.#earlierReturns.nextFetch() : 0;
   }
 

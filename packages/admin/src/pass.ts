@@ -12,7 +12,7 @@ import { describeDestination } from '@rhea-jms/client/message/destination';
 import type { AdminPort, Resend } from '@rhea-jms/client/session/admin-port';
 import { type Destination, IllegalStateError, MessageFormatError } from 'rhea-jms';
 import type { QueueState } from './brokers/queue-manager';
-import { checkMayCopy, countsLooks, Leftovers } from './leftovers';
+import { checkMayCopy, countsPeeks, Leftovers } from './leftovers';
 import { QueueReader } from './queue-reader';
 
 const MAX_BATCH = 500;
@@ -37,7 +37,7 @@ export interface PassPlan {
   readonly filter: ((content: MessageContent) => boolean) | undefined;
   readonly max: number;
   /** Whether the pass leaves all messages in the queue. */
-  readonly looking: boolean;
+  readonly peeking: boolean;
   readonly signal: AbortSignal | undefined;
   readonly onProgress?: ((done: number, depth: number) => void) | undefined;
   /** Ends the pass at the first message that cannot be handled. */
@@ -52,8 +52,8 @@ export function contentOf({ runtime: { settings, failover } }: AdminPort, bytes:
 }
 
 /** Throws if we know that the broker would deliver nothing to this pass. */
-export function checkReadable(state: QueueState, looking: boolean): void {
-  const obstacle = state.obstacle ?? (looking || state.depth === 0 ? undefined : state.withholds);
+export function checkReadable(state: QueueState, peeking: boolean): void {
+  const obstacle = state.obstacle ?? (peeking || state.depth === 0 ? undefined : state.withholds);
   if (obstacle) throw new IllegalStateError(`The ${describeDestination(state.queue)} ${obstacle}.`);
 }
 
@@ -65,7 +65,7 @@ export class Pass {
   failed = 0;
   failure: Error | undefined;
   /** The broker stopped giving messages before the queue's depth was reached. */
-  ranDry = false;
+  endedShort = false;
   readonly #port: AdminPort;
   readonly #plan: PassPlan;
   /** RabbitMQ has neither browsers nor selectors on queues. */
@@ -85,11 +85,11 @@ export class Pass {
   }
 
   async run(): Promise<void> {
-    const { state, selector, filter, max, looking, signal } = this.#plan;
+    const { state, selector, filter, max, peeking, signal } = this.#plan;
     if (state.depth === 0 || max === 0) return;
-    if ((looking || selector || filter) && countsLooks(this.#port, state))
+    if ((peeking || selector || filter) && countsPeeks(this.#port, state))
       await checkMayCopy(this.#port, state, signal);
-    const source = this.#brokerSelects ? { selector, browse: looking } : { selector: undefined, browse: false };
+    const source = this.#brokerSelects ? { selector, browse: peeking } : { selector: undefined, browse: false };
     await this.#port.resending(async (resend) => {
       this.#resend = resend;
       this.#reader = await QueueReader.open(this.#port.runtime.failover, state.queue, source, signal);
@@ -116,21 +116,21 @@ export class Pass {
   }
 
   async #handleAll(): Promise<void> {
-    const { state, selector, filter, max, looking, onProgress } = this.#plan;
+    const { state, selector, filter, max, peeking, onProgress } = this.#plan;
     while (this.#wantsMore) {
       const wanted = filter || (selector && !this.#brokerSelects) ? MAX_BATCH : max - this.done;
       // Take the first message alone, to learn how large the messages are.
       const batch = await this.#take(Math.min(wanted, this.#taken + 1));
       if (batch.length === 0) return;
-      const left = looking ? await this.#lookAt(batch) : await this.#remove(batch);
+      const left = peeking ? await this.#peekAt(batch) : await this.#remove(batch);
       await this.#leftovers.leave(left);
-      if (!looking) onProgress?.(this.done, state.depth);
+      if (!peeking) onProgress?.(this.done, state.depth);
       this.#reader.checkOpen();
     }
   }
 
   /** Handles one message at a time, so that only one is decoded in memory. */
-  async #lookAt(batch: readonly Delivery[]): Promise<readonly Delivery[]> {
+  async #peekAt(batch: readonly Delivery[]): Promise<readonly Delivery[]> {
     for (const delivery of batch) {
       const taken = this.#wantsMore && this.#select(delivery);
       if (taken) await this.#handle(taken);
@@ -164,7 +164,7 @@ export class Pass {
     if (count <= 0) return [];
     const expected = !selector && state.depth !== UNKNOWN_DEPTH && this.#taken < state.depth;
     const batch = await this.#reader.take(count, expected);
-    this.ranDry ||= batch.length === 0;
+    this.endedShort ||= batch.length === 0;
     this.#taken += batch.length;
     for (const delivery of batch) {
       this.#largestBytes = Math.max(this.#largestBytes, delivery.bytes?.length ?? 0);
@@ -199,7 +199,7 @@ export class Pass {
       this.#fail(error as Error);
       return false;
     }
-    if (!this.#plan.looking) taken.delivery.settle(accepted);
+    if (!this.#plan.peeking) taken.delivery.settle(accepted);
     this.done++;
     return true;
   }

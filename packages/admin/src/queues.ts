@@ -70,14 +70,14 @@ export class Queues {
     }
   }
 
-  async look(name: string, options: PeekOptions, visit: Visit): Promise<number> {
+  async peek(name: string, options: PeekOptions, visit: Visit): Promise<number> {
     const choice = choiceOf(options);
     if (options.waiting) return this.#lookAtWaiting(name, choice, visit);
     const parts = await this.#partsOf(await this.#stateOf(name, choice.signal), choice.signal);
     for (const part of parts) checkReadable(part, true);
     let done = 0;
     for (const state of parts) {
-      const pass = await this.#lookIn(state, { ...choice, max: choice.max - done }, visit);
+      const pass = await this.#peekIn(state, { ...choice, max: choice.max - done }, visit);
       if (this.#port.runtime.broker.family === 'rabbitmq') await this.#checkNotWithheld(state, choice, pass);
       done += pass.done;
     }
@@ -92,7 +92,7 @@ export class Queues {
     const onProgress = (doneInPart: number) => options.onProgress?.(done + doneInPart, depth);
     let done = 0;
     for (const state of parts) {
-      const plan = { ...choice, ...removal, max: choice.max - done, state, looking: false, onProgress };
+      const plan = { ...choice, ...removal, max: choice.max - done, state, peeking: false, onProgress };
       const pass = new Pass(this.#port, plan);
       try {
         await pass.run();
@@ -125,9 +125,9 @@ export class Queues {
     return done;
   }
 
-  async #lookIn(state: QueueState, choice: Choice, visit: Visit): Promise<Pass> {
+  async #peekIn(state: QueueState, choice: Choice, visit: Visit): Promise<Pass> {
     const handle: PassPlan['handle'] = ({ content }) => visit(content, false);
-    const pass = new Pass(this.#port, { ...choice, state, looking: true, allOrStop: true, handle });
+    const pass = new Pass(this.#port, { ...choice, state, peeking: true, allOrStop: true, handle });
     await pass.run();
     if (pass.failed > 0) throw pass.failure;
     return pass;
@@ -147,13 +147,13 @@ export class Queues {
       done++;
     }
     const ladder = await manager.ladder?.([...(state.partitions ?? []), name], signal);
-    const isNew = firstSightings();
+    const isNew = withoutRepeats();
     const wanted = (content: MessageContent) =>
       ladder?.leadsHere(content) === true && filter?.(content) !== false && isNew(content);
     for (const level of ladder?.levels ?? []) {
       // Ask again, since messages may have moved down while the higher levels were read.
       const now = await this.#inspect(level.queue.name, signal);
-      done += (await this.#lookIn(now, { ...choice, filter: wanted, max: max - done }, visit)).done;
+      done += (await this.#peekIn(now, { ...choice, filter: wanted, max: max - done }, visit)).done;
     }
     return done;
   }
@@ -163,7 +163,7 @@ export class Queues {
    */
   async #checkNotWithheld(state: QueueState, choice: Choice, pass: Pass): Promise<void> {
     const { selector, filter, signal } = choice;
-    if (!pass.ranDry || pass.failed > 0) return;
+    if (!pass.endedShort || pass.failed > 0) return;
     if (this.#port.runtime.broker.family === 'rabbitmq') {
       // RabbitMQ has no browser, so the only sign of withheld messages is a depth that has not changed.
       if (pass.done > 0 || (await this.#inspect(state.queue.name, signal)).depth !== state.depth) return;
@@ -173,7 +173,7 @@ export class Queues {
       const old = (content: MessageContent) =>
         content.annotation(REPLAY_MARK) !== pass.id && filter?.(content) !== false;
       const now = await this.#stateOf(state.queue.name, signal);
-      if ((await this.#lookIn(now, { ...choice, filter: old, max: 1 }, () => {})).done === 0) return;
+      if ((await this.#peekIn(now, { ...choice, filter: old, max: 1 }, () => {})).done === 0) return;
     }
     throw new IllegalStateError(
       `The ${describeDestination(state.queue)} has messages that the broker does not hand over, as when it is paused there, or another consumer has the queue or their group to itself.`,
@@ -213,7 +213,7 @@ export class Queues {
   async #countedStateOf(name: string, signal: AbortSignal | undefined): Promise<QueueState> {
     const state = await this.#stateOf(name, signal);
     if (state.depth !== UNKNOWN_DEPTH) return state;
-    const count = new Pass(this.#port, { ...choiceOf({ signal }), state, looking: true, handle() {} });
+    const count = new Pass(this.#port, { ...choiceOf({ signal }), state, peeking: true, handle() {} });
     await count.run();
     return { ...state, depth: count.done + count.failed };
   }
@@ -230,7 +230,7 @@ function choiceOf({ selector, id, max, signal }: SelectionOptions): Choice {
 }
 
 /** Filters out repeats. A message that moves down the ladder during a peek is read twice. */
-function firstSightings(): (content: MessageContent) => boolean {
+function withoutRepeats(): (content: MessageContent) => boolean {
   const seen = new Set<string>();
   return ({ messageId, deliveryTime }) =>
     messageId === undefined || seen.size < seen.add(`${deliveryTime} ${messageId}`).size;

@@ -24,7 +24,7 @@ export function replayer(
     const found = targets.get(wanted.name) ?? (to ? Promise.resolve(to) : find(wanted));
     targets.set(wanted.name, found);
     const sending = sendCopy(taken, await found, (parts) => {
-      revive(parts);
+      clearDeath(parts);
       replaceBody?.(parts, taken.content);
     }).then(() => found);
     await sending.catch((error: unknown) => {
@@ -48,7 +48,7 @@ function sourceOf({ bytes, content }: Taken): Destination {
 }
 
 /** Removes the dead-letter properties, and the expiry that would kill the copy again at once. */
-function revive(parts: MessageParts): void {
+function clearDeath(parts: MessageParts): void {
   if (parts.properties.has(deadLetterProperties.reason)) setExpiration(parts, 0);
   eraseDeadLetter(parts);
 }

@@ -27,7 +27,7 @@ export class ConnectionFactory {
     this.#settings = resolveSettings(options);
   }
 
-  /** Connects and logs in. The connection is stopped. */
+  /** Connects and logs in. The new connection is stopped until you call `start`. */
   async createConnection(options?: WaitOptions): Promise<Connection> {
     checkArguments('createConnection()', arguments, 1);
     return new Connection(await ConnectionCore.open(this.#settings, signalOf('createConnection()', options)));

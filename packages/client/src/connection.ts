@@ -16,7 +16,10 @@ import { AdminPort } from './session/admin-port';
 import { Session, type SessionOptions, sessionAdvice, sessionRules } from './session/session';
 import { SessionCore } from './session/session-core';
 
-/** A connection to a broker, which outlasts any one socket. It begins stopped: consumers get nothing until `start`. */
+/**
+ * A connection to a broker. It reconnects when its socket is lost. It begins stopped: consumers get nothing until
+ * `start`.
+ */
 export class Connection extends Emitter<ConnectionEvents> implements AsyncDisposable {
   readonly #core: ConnectionCore;
 
@@ -27,38 +30,41 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
     core.emit = (name, event) => this.emit(name, event);
   }
 
-  /** An interruption does not change it. A connection that has failed for good is 'closed'. */
+  /**
+   * Whether it is stopped, started or closed. An interruption does not change this, and a final failure makes it
+   * 'closed'.
+   */
   get state(): 'stopped' | 'started' | 'closed' {
     return this.#core.state;
   }
 
-  /** As given to the factory. */
+  /** The `clientId` that was given to the factory. */
   get clientId(): string | undefined {
     return this.#core.runtime.settings.clientId;
   }
 
-  /** The broker that it has reached. During an interruption, and after a close, the one that it reached last. */
+  /** The broker that it is connected to. During an interruption or after a close, this is the last one. */
   get broker(): BrokerAddress {
     return { ...this.#core.runtime.broker };
   }
 
   /**
-   * What the broker that it has reached goes by: the name that it gives itself, and each address that the factory has
-   * for it, each with the virtual host. Connections that have one of these in common reach the same queues.
+   * The identities of the connected broker: the name that the broker reports, and each address that the factory has for
+   * it. Each includes the virtual host. Two connections that share one of these reach the same queues.
    */
   get brokerIds(): readonly string[] {
     return [...this.#core.runtime.brokerIds];
   }
 
-  /** Gives every consumer that is not paused its credit. Consumers that are made later get theirs at once. */
+  /** Starts delivery to every consumer that is not paused, including those that are made later. */
   async start(): Promise<void> {
     checkArguments('start()', arguments, 0);
     this.#core.start();
   }
 
   /**
-   * No listener begins after the call. It resolves when running listeners have ended, credit is gone and unseen
-   * messages are back with the broker. Sending goes on.
+   * Stops delivery, so that no listener starts after this call. Resolves when running listeners have ended, credit is
+   * withdrawn, and prefetched messages are back with the broker. Sending still works.
    */
   async stop(options?: WaitOptions): Promise<void> {
     checkArguments('stop()', arguments, 1);
@@ -86,8 +92,8 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
   }
 
   /**
-   * Gets the errors that have no caller: a final loss, a link that the broker closed, a listener or handler that failed.
-   * Without one, the first error of each code gives a process warning.
+   * Sets the listener for errors that no call can throw: a connection lost for good, a link that the broker closed, or
+   * a failed listener or event handler. Without one, the first error of each code becomes a process warning.
    */
   setExceptionListener(listener: ((error: JmsError) => unknown) | null): void {
     checkArguments('setExceptionListener()', arguments, 1);
@@ -96,7 +102,7 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
     this.#core.runtime.errors.listener = listener ?? undefined;
   }
 
-  /** Gives an error to the exception listener, or warns of it. For code that works on the connection with no caller. */
+  /** Passes an error to the exception listener, or emits a warning if there is none. Use it in background work. */
   reportError(error: JmsError): void {
     checkArguments('reportError()', arguments, 1);
     if (!(error instanceof JmsError)) throw new ConfigurationError('reportError() takes a JmsError.');
@@ -109,13 +115,16 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
     return this.#core.stats();
   }
 
-  /** For liveness and readiness probes. It costs no round trip. */
+  /** The connection's health, for liveness and readiness probes. It does not contact the broker. */
   health(): Health {
     checkArguments('health()', arguments, 0);
     return this.#core.health();
   }
 
-  /** Waits for running listeners, and then for unfinished sends and the broker; each for at most `closeTimeoutMs`. */
+  /**
+   * Closes the connection. It waits up to `closeTimeoutMs` for running listeners, and then as long again for unfinished
+   * sends and the broker.
+   */
   async close(): Promise<void> {
     checkArguments('close()', arguments, 0);
     return this.#core.close();
@@ -126,7 +135,7 @@ export class Connection extends Emitter<ConnectionEvents> implements AsyncDispos
     return new AdminPort(this.#core.runtime);
   }
 
-  /** Closes it. */
+  /** Calls `close`, for `await using`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }

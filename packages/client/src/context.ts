@@ -29,7 +29,7 @@ export class Context extends Session {
     return this.connection.start();
   }
 
-  /** Stops its connection. From here on only `start` starts it. */
+  /** Stops its connection. After this, a new consumer no longer starts it; only `start` does. */
   async stop(options?: WaitOptions): Promise<void> {
     checkArguments('stop()', arguments, 1);
     this.#autoStart = false;

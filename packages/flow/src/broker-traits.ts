@@ -92,17 +92,17 @@ export function returnCouldDrop(
   maxReturns: number,
   annotation: (key: string) => unknown,
 ): boolean {
-  const returns = returnsHeldAgainst(traits, annotation);
+  const returns = returnsTowardLimit(traits, annotation);
   return returns !== undefined && returns >= maxReturns;
 }
 
 /** How many of the message's returns count toward its queue's delivery limit. */
 export function countedReturns(traits: BrokerTraits, annotation: (key: string) => unknown): number {
-  return returnsHeldAgainst(traits, annotation) || 0;
+  return returnsTowardLimit(traits, annotation) || 0;
 }
 
 /** Returns `undefined` if the queue does not count returns. */
-function returnsHeldAgainst(traits: BrokerTraits, annotation: (key: string) => unknown): number | undefined {
+function returnsTowardLimit(traits: BrokerTraits, annotation: (key: string) => unknown): number | undefined {
   const { returnCountAnnotation, freeReturnsAnnotation } = traits;
   if (returnCountAnnotation === undefined) return undefined;
   const returns = annotation(returnCountAnnotation);

@@ -13,7 +13,7 @@ export class Timeout {
   #sliceMs = 0;
   #sliceBeganAt = 0;
   #timer!: NodeJS.Timeout;
-  #lastLook: NodeJS.Immediate | undefined;
+  #expiry: NodeJS.Immediate | undefined;
 
   constructor(limitMs: number, onExpiry: () => void) {
     this.#limitMs = limitMs;
@@ -34,7 +34,7 @@ export class Timeout {
 
   clear(): void {
     clearTimeout(this.#timer);
-    clearImmediate(this.#lastLook);
+    clearImmediate(this.#expiry);
   }
 
   #beginSlice(): void {
@@ -47,7 +47,7 @@ export class Timeout {
     const countedMs = Math.max(this.elapsedMs, this.#countedMs + this.#sliceMs);
     if (countedMs >= this.#limitMs) {
       // Node runs timers before it reads sockets, so read once more in case the answer has already arrived.
-      this.#lastLook = setImmediate(this.#onExpiry);
+      this.#expiry = setImmediate(this.#onExpiry);
       return;
     }
     const keepsProcess = this.#timer.hasRef();

@@ -150,7 +150,7 @@ function recorder(log: FrameLog, connection: number): Recorder {
 }
 
 /** One direction of a connection. */
-interface Lane {
+interface Pipe {
   readonly direction: Direction;
   readonly from: Socket;
   readonly to: Socket;
@@ -161,7 +161,7 @@ interface Lane {
 
 /** A client's socket, joined to one to the broker. */
 class Tunnel {
-  readonly #lanes: Lane[];
+  readonly #pipes: Pipe[];
   readonly #faults: Faults;
   #severed = false;
 
@@ -173,37 +173,37 @@ class Tunnel {
     closed: () => void,
   ) {
     this.#faults = faults;
-    this.#lanes = directions.map((direction) => {
+    this.#pipes = directions.map((direction) => {
       const [from, to] = direction === 'toBroker' ? [client, broker] : [broker, client];
-      const lane: Lane = { direction, from, to, record: recorderOf(direction), held: [] };
+      const pipe: Pipe = { direction, from, to, record: recorderOf(direction), held: [] };
       const pump = () => this.pump();
       from.on('data', (chunk) => {
-        if (!this.#severed) lane.held.push(chunk);
+        if (!this.#severed) pipe.held.push(chunk);
         pump();
       });
       from.on('end', pump).on('drain', pump);
       from.on('close', () => (client.closed && broker.closed ? closed() : pump()));
-      return lane;
+      return pipe;
     });
   }
 
   /** Passes on whatever the faults allow. */
   pump(): void {
-    for (const lane of this.#lanes) if (!this.#severed) this.#pump(lane);
+    for (const pipe of this.#pipes) if (!this.#severed) this.#pump(pipe);
   }
 
   destroy(): void {
     this.#severed = true;
-    for (const { to } of this.#lanes) to.destroy();
+    for (const { to } of this.#pipes) to.destroy();
   }
 
   /** Closes without a TCP reset, because a reset could overtake the bytes that were passed on. */
   hangUp(): void {
     this.#severed = true;
-    for (const { to } of this.#lanes) to.end().resume();
+    for (const { to } of this.#pipes) to.end().resume();
   }
 
-  #pump({ direction, from, to, record, held }: Lane): void {
+  #pump({ direction, from, to, record, held }: Pipe): void {
     const { blocked, countdowns } = this.#faults;
     while (held.length > 0 && !blocked.has(direction) && !this.#severed) {
       const chunk = held.shift() as Buffer;

@@ -26,13 +26,13 @@ export function attachFieldsOf(spec: LinkSpec, receiving: boolean): AttachFields
   };
 }
 
-/** No less than the size of the attach's frame. */
+/** An upper bound on the size of the attach frame. */
 export function attachBytesOf({ name, source, target, desiredCapabilities, properties = {} }: AttachFields): number {
   const variable = [name, source, target, symbols(desiredCapabilities), new Map(Object.entries(properties))];
   return encodeValue(variable).length + FIXED_ATTACH_BYTES;
 }
 
-/** `undefined` is a refusal, whose reason comes in the detach that follows. */
+/** Returns `undefined` if the broker refused the link. Its reason comes in the detach that follows. */
 export function attachReplyOf(fields: readonly AmqpValue[], receiving: boolean): AttachReply | undefined {
   const node = compositeOf(fields[receiving ? 5 : 6]);
   if (node === undefined) return undefined;

@@ -29,7 +29,7 @@ export function conditionOf(value: AmqpValue | undefined): Condition | undefined
   return { name: textOf(name) ?? '', description: textOf(description) ?? '', info: mapOf(info) };
 }
 
-/** A broker's text often repeats a name that a user gave; quoting keeps it on one line of a log. */
+/** The broker's text is quoted because it often repeats a user's input, whose line breaks must not reach a log. */
 export function explain(happened: string, condition: Condition | undefined): string {
   if (condition === undefined) return `${happened}.`;
   const said = [condition.name, condition.description].filter(Boolean).join(': ');

@@ -43,7 +43,7 @@ export class Redirect extends ConnectionError {
 const MIN_FRAME_BYTES = 512;
 /** Servers drop a larger WebSocket message, whatever frame size their open allows. */
 const MAX_WEB_SOCKET_FRAME_BYTES = 2 ** 16;
-/** rhea sets a timer to twice this. */
+/** rhea sets a timer to twice the idle timeout, and that must still fit a timer. */
 const MAX_IDLE_TIME_OUT_MS = 2 ** 30 - 1;
 /** Below this, the heartbeats that we ask for are so frequent that a broker may hang up with no reason given. */
 const SAFE_IDLE_TIMEOUT_MS = 2000;
@@ -58,11 +58,14 @@ export class AmqpConnection {
   token: TokenTimes | undefined;
   /** Whether the broker has sent a message, or the outcome of one. */
   carriedMessages = false;
-  /** Whether it was found dead after the process had stood still. The broker may not know of that yet. */
+  /**
+   * Whether the connection was found dead after the process had been frozen. The broker may still think that it is
+   * open.
+   */
   lostInFreeze = false;
   /** Why it ended. */
   error: JmsError | undefined;
-  /** Called before the sessions hear of it, and not after `close`. */
+  /** Called when the connection is lost, before its sessions are told. It is not called after `close`. */
   onLost: ((error: JmsError) => void) | undefined;
   readonly trials: Trials;
   /** Keeps the last channel for management requests, so that the broker's limit cannot fail a later declaration. */
@@ -170,8 +173,8 @@ export class AmqpConnection {
   }
 
   /**
-   * Says whether the connection outlasts a round trip. A broker that is shutting down may end sessions and links just
-   * before it closes, and those must come back.
+   * Resolves to whether the connection is still open after a round trip. A broker that is shutting down may end
+   * sessions and links just before it closes, and those must be restored after the reconnect.
    */
   async survives(): Promise<boolean> {
     this.#probe ??= this.#roundTrip()
@@ -324,7 +327,7 @@ export class AmqpConnection {
   #peerClosed(fields: readonly AmqpValue[]): void {
     const condition = conditionOf(fields[0]);
     if (this.error === undefined) {
-      // rhea would answer on the next tick, when the socket is gone.
+      // Answer the close here. rhea would answer on the next tick, when the socket is already gone.
       this.#writer.frame(frameOf('amqp', 0, Type.close, []));
       this.#writer.flush();
     }

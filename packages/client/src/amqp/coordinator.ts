@@ -26,7 +26,7 @@ export class Coordinator {
     this.#requests = requests;
   }
 
-  /** Its transactions end with it. */
+  /** Whether the link is open. Its transactions end when it closes. */
   get open(): boolean {
     return this.#requests.link.open;
   }

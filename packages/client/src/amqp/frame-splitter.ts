@@ -1,13 +1,10 @@
 import { FRAME_HEADER_BYTES, MAX_FRAME_BYTES, protocolError } from './performatives';
 
 const FIRST_BUFFER_BYTES = 64 * 1024;
-/** The unread bytes move to the front once there is less room than this behind them. */
+/** Unread bytes are moved to the front of the buffer when less than this is free after them. */
 const MIN_ROOM_BYTES = 16 * 1024;
 
-/**
- * Cuts a byte stream into frames, in one buffer that is used again and again. A frame's bytes are valid only during
- * `onFrame`.
- */
+/** Splits a byte stream into frames, in one buffer that is reused. A frame's bytes are valid only during `onFrame`. */
 export class FrameSplitter {
   readonly #onFrame: (bytes: Buffer, start: number, end: number) => void;
   #bytes = Buffer.allocUnsafeSlow(FIRST_BUFFER_BYTES);
@@ -19,7 +16,7 @@ export class FrameSplitter {
     this.#onFrame = onFrame;
   }
 
-  /** Where the next bytes belong. It is never empty. */
+  /** The free part of the buffer, for the next read. It is never empty. */
   room(): Buffer {
     return this.#end === 0 ? this.#bytes : this.#bytes.subarray(this.#end);
   }
@@ -33,7 +30,7 @@ export class FrameSplitter {
     }
   }
 
-  /** So many bytes have been put into `room()`. */
+  /** Call this after reading `count` bytes into `room()`. */
   filled(count: number): void {
     const bytes = this.#bytes;
     this.#end += count;
@@ -54,7 +51,7 @@ export class FrameSplitter {
     else if (this.#start + size + MIN_ROOM_BYTES > bytes.length) this.#moveToFront(size);
   }
 
-  /** Room for two frames keeps such moves rare. */
+  /** The buffer is made large enough for two frames, so that these moves are rare. */
   #moveToFront(frameBytes: number): void {
     const old = this.#bytes;
     const wanted = Math.max(2 * frameBytes, frameBytes + MIN_ROOM_BYTES);

@@ -33,7 +33,7 @@ export function tracing(): boolean {
   return log.enabled;
 }
 
-/** Logs whole frames. The login never passes here, and of a message only its size is shown. */
+/** Logs whole frames. It never sees the login, and shows only the size of a message. */
 export function traceFrames(label: string, bytes: Buffer): void {
   for (let start = 0, end = 0; start < bytes.length; start = end) {
     end = start + bytes.readUInt32BE(start);

@@ -4,9 +4,9 @@ import type { DeliveryState } from './outcomes';
 import { FRAME_HEADER_BYTES, Type } from './performatives';
 
 const SLAB_BYTES = 64 * 1024;
-/** A larger payload goes to the socket as it is. */
+/** A larger payload is written to the socket without being copied. */
 const MAX_COPIED_BYTES = 8 * 1024;
-/** Sends wait while this much is unwritten. */
+/** Sends wait while this many bytes have not been written to the socket. */
 const CONGESTION_BYTES = 2 * 2 ** 20;
 /** Enough for the header and fields of any frame written here, its delivery state aside. */
 export const FRAME_OVERHEAD_BYTES = 64;
@@ -53,7 +53,7 @@ export class FrameWriter {
     socket.on('drain', () => this.#relieve());
   }
 
-  /** After `true`, `onRelief` is called when there is room again. */
+  /** If this returns `true`, `onRelief` is called when there is room again. */
   congested(): boolean {
     const unwritten = this.#socket.writableLength + this.#slicedBytes + this.#at - this.#sliceStart;
     if (unwritten < CONGESTION_BYTES) return false;
@@ -111,7 +111,7 @@ export class FrameWriter {
       this.#rangeState = state;
       this.#rangeChannel = channel;
     }
-    // Not wrapped, so that no range spans the wrap.
+    // This does not wrap at 2^32, so a range never spans the point where ids wrap.
     this.#rangeNext = id + 1;
   }
 

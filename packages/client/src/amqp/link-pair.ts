@@ -14,12 +14,12 @@ const MAX_UNDER_WAY = 8;
 interface Links {
   readonly requests: RequestLink;
   readonly replies: ReceivingLink;
-  /** In the order of the requests, which is that of the replies. */
+  /** The requests that await a reply, in order. The broker replies in the same order. */
   readonly unanswered: Deferred<Buffer | undefined>[];
 }
 
 interface Task {
-  /** Nothing else may be under way beside it, so that an end of the session is known to be about this one. */
+  /** The task must run alone, so that we know it was the cause if the broker ends the session. */
   alone: boolean;
   run(links: Links): Promise<void>;
   failed(error: unknown): void;
@@ -37,7 +37,7 @@ export class AmqpLinkPair implements LinkPair {
   #links: Links | undefined;
   readonly #waiting: Task[] = [];
   readonly #underWay = new Set<Task>();
-  /** What has failed since the last time that nothing was under way. */
+  /** The tasks that have failed since the last time that none was running. */
   readonly #failures = new Map<Task, unknown>();
   #opening = false;
   readonly #impatient = new Set<() => void>();
@@ -71,8 +71,8 @@ export class AmqpLinkPair implements LinkPair {
   }
 
   /**
-   * Follows `work`, but resolves early if the broker takes no requests, as during a memory alarm. It is for work that a
-   * consumer can do without, since consumers are what ends an alarm.
+   * Waits for `work`, but resolves early if the broker is taking no requests, as during a memory alarm. Use it for work
+   * that a consumer can start without, because only consumers can end an alarm.
    */
   unlessBlocked(work: Promise<unknown>): Promise<void> {
     return new Promise((resolve, reject) => {
@@ -92,7 +92,7 @@ export class AmqpLinkPair implements LinkPair {
   }
 
   #advance(): void {
-    if (this.#failures.size > 0 && this.#underWay.size === 0) this.#judgeFailures();
+    if (this.#failures.size > 0 && this.#underWay.size === 0) this.#diagnoseFailures();
     while (!this.#opening && this.#failures.size === 0 && this.#mayStart(this.#waiting[0])) {
       const links = this.#links;
       if (links?.replies.open) this.#start(this.#waiting.shift() as Task, links);
@@ -123,7 +123,7 @@ export class AmqpLinkPair implements LinkPair {
       });
   }
 
-  #judgeFailures(): void {
+  #diagnoseFailures(): void {
     const failures = [...this.#failures];
     this.#failures.clear();
     const suspects = failures.filter(([task, error]) => {

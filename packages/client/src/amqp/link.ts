@@ -11,16 +11,19 @@ import type { AmqpSession } from './session';
 export interface LinkEnd {
   readonly scope: 'link' | 'session' | 'connection';
   readonly error: JmsError;
-  /** Searches for the attach or the message that caused it. Each says whether it found one, whose caller then knows. */
-  inquiries?: Promise<boolean>[];
+  /**
+   * Attempts to find the attach or the message that caused the end. Each resolves to whether it found the cause, in
+   * which case that call has already been given the error.
+   */
+  diagnoses?: Promise<boolean>[];
 }
 
-export function addInquiry(end: LinkEnd, inquiry: Promise<boolean>): void {
-  end.inquiries = [...(end.inquiries ?? []), inquiry];
+export function addDiagnosis(end: LinkEnd, diagnosis: Promise<boolean>): void {
+  end.diagnoses = [...(end.diagnoses ?? []), diagnosis];
 }
 
-export async function isExplained({ inquiries = [] }: LinkEnd): Promise<boolean> {
-  return (await Promise.all(inquiries)).includes(true);
+export async function isExplained({ diagnoses = [] }: LinkEnd): Promise<boolean> {
+  return (await Promise.all(diagnoses)).includes(true);
 }
 
 /** The link fields of a broker's flow; -1 stands for an absent one. */
@@ -70,7 +73,7 @@ export abstract class Link {
     return this.#opened.promise;
   }
 
-  /** Calls `onEnd` once, at once if the link has already ended. It is not called after `detach`. */
+  /** Calls `onEnd` when the link ends, or immediately if it already has. It is not called after `detach`. */
   watch(onEnd: (end: LinkEnd) => void): void {
     if (this.end === undefined) this.#onEnd = onEnd;
     else onEnd(this.end);

@@ -6,11 +6,13 @@ import { addressOf, openTransport } from './transport';
 /** One attempt to connect. */
 export interface Attempt {
   readonly signal: AbortSignal;
-  /** What a timeout would say just now. */
+  /** What has not happened yet, for the error if the attempt times out. */
   unfinished: string;
 }
 
-/** Opens a socket and logs in on it. A broker hangs up after a refusal, so trying PLAIN after SCRAM takes another. */
+/**
+ * Opens a socket and logs in. A broker hangs up after refusing a login, so trying PLAIN after SCRAM needs a new socket.
+ */
 export async function loggedInSocket(
   endpoint: Endpoint,
   password: string | undefined,

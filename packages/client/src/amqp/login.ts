@@ -15,7 +15,7 @@ const MAX_SASL_FRAME_BYTES = 8192;
 const SASL_OK = 0;
 const SASL_TEMPORARY_FAILURE = 4;
 
-/** Marks the one refusal that no other host or later attempt will mend. */
+/** The condition of a refused login, which no other host or later attempt can fix. */
 export const LOGIN_REFUSED = 'amqp:unauthorized-access';
 
 export function frameOf(kind: 'amqp' | 'sasl', channel: number, type: number, fields: AmqpValue[]): Buffer {
@@ -40,7 +40,9 @@ export async function passwordOf({ password }: Endpoint): Promise<string | undef
   return given;
 }
 
-/** The broker refused SCRAM, and PLAIN may be tried, which it may check against another list of users. */
+/**
+ * The broker refused SCRAM. PLAIN is still worth trying, since the broker may check it against another list of users.
+ */
 export class ScramRefused extends SecurityError {}
 
 /** Runs SASL and exchanges AMQP headers. It is done here because rhea would write the password to its debug log. */
@@ -74,7 +76,7 @@ async function runSasl(socket: Duplex, endpoint: Endpoint, credentials: Credenti
   const details = { condition: LOGIN_REFUSED };
   if (!(exchange instanceof Scram && others.includes('PLAIN'))) throw new SecurityError(refusal, details);
   if (endpoint.secure || credentials.allowed?.includes('PLAIN')) throw new ScramRefused(refusal, details);
-  // Anyone on the path could refuse SCRAM, to be sent the password itself.
+  // Do not fall back to PLAIN here: an attacker on the network could fake the refusal in order to be sent the password.
   const wayOut =
     'If it knows this user only by PLAIN, which sends the password as it is, use TLS or add ?amqp.saslMechanisms=PLAIN to the url.';
   throw new SecurityError(`${refusal} ${wayOut}`, details);
@@ -130,7 +132,7 @@ async function takeFrame(socket: Duplex, address: string, ...types: (number | un
   throw protocolError('a SASL frame came out of turn');
 }
 
-/** Gives fewer bytes than asked when the peer has hung up. */
+/** Reads `count` bytes, or fewer if the peer hangs up. */
 async function take(socket: Duplex, count: number): Promise<Buffer> {
   let bytes = Buffer.alloc(0);
   while (bytes.length < count) {

@@ -11,7 +11,7 @@ export const accepted: DeliveryState = encodeValue(described(Type.accepted, []))
 export const released: DeliveryState = encodeValue(described(Type.released, []));
 const modified: DeliveryState = encodeValue(described(Type.modified, []));
 
-/** Gives a message back to its place in the queue, and counts as no attempt. */
+/** The outcome that returns a message to its place in the queue, without counting a delivery attempt. */
 export const returnedTo = (broker: BrokerTraits): DeliveryState => (broker.returnsAsModified ? modified : released);
 
 /** Counts as a delivery attempt. */

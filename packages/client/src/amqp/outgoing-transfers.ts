@@ -25,16 +25,19 @@ const NOTHING = new Uint8Array(0);
 /** A session's sends: their ids, the broker's window, frames, and who waits for which outcome. */
 export class OutgoingTransfers {
   nextTransferId = 0;
-  /** The broker has shut the window. One that our own sends have filled opens again by itself. */
+  /**
+   * Whether the broker has closed the session window. A window that our own sends have filled does not count, since it
+   * reopens by itself.
+   */
   blocked = false;
   readonly #writer: FrameWriter;
   readonly #channel: number;
   readonly #maxFrameBytes: number;
-  /** One for each id, from the oldest that is awaited to the newest that was sent. */
+  /** One entry for each delivery id, from the oldest that awaits an outcome to the newest that was sent. */
   readonly #awaited = new Fifo<OutcomeListener | undefined>();
   #nextDeliveryId = 0;
   #window = 0;
-  /** A message in the middle of which the window shut. */
+  /** A message that was only partly sent when the window closed. */
   #unfinished: Unfinished | undefined;
 
   constructor(writer: FrameWriter, channel: number, maxFrameBytes: number) {
@@ -66,7 +69,7 @@ export class OutgoingTransfers {
     return id;
   }
 
-  /** Says whether the window was shut before. */
+  /** Returns whether the window was closed before this call. */
   windowMoved(nextIncomingId: number, incomingWindow: number): boolean {
     const wasShut = this.#window <= 0;
     this.blocked = incomingWindow === 0;
@@ -80,12 +83,12 @@ export class OutgoingTransfers {
     if (span < this.#awaited.size) {
       for (let offset = 0; offset <= span; offset++) this.#report((first + offset) >>> 0, outcome);
     } else {
-      // A range can name billions of ids.
+      // Loop over our own ids, since the range could span billions.
       for (const id of this.#recentIds()) if ((id - first) >>> 0 <= span) this.#report(id, outcome);
     }
   }
 
-  /** Stops waiting for one outcome, and gives who was waiting for it. */
+  /** Stops waiting for one outcome, and returns its listener. */
   forget(id: number): OutcomeListener | undefined {
     const awaited = this.#awaited;
     const index = this.#indexOf(id);

@@ -1,14 +1,17 @@
 import { announcedSize } from '../codec/announced-size';
 import { copyOf } from '../codec/byte-reader';
 
-/** Enough of a message that is too large to find its id and its count of deliveries. */
+/** How much is kept of a message that is too large. It is enough to read its id and its delivery count. */
 const HEAD_BYTES = 4096;
 
-/** Joins the frames of one message. One that says at its beginning how long it is, as most do, is copied once. */
+/**
+ * Joins the frames of one message. If its first frame shows its size, as it usually does, the bytes are copied only
+ * once.
+ */
 export class PartialDelivery {
   readonly id: number;
   settled = false;
-  /** Once it is over the size limit, only its head is kept. */
+  /** False once the message is over the size limit. Only its first bytes are then kept. */
   whole = true;
   readonly #maxBytes: number;
   #bytes: Buffer = Buffer.alloc(0);
@@ -33,7 +36,7 @@ export class PartialDelivery {
     this.#size = size;
   }
 
-  /** Room that was not needed is given up, or it would be held for as long as the message. */
+  /** Trims unused space, which would otherwise stay in memory for as long as the message does. */
   bytes(): Buffer {
     return this.#size === this.#bytes.length ? this.#bytes : copyOf(this.#bytes, 0, this.#size);
   }

@@ -6,25 +6,25 @@ import { PartialDelivery } from './partial-delivery';
 import { protocolError } from './performatives';
 import type { AmqpSession } from './session';
 
-/** Brokers overrun credit a little when it has just been lowered. Past this, memory is at risk. */
+/** Brokers send a little more than their credit just after it is lowered. More than this would put memory at risk. */
 const MAX_CREDIT_OVERRUN = 1024;
-/** From here a grant is worth a socket write of its own: the broker refills while we work through the buffer. */
+/** A grant this large is written at once, so that the broker sends more while we work through the buffer. */
 const URGENT_CREDIT = 32;
 
-/** The most that a broker with a delivery limit can be set to take. */
+/** The largest message size that a broker with a delivery limit can be configured to accept. */
 const MAX_KEPT_BYTES = 512 * 2 ** 20;
 
-/** One message as it came on one attachment. */
+/** One delivery of a message on one link. */
 export class Delivery {
   readonly link: ReceivingLink;
   readonly id: number;
   /** Absent when the message is over the size limit. */
   readonly bytes: Buffer | undefined;
-  /** The same, or the beginning of a message that is over the limit. */
+  /** The same as `bytes`, or the first bytes of a message that is over the limit. */
   readonly head: Buffer;
   /** Whether the broker waits for an outcome. */
   unsettled: boolean;
-  /** The broker has given it an outcome of its own, as after a consumer timeout. */
+  /** Whether the broker has released the message itself, as it does after a consumer timeout. */
   takenBack = false;
 
   constructor(link: ReceivingLink, id: number, head: Buffer, whole: boolean, unsettled: boolean) {
@@ -40,7 +40,7 @@ export class Delivery {
     return this.unsettled && (this.takenBack || !this.link.open);
   }
 
-  /** Says `false` if the delivery is stale. */
+  /** Returns `false` if the delivery is stale. */
   settle(state: DeliveryState): boolean {
     if (!this.unsettled) return true;
     if (this.stale) return false;
@@ -50,7 +50,7 @@ export class Delivery {
     return true;
   }
 
-  /** RabbitMQ sends a link nothing more until it has settled all that was taken back. */
+  /** RabbitMQ sends nothing more on a link until we have settled every message that it took back. */
   takeBack(settled: boolean): void {
     const { session } = this.link;
     this.takenBack = true;
@@ -64,7 +64,7 @@ export interface DeliverySink {
   flowed(spent: number, answered: boolean): void;
   /** The broker has taken back the deliveries with these ids, of which some may be other links'. */
   takenBack?(first: number, last: number, settled: boolean): void;
-  /** Whether a message with this beginning is needed whole, though it is over the size limit. */
+  /** Whether a message that begins with `head` must be kept whole although it is over the size limit. */
   mustKeep?(head: Buffer): boolean;
 }
 
@@ -74,7 +74,7 @@ export class ReceivingLink extends Link {
   readonly #maxMessageBytes: number;
   /** The delivery count at which the newest grant runs out. */
   #creditEnd: number | undefined;
-  /** Messages that some grant, perhaps since withdrawn, has allowed. */
+  /** How many messages our grants have allowed, including grants that were later withdrawn. */
   #allowed = 0;
   #draining = false;
   #partial: PartialDelivery | undefined;
@@ -109,7 +109,7 @@ export class ReceivingLink extends Link {
 
   /** `id` is -1 where a frame leaves it out. `payload` is valid only during the call. */
   transferred(id: number, settled: boolean, more: boolean, aborted: boolean, payload: Buffer): void {
-    // What arrives after our detach goes back to the broker with it.
+    // The broker requeues whatever arrives after our detach.
     if (!this.open) return;
     if (this.#partial === undefined) {
       if (id < 0) throw protocolError('a delivery has no id');

@@ -1,7 +1,7 @@
 /**
- * The client's only contact with rhea, which keeps the state of the connection, its sessions and links and writes
- * their frames. Flow, transfer and disposition never reach it, and of other frames it gets only what its state
- * needs, since its decoder has no limits. Every change here is to one instance.
+ * The client's only contact with rhea, which keeps the state of the connection, its sessions and links, and writes
+ * their frames. rhea's decoder has no limits, so it gets only the fields that its state needs, and never sees a flow,
+ * transfer or disposition. Every change here affects one instance, never a prototype.
  */
 import { EventEmitter } from 'node:events';
 import rhea from 'rhea';
@@ -75,7 +75,7 @@ export interface EngineSession {
   peerEnded(): void;
 }
 
-/** Our deadlines end every wait, so rhea-promise gets the longest that a timer allows. */
+/** We set our own deadlines, so rhea-promise gets the longest timeout that a timer allows. */
 const NO_TIMEOUT_SECONDS = 2_147_483;
 const MAX_TIMER_MS = 2 ** 31 - 1;
 
@@ -111,7 +111,7 @@ export class RheaEngine {
     (this.#promised as EventEmitter).on('error', fail).on('protocol_error', fail);
     const connection = rheaConnection.setMaxListeners(0) as unknown as RheaConnection;
     this.#connection = connection;
-    // rhea's idle check misses a stall in mid-frame, and does not see the frames that we keep from it.
+    // Turn off rhea's idle check. It misses a stall in the middle of a frame, and does not see all frames.
     connection.idle = () => {};
     const createSession = connection.create_session.bind(connection);
     connection.create_session = () => {
@@ -169,7 +169,7 @@ export class RheaEngine {
   /** Ends rhea's timers and waits. */
   stop(): void {
     this.#stopped = true;
-    // At the end of a read rhea sets its timers again.
+    // rhea sets its timers again at the end of a read, so this must wait until the read is over.
     if (this.#reading) return;
     for (const wait of this.#waits) wait.abort();
     this.#socket.emit('end');
@@ -177,7 +177,7 @@ export class RheaEngine {
   }
 
   #attach(session: RheaSession, receiving: boolean, fields: AttachFields): EngineLink {
-    // rhea finds links by name alone, but a management pair shares one, so it knows each link by an alias.
+    // rhea finds links by name alone, but the two links of a management pair share a name. So each gets an alias.
     const alias = `link-${++this.#linkCount}`;
     const link = receiving
       ? session.create_receiver(alias, { credit_window: 0, autoaccept: false })
@@ -203,7 +203,9 @@ export class RheaEngine {
     };
   }
 
-  /** The caller follows the broker's frames itself, and so learns the result before rhea-promise does. */
+  /**
+   * The result is ignored, because the caller reads the broker's frames itself and learns it before rhea-promise does.
+   */
   #start(operation: (signal: AbortSignal) => Promise<unknown>): void {
     if (this.#stopped) return;
     const wait = new AbortController();

@@ -14,7 +14,7 @@ export interface Credentials {
 export interface SaslExchange {
   readonly initialResponse: Buffer;
   respond?(challenge: Buffer): Promise<Buffer>;
-  /** Throws if what came with a successful outcome does not bear it out. */
+  /** Checks the data that came with a successful outcome, and throws if it does not prove the success. */
   confirm?(additionalData: Buffer): void;
 }
 
@@ -35,7 +35,7 @@ export function mechanismsFor(
   if (hasCertificate && (password === undefined || allowed)) suitable.push('EXTERNAL');
   if (password) suitable.push(...scramHashes.keys());
   if (named) suitable.push('PLAIN');
-  // A broker with security off may offer nothing else, and then has no use for a login.
+  // A broker with security turned off may offer only ANONYMOUS, and then needs no login.
   if (!named || allowed || (offered.length === 1 && offered[0] === 'ANONYMOUS')) suitable.push('ANONYMOUS');
   const usable = suitable.filter((name) => allowed?.includes(name) ?? true);
   const [best, ...others] = usable.filter((name) => offered.includes(name));

@@ -3,7 +3,7 @@ import { promisify } from 'node:util';
 import { SecurityError } from '../message/errors';
 import { protocolError } from './performatives';
 
-/** The broker chooses the count, and the hashing cannot be stopped once it has begun. */
+/** The broker chooses the iteration count, and hashing cannot be interrupted, so the count needs a limit. */
 const MAX_ITERATIONS = 1_000_000;
 /** Says that the client does no channel binding, and acts for nobody else. */
 const GS2_HEADER = 'n,,';
@@ -71,7 +71,7 @@ export class Scram {
   }
 }
 
-/** The mapping of RFC 4013, by which both sides hash the same bytes however the text was typed. */
+/** Applies the mapping of RFC 4013, so that both sides hash the same bytes however the text was typed. */
 function saslPrep(text: string): string {
   return text
     .replace(/\u034f|[\u180b-\u180d]|[\ufe00-\ufe0f]|\u200d|[\u00ad\u1806\u200b\u200c\u2060\ufeff]/g, '')

@@ -21,7 +21,10 @@ export class SendingLink extends Link {
     return this.open && this.#credit > 0 ? this.session.outgoing.obstacle : 'credit';
   }
 
-  /** Only when there is no obstacle. Gives the delivery id. `listener` hears nothing once the link has ended. */
+  /**
+   * Call this only when there is no obstacle. Returns the delivery id. `listener` is not called once the link has
+   * ended.
+   */
   send(bytes: Payload, state: DeliveryState | undefined, listener: OutcomeListener | undefined): number {
     this.#credit--;
     this.deliveryCount = (this.deliveryCount + 1) >>> 0;

@@ -6,7 +6,7 @@ import { IllegalStateError, JmsError, ResourceAllocationError } from '../message
 import type { AmqpValue } from '../message/typed';
 import { conditionOf, errorFor } from './conditions';
 import type { FrameWriter } from './frame-writer';
-import { addInquiry, type Link, type LinkEnd } from './link';
+import { addDiagnosis, type Link, type LinkEnd } from './link';
 import { acceptedOutcome, outcomeOf } from './outcomes';
 import { OutgoingTransfers } from './outgoing-transfers';
 import { type PerformativeReader, protocolError } from './performatives';
@@ -21,7 +21,9 @@ export interface SessionLimits {
   readonly answerTimeoutMs: number;
 }
 
-/** The broker ended the session under an attach that was not the cause, so another session may take it. */
+/**
+ * The broker ended the session during an attach that was not the cause, so the attach can be retried on a new session.
+ */
 export class AttachInterrupted extends JmsError {
   constructor(cause: JmsError) {
     super(cause.message, { cause, retryable: true });
@@ -39,7 +41,7 @@ export class AmqpSession {
   open = false;
   /** Set when the broker or the network has ended the session. */
   end: LinkEnd | undefined;
-  /** Called before the links hear of it, and not after `close`. */
+  /** Called when the session ends, before its links are told. It is not called after `close`. */
   onEnd: ((end: LinkEnd) => void) | undefined;
   readonly #limits: SessionLimits;
   readonly #trials: Trials;
@@ -51,7 +53,7 @@ export class AmqpSession {
   #attachCount = 0;
   #peerClosedLink = false;
   #closing = false;
-  /** Set while our end waits for the answers to so many attaches. */
+  /** Set while our end frame waits for the broker to answer `answersDue` attaches. */
   #delayedEnd: { answersDue: number; readonly timer: Timeout } | undefined;
 
   constructor(engine: EngineSession, writer: FrameWriter, limits: SessionLimits, trials: Trials) {
@@ -94,7 +96,8 @@ export class AmqpSession {
       this.#closing = true;
       this.open = false;
       this.onEnd = undefined;
-      // Artemis stops reading the whole connection if a session ends right behind an attach.
+      // Artemis stops reading the whole connection if a session ends just after an attach, so wait for its answers
+      // first.
       const answersDue = this.#unanswered.length;
       if (answersDue === 0) this.engine.end();
       else this.#delayedEnd = { answersDue, timer: new Timeout(this.#limits.answerTimeoutMs, this.#endNow).unref() };
@@ -103,7 +106,7 @@ export class AmqpSession {
     return this.#gone.promise;
   }
 
-  /** Offers every sender its turn. */
+  /** Lets every sender that is waiting try again. */
   resumeSending(): void {
     for (const link of this.#byPeerHandle.values()) if (link instanceof SendingLink) link.onSendable?.();
   }
@@ -121,8 +124,8 @@ export class AmqpSession {
     this.engine.peerEnded();
     const error = errorFor('The broker ended the session', conditionOf(fields[0]), 'BROKER_ERROR');
     const end: LinkEnd = { scope: 'session', error };
-    // RabbitMQ ends a session when a frame of ours crosses its detach, and that detach has said what is wrong.
-    if (error.condition === 'amqp:session:unattached-handle') addInquiry(end, Promise.resolve(this.#peerClosedLink));
+    // RabbitMQ ends the session if we send on a link that it has just detached. That detach already gave the reason.
+    if (error.condition === 'amqp:session:unattached-handle') addDiagnosis(end, Promise.resolve(this.#peerClosedLink));
     this.ended(end);
   }
 
@@ -132,7 +135,7 @@ export class AmqpSession {
     this.open = false;
     this.#begun.reject(end.error);
     this.#gone.resolve();
-    // No link may write while the others are told.
+    // Close all links first, so that none writes a frame while the others are being told.
     for (const link of this.#byPeerHandle.values()) link.open = false;
     this.onEnd?.(end);
     this.#endLinks(end);
@@ -177,7 +180,7 @@ export class AmqpSession {
     fields.skip();
     const aborted = fields.flag();
     (link as ReceivingLink).transferred(id, settled, more, aborted, fields.bytes.subarray(fields.end, frameEnd));
-    // Each flow opens the window anew; this is for a link that runs on one huge grant.
+    // Every flow renews the session window. A link with one huge grant sends no flows, so send one now and then.
     if ((this.nextIncomingId & 0x3fff_ffff) === 0) this.writer.flow(this, undefined);
   }
 
@@ -235,15 +238,15 @@ export class AmqpSession {
       void link.detach();
       const { end } = link;
       if (end?.scope !== 'session' || this.#closing || this.#attachCount === 1) throw error;
-      throw await this.#judgeAttach(link, end);
+      throw await this.#diagnoseAttach(link, end);
     }
     return link;
   }
 
   /** A broker may refuse an attach by ending the session, and its end does not say which link it means. */
-  async #judgeAttach({ spec, receiving }: Link, end: LinkEnd): Promise<JmsError> {
+  async #diagnoseAttach({ spec, receiving }: Link, end: LinkEnd): Promise<JmsError> {
     const refusal = this.#trials.refusalOf(spec, receiving);
-    addInquiry(end, refusal.then(Boolean));
+    addDiagnosis(end, refusal.then(Boolean));
     return (await refusal) ?? new AttachInterrupted(end.error);
   }
 

@@ -5,8 +5,8 @@ import type { FrameSplitter } from './frame-splitter';
 const LOGIN_BUFFER_BYTES = 4096;
 
 /**
- * Lets a TCP or TLS socket read straight into a frame splitter, which spares each read a new buffer and a pass through
- * the stream. Until `readFrames`, and for a WebSocket, bytes come through the stream as usual.
+ * Lets a TCP or TLS socket read straight into a frame splitter, so that a read needs no new buffer and bypasses the
+ * stream. Before `readFrames`, and on a WebSocket, bytes come through the stream as usual.
  */
 export class SocketReader {
   /** Set by whoever opens it. */
@@ -16,11 +16,11 @@ export class SocketReader {
   #onRead!: () => void;
   #onError!: (error: unknown) => void;
 
-  /** The socket option of this name. */
+  /** The value for the socket's `onread` option. */
   readonly onread: OnReadOpts = {
     buffer: () => this.#splitter?.room() ?? this.#loginBuffer,
     callback: (count, buffer) => {
-      // The read that was under way when the frames began still ends in the login's buffer.
+      // A read that began before `readFrames` still fills the login buffer.
       if (buffer !== this.#loginBuffer) this.#take(count);
       else if (this.#splitter) this.#take(this.#loginBuffer.subarray(0, count));
       else return this.socket.push(Buffer.from(buffer.subarray(0, count)));
@@ -35,7 +35,7 @@ export class SocketReader {
     this.#onRead = onRead;
     this.#onError = onError;
     socket.on('data', (chunk: Buffer) => this.#take(chunk));
-    // What the stream holds must go before the next read. Each call emits what it gives as data.
+    // Empty the stream's buffer before the next read. Each `read()` emits its bytes as a data event.
     while (socket.read() !== null);
     socket.resume();
   }
@@ -48,7 +48,7 @@ export class SocketReader {
       if (typeof read === 'number') splitter.filled(read);
       else splitter.push(read);
     } catch (error) {
-      // It may have no room left, and TLS would offer it the same bytes for ever.
+      // Drop the splitter. It may be full, and TLS would then offer it the same bytes for ever.
       this.#splitter = undefined;
       this.#onError(error);
     }

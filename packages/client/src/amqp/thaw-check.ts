@@ -1,37 +1,38 @@
 import { Watchdog } from './watchdog';
 
 const TICK_MS = 1000;
-/** A tick that comes this long after the last shows that the process has stood still. */
+/** A gap this long between two ticks means that the process was frozen. */
 const MIN_GAP_MS = 4000;
 const MAX_SILENCE_MS = 3000;
 
 /**
- * A serverless platform freezes a process between calls, and the network may forget its socket meanwhile. The idle check
- * would take as long to find that as a send may wait, so after a gap in the clock this asks the broker at once.
+ * A serverless platform freezes a process between calls, and the network may drop its socket meanwhile. The idle
+ * timeout would notice too late for a waiting send. So after a gap in the clock, this checks at once that the broker
+ * still answers.
  */
 export class ThawCheck {
   readonly #timer: NodeJS.Timeout;
   readonly #silenceMs: number;
   readonly #roundTrip: () => Promise<void>;
   readonly #onSilence: () => void;
-  // The monotonic clock stops while a machine is suspended.
+  // Uses the wall clock, because the monotonic clock stops while a machine is suspended.
   #lastTickAt = Date.now();
   #awaitingAnswer: Watchdog | undefined;
 
   constructor(sendTimeoutMs: number, roundTrip: () => Promise<void>, onSilence: () => void) {
-    // This leaves a waiting send the time to go out on a new socket.
+    // Give up early enough that a waiting send has time to go out on a new socket.
     this.#silenceMs = Math.min(MAX_SILENCE_MS, sendTimeoutMs / 3);
     this.#roundTrip = roundTrip;
     this.#onSilence = onSilence;
     this.#timer = setInterval(() => this.#tick(), TICK_MS).unref();
   }
 
-  /** Whether the process has stood still, and the broker has not answered since. */
+  /** Whether the process was frozen, and the broker has not answered since. */
   get isUnanswered(): boolean {
     return this.#awaitingAnswer !== undefined || Date.now() - this.#lastTickAt >= MIN_GAP_MS;
   }
 
-  /** The answer may be behind these bytes. They prove nothing themselves: they may be from before the gap. */
+  /** Extends the wait, since the answer may follow these bytes. They are no answer, as they may predate the freeze. */
   heard(): void {
     this.#awaitingAnswer?.heard();
   }

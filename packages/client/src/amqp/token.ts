@@ -4,7 +4,7 @@ export interface TokenTimes {
   readonly issuedAt: number | undefined;
 }
 
-/** Reads them from a password that is such a token and expires. Its signature is the broker's to check. */
+/** Reads the times from a password that is a JSON Web Token with an expiry. The broker checks the signature, not we. */
 export function tokenTimesOf(password: string | undefined): TokenTimes | undefined {
   const [, claims = ''] = /^[\w-]+\.([\w-]+)\.[\w-]*$/.exec(password ?? '') ?? [];
   try {

@@ -48,7 +48,10 @@ function tune(socket: Socket, { noDelay = true, keepAlive = false }: Endpoint): 
 
 type IdentityCheck = NonNullable<ConnectionOptions['checkServerIdentity']>;
 
-/** Node lets a check that throws end the process, and takes whatever else it gives for the socket's error. */
+/**
+ * Wraps the user's identity check. If it throws, Node ends the process, and any value it returns becomes the socket's
+ * error.
+ */
 function guarded(check: IdentityCheck, endpoint: Endpoint): IdentityCheck {
   return (name, certificate) => {
     let cause: unknown;
@@ -66,7 +69,7 @@ function guarded(check: IdentityCheck, endpoint: Endpoint): IdentityCheck {
 }
 
 async function importWs() {
-  // webpack takes an import for optional only inside a `try`.
+  // webpack treats an import as optional only inside a `try`.
   try {
     return await import('ws');
   } catch (cause) {
@@ -97,7 +100,7 @@ async function openWebSocket(
   return stream;
 }
 
-/** Whoever waits on the socket reads its `errored`; this only keeps an error between two waits from being thrown. */
+/** Keeps an error from being thrown while nobody waits on the socket. The next wait finds it in `socket.errored`. */
 function ignore(): void {}
 
 const untrusted = /CERT|SELF_SIGNED|UNABLE_TO_VERIFY|UNABLE_TO_GET|UNKNOWN_CA|HANDSHAKE_FAILURE|ACCESS_DENIED/;

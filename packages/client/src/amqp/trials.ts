@@ -4,7 +4,9 @@ import type { LinkSpec } from '../brokers/link-spec';
 import type { JmsError } from '../message/errors';
 import type { AmqpSession } from './session';
 
-/** Tries what may make a broker end a session on a session of its own, where no other link can suffer or be blamed. */
+/**
+ * Runs operations that might make the broker end a session. Each gets its own session, so no other link is affected.
+ */
 export class Trials {
   readonly #begin: () => Promise<AmqpSession>;
   readonly #timeoutMs: number;
@@ -24,12 +26,12 @@ export class Trials {
     }
   }
 
-  /** Short trials take turns, since sessions are few. */
+  /** Runs short trials one at a time, because a broker allows only a few sessions. */
   inTurn<Result>(trial: (session: AmqpSession) => Promise<Result>): Promise<Result> {
     return this.#mutex.run(() => this.run(trial));
   }
 
-  /** Attaches such a link, and gives the broker's refusal if there is one. */
+  /** Attaches a link with this spec, and resolves to the broker's refusal if there is one. */
   refusalOf(spec: LinkSpec, receiving: boolean): Promise<JmsError | undefined> {
     const attach = (session: AmqpSession) =>
       (receiving ? session.attachReceiver(spec) : session.attachSender(spec)).then(

@@ -1,6 +1,9 @@
 const CHECKS_PER_TIMEOUT = 4;
 
-/** Notices a silent socket. It counts checks, not time, so that our own blocked event loop is not taken for silence. */
+/**
+ * Notices a silent socket. It counts checks instead of time, so that our own blocked event loop is not mistaken for
+ * silence.
+ */
 export class Watchdog {
   readonly #timer: NodeJS.Timeout;
   #silentChecks = 0;

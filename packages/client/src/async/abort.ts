@@ -11,7 +11,7 @@ export function throwIfAborted(signal: AbortSignal | undefined): void {
   if (signal?.aborted) throw abortError(signal);
 }
 
-/** Follows `work` until `signal` aborts. The work itself goes on. */
+/** Settles as `work` does, or rejects if `signal` aborts first. The work goes on. */
 export function abortable<T>(work: Promise<T>, signal: AbortSignal | undefined): Promise<T> {
   return untilAborted(work, signal, abortError);
 }

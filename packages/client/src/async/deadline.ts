@@ -1,7 +1,7 @@
 import { Timeout } from '@rhea-jms/flow';
 import { TimeoutError } from '../message/errors';
 
-/** Follows `work` for at most `timeoutMs`. `unfinished` says what did not happen, as a clause. */
+/** Settles as `work` does, or rejects after `timeoutMs`. `unfinished` tells the error what did not happen. */
 export function withDeadline<T>(work: Promise<T>, timeoutMs: number, unfinished: () => string): Promise<T> {
   return new Promise((resolve, reject) => {
     const timer = new Timeout(timeoutMs, () => reject(new TimeoutError(`${unfinished()} within ${timeoutMs} ms.`)));
@@ -9,7 +9,7 @@ export function withDeadline<T>(work: Promise<T>, timeoutMs: number, unfinished:
   });
 }
 
-/** One time limit for all the steps of a close, none of which may fail it. */
+/** One time limit that all the steps of a close share. A step that fails or is late does not fail the close. */
 export class Deadline {
   #at: number;
 
@@ -21,14 +21,14 @@ export class Deadline {
     return Math.max(0, this.#at - performance.now());
   }
 
-  /** Says whether `step` ended, well or badly, in time. */
+  /** Resolves to whether `step` settled in time. */
   allow(step: Promise<unknown> | undefined): Promise<boolean> {
     return new Promise((resolve) => {
       const { remainingMs } = this;
       const timer = new Timeout(remainingMs, () => resolve(false));
       const ended = () => {
         timer.clear();
-        // Later steps get back the time for which the event loop was blocked.
+        // Time during which the event loop was blocked does not count, so extend the deadline by it.
         this.#at = Math.max(this.#at, performance.now() + remainingMs - timer.elapsedMs);
         resolve(true);
       };

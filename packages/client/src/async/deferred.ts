@@ -4,7 +4,7 @@ export interface Deferred<T> {
   reject(error: unknown): void;
 }
 
-/** A promise that may be rejected with nobody waiting. */
+/** Makes a promise with its `resolve` and `reject`. Rejecting it never causes an unhandled rejection. */
 export function deferred<T = void>(): Deferred<T> {
   let resolve!: (value: T) => void;
   let reject!: (error: unknown) => void;

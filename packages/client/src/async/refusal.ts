@@ -10,7 +10,7 @@ export function refusal(error: unknown, unheard: () => void): Promise<never> {
   return promise;
 }
 
-/** `await` calls `then` on any promise but a plain one, which is how it can be seen. */
+/** `await` calls `then` on a subclass of Promise, though not on a plain one. That lets us notice it. */
 class Watched<T> extends Promise<T> {
   heard = false;
 

@@ -1,6 +1,6 @@
 const SLICE_MS = 10;
 
-/** Tells a loop over buffered messages when to let I/O, and so heartbeats, have a turn. */
+/** Tells a loop over buffered messages when to yield, so that I/O and heartbeats can run. */
 export class TimeSlice {
   #endsAt: number | undefined;
 

@@ -3,8 +3,8 @@ import { isBinary, isText, SectionReader } from './section-reader';
 import { Section } from './sections';
 
 /**
- * How long a message says that it is, up to the end of its first bytes or text body, judging by its beginning. It is
- * only a hint: 0 where the beginning does not tell, and more sections may follow.
+ * Estimates a message's size from its first bytes, up to the end of its first binary or text body section. It is only a
+ * hint, since more sections may follow. Returns 0 if the first bytes do not show the size.
  */
 export function announcedSize(beginning: Buffer): number {
   const reader = new SectionReader(beginning, 0);

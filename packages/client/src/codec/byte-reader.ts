@@ -5,8 +5,8 @@ import { CHARACTER_HEAP_BYTES, Limited, MAX_DECODED_BYTES, TOO_COSTLY } from './
 const MIN_SHARED_BYTES = 64 * 1024;
 
 /**
- * Bytes that are safe to keep. A view would keep its whole socket chunk alive, so they are copied, unless they are
- * both costly to copy and most of the memory behind them.
+ * Returns bytes that are safe to keep. A view would keep its whole underlying buffer alive, so they are copied, unless
+ * they are large and make up most of that buffer.
  */
 export function keepBytes(source: Buffer, start: number, end: number): Buffer {
   const length = end - start;
@@ -21,7 +21,7 @@ export function copyOf(source: Buffer, start: number, end: number): Buffer {
   return copy;
 }
 
-/** Up to here, building a string in JavaScript beats the call into the runtime; longer joins would make ropes. */
+/** Up to this length, building a string in JavaScript is faster than a native call. V8 stores longer joins as ropes. */
 const MAX_JOINED_CHARS = 12;
 
 /** Decodes UTF-8. */
@@ -48,7 +48,7 @@ export function textOf(bytes: Buffer, start: number, end: number): string {
 
 /** A cursor over untrusted bytes that never reads past `end`. */
 export class ByteReader extends Limited {
-  /** The most heap that what has been read so far can take. */
+  /** An upper bound on the heap taken by what has been read so far. */
   heapBytes = 0;
 
   constructor(
@@ -63,7 +63,7 @@ export class ByteReader extends Limited {
     throw new MessageFormatError(`Cannot decode AMQP data at byte ${this.position}: ${reason}`);
   }
 
-  /** Accounts for heap, before it is taken. */
+  /** Counts heap memory against the limit, before it is allocated. */
   spend(bytes: number): void {
     this.heapBytes += bytes;
     if (this.heapBytes > MAX_DECODED_BYTES) this.fail(TOO_COSTLY);
@@ -97,7 +97,7 @@ export class ByteReader extends Limited {
     return code & WIDE ? this.int32() >>> 0 : this.uint8();
   }
 
-  /** A 64-bit integer: a number where that is exact. */
+  /** Reads a 64-bit integer, as a number if that is exact and otherwise as a bigint. */
   int64(signed: boolean): number | bigint {
     const high = this.int32();
     const value = (signed ? high : high >>> 0) * 2 ** 32 + (this.int32() >>> 0);

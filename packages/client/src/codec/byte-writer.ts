@@ -2,7 +2,7 @@ import { Code, WIDE } from './format-codes';
 import { Limited } from './limits';
 import { checkWellFormed, TooLarge, Unencodable } from './unencodable';
 
-/** Up to here, copying a string in JavaScript beats the calls into the runtime. */
+/** Up to this length, copying a string in JavaScript is faster than a native call. */
 const MAX_LOOPED_CHARS = 48;
 
 /** Appends to a buffer that grows. Small ones come from Node's pool, and none is filled with zeros. */
@@ -138,7 +138,7 @@ export class ByteWriter extends Limited {
 
   private grow(needed: number): void {
     if (needed > this.maxBytes) throw new TooLarge(this.maxBytes);
-    // The slack spares a large value a second move when the size of its container is widened.
+    // The spare bytes save a second copy of a large value when its container's size field is widened.
     const larger = Buffer.allocUnsafe(Math.max(needed + 64, this.bytes.length * 2));
     this.bytes.copy(larger, 0, 0, this.position);
     this.bytes = larger;

@@ -1,7 +1,7 @@
 import { deflateSync, gzipSync, unzipSync } from 'node:zlib';
 import { MessageFormatError } from '../message/errors';
 
-/** Spring AMQP writes the charset behind the compression, as in `gzip:UTF-8` or `gzip, UTF-8`. */
+/** Spring AMQP writes the charset after the compression method, as in `gzip:UTF-8` or `gzip, UTF-8`. */
 const COMPRESSED = /^\s*(?:x-)?(gzip|deflate)\s*(?:$|[:,]\s*(.*))/i;
 
 /** Takes a content encoding apart. */

@@ -28,7 +28,7 @@ export function charsetOf(contentType: string | undefined, contentEncoding: stri
 function charsetNamed(label: string): string | undefined {
   const name = label.toLowerCase();
   if (name === 'utf-8') return name;
-  // TextDecoder takes these for windows-1252 and little-endian, which is not what a Java sender means.
+  // TextDecoder would decode these as windows-1252 and little-endian, which is not what a Java sender means.
   if (name === 'iso-8859-1' || name === 'utf-16') return name;
   try {
     return new TextDecoder(name).encoding;

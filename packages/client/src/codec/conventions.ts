@@ -1,25 +1,25 @@
 import type { MessageContent } from '../message/content';
 import type { BodyFormat } from '../message/destination';
 
-/** Where a broker puts what a sender on another protocol wrote, and what it adds of its own. */
+/** How a broker maps messages from other protocols to AMQP 1.0, and what it adds to them. */
 export interface Conventions {
-  /** Stored with a prepared forward, so that it is read again as it was. */
+  /** Stored with a prepared forward, so that the message is later read with the same conventions. */
   readonly name?: string;
-  /** A higher priority reads as this one, and cannot be sent. */
+  /** The highest priority that can be sent. A higher one is read as this. */
   readonly maxPriority: number;
-  /** The annotation that is the message's type on another protocol. */
+  /** The annotation that holds the type of a message from another protocol. */
   readonly typeAnnotation?: string;
   /** Whether a type may be written to that annotation. */
   fitsTypeAnnotation?(type: string): boolean;
   /** What the broker makes of an empty reply address. */
   readonly emptyAddress?: string;
-  /** Whether an annotation of a message with no `to` was a header to its sender. */
+  /** Whether this annotation was a header on the sender's protocol. It is asked only for a message with no `to`. */
   isMovedProperty?(key: string): boolean;
-  /** Whether a property describes one delivery or encoding, and would be untrue of another message. */
+  /** Whether the broker set this property for one delivery or encoding, so that a copy must not carry it. */
   isBrokerProperty?(name: string): boolean;
   /** Why the body is not the one that was sent, if the broker shows that. */
   faultInBody?(content: MessageContent): string | undefined;
-  /** What of these the broker would take, and then fail to convert for a reader on another protocol. */
+  /** Finds a field that the broker would accept, and then fail to convert for a consumer on another protocol. */
   faultInFields?(fields: SentFields): string | undefined;
 }
 
@@ -30,7 +30,7 @@ export interface SentFields {
   readonly annotations?: object | undefined;
 }
 
-/** What a reader knows of its messages that they do not say themselves. */
+/** What decoding needs to know besides the message itself. */
 export interface Reading {
   readonly conventions: Conventions;
   readonly format?: BodyFormat | undefined;

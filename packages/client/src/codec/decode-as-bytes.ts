@@ -18,7 +18,7 @@ export function decodeOrBytes(bytes: Buffer, longs: Longs, reading: Reading = pl
     try {
       return decodeMessage(form(bytes), longs, form === asItCame ? reading : asBytes);
     } catch {
-      // The next form keeps less of it.
+      // Try the next form, which keeps less of the message.
     }
   }
   return decodeMessage(encodeMessage(bytes, {}), longs);

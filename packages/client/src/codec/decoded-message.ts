@@ -31,8 +31,8 @@ import type { Longs } from './value-reader';
 const noProperties: Readonly<Record<string, PropertyValue>> = Object.freeze({});
 
 /**
- * A message that has been checked from end to end. Ids and addresses, which most listeners never look at, are kept as
- * positions and become strings when they are asked for.
+ * A decoded and fully validated message. Most listeners never read ids and addresses, so only their positions are kept,
+ * and they become strings on first use.
  */
 export class DecodedMessage extends Envelope implements MessageContent {
   properties = noProperties;
@@ -62,7 +62,7 @@ export class DecodedMessage extends Envelope implements MessageContent {
   private readonly conventions: Conventions;
   private readonly incoming: IncomingBody;
 
-  /** `asBytes` ignores the body's labels, and takes a malformed section for the start of the body. */
+  /** With `asBytes`, the body's content type and JMS type are ignored, and a malformed section starts the body. */
   constructor(encoded: Buffer, longs: Longs, reading: Reading, asBytes = false) {
     super(encoded);
     this.conventions = reading.conventions;
@@ -96,7 +96,7 @@ export class DecodedMessage extends Envelope implements MessageContent {
       return;
     }
     const { incoming, contentType, contentEncoding } = this;
-    // Under a format the labels are not asked, so a wrong one cannot make the body unreadable.
+    // With a format, the content type and JMS type are ignored, so that a wrong one cannot make the body unreadable.
     if (reading.format === undefined) incoming.classify(reader, this.jmsType, contentType, contentEncoding);
     else incoming.classify(reader, JmsType.Bytes, undefined, undefined);
     const fault = this.conventions.faultInBody?.(this);
@@ -282,7 +282,7 @@ export class DecodedMessage extends Envelope implements MessageContent {
       const value = reader.valueAfter(reader.next());
       // Assigning to this one name would set the prototype.
       if (name === '__proto__') Object.defineProperty(properties, name, { value, enumerable: true, writable: true });
-      // It can be read by name, but is not listed, so that a copy of the properties leaves it out.
+      // Not enumerable, so that it can be read by name but is left out when the properties are copied.
       else if (this.conventions.isBrokerProperty?.(name))
         Object.defineProperty(properties, name, { value, writable: true });
       else properties[name] = value;
@@ -307,7 +307,7 @@ export class DecodedMessage extends Envelope implements MessageContent {
     return new Map(entries.map(([name, [code]]) => [name, typeOfCode.get(code as number)]));
   }
 
-  /** One reader of the whole message has the limits that the first had, so it cannot fail. */
+  /** This cannot fail, because it reads the same message under the same limits as the first pass did. */
   private recordOf(entries: ReadonlyMap<string, Buffer>, longs: Longs): Readonly<Record<string, PropertyValue>> {
     const reader = new SectionReader(this.encoded, 0, longs);
     const read = ({ byteOffset }: Buffer) => {

@@ -14,7 +14,7 @@ import { SectionWriter } from './section-writer';
 import { Section } from './sections';
 import { formatError, sortOf, Unencodable, under } from './unencodable';
 
-/** Everything that is sent with a body. Times are whole milliseconds, since 1970 where they are moments. */
+/** Everything that is sent with a body. Times are whole milliseconds, and points in time count from 1970. */
 export interface OutgoingHeaders {
   readonly durable?: boolean | undefined;
   readonly priority?: number | undefined;
@@ -51,10 +51,10 @@ const HEAD_BYTES = 320;
 /** More room for a request or a reply. */
 const CORRELATION_BYTES = 192;
 
-/** A longer body gets its room once the exact size of the sections before it is known. */
+/** A longer body is allocated only once the exact size of the sections before it is known. */
 const MAX_ESTIMATED_BODY_BYTES = 2048;
 
-/** From here a body of bytes is worth a write of its own. */
+/** A binary body this large is written separately, and not copied in after the other sections. */
 const MIN_SPLIT_BYTES = 64 * 1024;
 
 /** Encodes a message as Qpid JMS would. Throws `MessageFormatError`, which names what cannot be encoded. */
@@ -62,7 +62,9 @@ export function encodeMessage(body: unknown, headers: OutgoingHeaders): Buffer {
   return joined(encodePayload(body, headers));
 }
 
-/** The same, but a large body of bytes stays where it is. It gives up early on a message that is far over `maxBytes`. */
+/**
+ * Like `encodeMessage`, but does not copy a large binary body. It throws early if the message is far over `maxBytes`.
+ */
 export function encodePayload(body: unknown, headers: OutgoingHeaders, maxBytes = Number.POSITIVE_INFINITY): Payload {
   return new MessageEncoder(headers).encode(body, maxBytes);
 }
@@ -108,7 +110,7 @@ class MessageEncoder {
     const priority = this.whole('priority', this.headers.priority, 0, MAX_AMQP_PRIORITY);
     const ttl = timeToLiveMs !== undefined && timeToLiveMs < MAX_UINT ? timeToLiveMs : undefined;
     writer.begin(Section.Header, Code.List8);
-    // RabbitMQ 4.1 takes a message for durable unless it says otherwise.
+    // Write false too, because RabbitMQ 4.1 treats a message as durable unless it says otherwise.
     if (writer.field(this.headers.durable)) writer.uint8(this.headers.durable ? Code.True : Code.False);
     if (writer.field(priority)) writer.pair(Code.Ubyte, priority);
     if (writer.field(ttl)) writer.uint(ttl);

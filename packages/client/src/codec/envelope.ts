@@ -10,7 +10,10 @@ export class Envelope implements Header {
   failedDeliveries: number | undefined = undefined;
   protected deliveryAnnotationsAt = ABSENT;
   protected messageAnnotationsAt = ABSENT;
-  /** A bit for the length of each message annotation's key. Most searches are for a key that is not there. */
+  /**
+   * Has one bit set for the length of each annotation key. Most lookups are for an absent key, which this rules out
+   * quickly.
+   */
   protected keyLengths = ~0;
 
   constructor(protected readonly encoded: Buffer) {}

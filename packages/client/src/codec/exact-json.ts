@@ -18,8 +18,8 @@ export class JsonFault extends Error {
 }
 
 /**
- * The slow way to read JSON, for what `JSON.parse` cannot do on Node 20: it keeps integers past 2^53, as bigints, and
- * says where any fault is. The text must be within the limit on nesting. Throws `JsonFault`.
+ * A slow JSON parser for what `JSON.parse` cannot do on Node 20: it keeps integers past 2^53 as bigints, and gives the
+ * position of every error. The text must be within the limit on nesting. Throws `JsonFault`.
  */
 export function parseExactly(text: string): unknown {
   return new ExactParser(text).document();

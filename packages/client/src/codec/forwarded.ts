@@ -2,7 +2,10 @@ import type { BodyFormat } from '../message/destination';
 import type { Conventions } from './conventions';
 import type { JmsType } from './jms-annotations';
 
-/** The key of a decoded message's `Forwarded`. It is shared, since the ESM build may send what the CJS build received. */
+/**
+ * The key of a decoded message's `Forwarded`. It is a global symbol, since the ESM build may send what the CJS build
+ * received.
+ */
 export const forwardedOf = Symbol.for('rhea-jms.forwarded');
 
 /** The parts of a received message that are sent on byte for byte. */
@@ -10,11 +13,11 @@ export interface Forwarded {
   readonly encoded: Buffer;
   /** Where the map of application properties begins, or `ABSENT`. */
   readonly propertiesAt: number;
-  /** Says which of them stay behind. */
+  /** Says which properties are not forwarded. */
   readonly conventions: Conventions;
   /** The encoded values of the properties that came as annotations. */
   readonly movedProperties: ReadonlyMap<string, Buffer> | undefined;
-  /** That of the destination that it was read from. */
+  /** The format of the destination that the message was read from. */
   readonly format: BodyFormat | undefined;
   /** Whether the body is in data sections, which every protocol can carry. */
   readonly isData: boolean;

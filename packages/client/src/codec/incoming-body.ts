@@ -10,7 +10,7 @@ import { parseJson } from './json-reader';
 import { CHARACTER_HEAP_BYTES, MAX_DECODED_BYTES } from './limits';
 import { isBinary, SectionReader } from './section-reader';
 import { Section } from './sections';
-import { decodeText, wasSpoilt } from './text';
+import { decodeText, hadInvalidUtf8 } from './text';
 
 /** Gathers a message's body sections, and then decides what kind of body they make. */
 export class IncomingBody {
@@ -50,7 +50,7 @@ export class IncomingBody {
       const textAt = reader.position + (code & WIDE ? 4 : 1);
       this.value = reader.valueAfter(code);
       this.kind = kindOfValue(code);
-      if (this.kind === 'text' && wasSpoilt(this.value as string, this.source, textAt, reader.position))
+      if (this.kind === 'text' && hadInvalidUtf8(this.value as string, this.source, textAt, reader.position))
         reader.fail('the text is not UTF-8');
     } else {
       const items = reader.valueAfter(code) ?? [];
@@ -62,7 +62,7 @@ export class IncomingBody {
     this.end = reader.position;
   }
 
-  /** The JMS type decides only where the sections leave a doubt, so a wrong one never hides a body. */
+  /** The JMS type is used only where the sections are ambiguous, so a wrong type never hides a body. */
   classify(
     reader: SectionReader,
     type: JmsType | undefined,
@@ -97,7 +97,7 @@ export class IncomingBody {
     else this.readText(reader, format === 'json', encoding);
   }
 
-  /** Makes the body all that is left of a message whose section at `start` is malformed. */
+  /** Makes everything from the malformed section at `start` to the end of the message part of the body. */
   takeRest(encoded: Buffer, start: number): void {
     if (this.section === undefined) this.start = start;
     this.source = encoded;

@@ -5,7 +5,7 @@ export const TO_KIND = 'x-opt-jms-dest';
 export const REPLY_TO_KIND = 'x-opt-jms-reply-to';
 export const DELIVERY_TIME = 'x-opt-delivery-time';
 export const DELIVERY_DELAY = 'x-opt-delivery-delay';
-/** Times by the sender's clock, on a message that tells its broker only a lifetime and a delay. */
+/** The expiry and delivery times by the sender's clock, for a message that gives its broker only relative times. */
 export const SENDERS_EXPIRATION = 'x-opt-rhea-jms-expiration';
 export const SENDERS_DELIVERY_TIME = 'x-opt-rhea-jms-delay-until';
 
@@ -13,7 +13,7 @@ export const SENDERS_DELIVERY_TIME = 'x-opt-rhea-jms-delay-until';
 export const LEGACY_TO_KIND = 'x-opt-to-type';
 export const LEGACY_REPLY_TO_KIND = 'x-opt-reply-type';
 
-/** Whether the client writes the annotation itself, for what a message shows in other ways. */
+/** Whether this client writes the annotation itself. A message exposes such values through other fields. */
 export function isClientAnnotation(key: string): boolean {
   return key.startsWith('x-opt-jms-') || key.startsWith('x-opt-rhea-jms-');
 }

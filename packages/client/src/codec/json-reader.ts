@@ -62,7 +62,7 @@ const CLOSE_BRACKET = 0x5d;
 const OPEN_BRACE = 0x7b;
 const CLOSE_BRACE = 0x7d;
 
-/** The most heap that V8 takes for each. A key such as "34" can give its object an array of that length. */
+/** The most heap that V8 uses for each of these. A key such as "34" can make it allocate an array of that length. */
 const HEAP_BYTES = { character: CHARACTER_HEAP_BYTES, item: 64, container: 80, indexKey: 224 };
 
 /** Says which limit the text is past, without building any of it. */

@@ -10,7 +10,7 @@ import {
 } from './limits';
 import { sortOf, TooLarge, Unencodable, under } from './unencodable';
 
-/** Whether `JSON.stringify` shows what an object holds, as it does not for a Map, Set, Error or Promise. */
+/** Whether `JSON.stringify` shows the object's contents. It does not for a Map, Set, Error or Promise. */
 export function isRecord(value: object): boolean {
   if (Object.getPrototypeOf(value) === Object.prototype) return true;
   if (value instanceof Typed || value instanceof Described) return false;
@@ -39,7 +39,7 @@ type Key = string | number;
 class JsonWriter {
   private items = 0;
   private containers = 0;
-  /** The text has at least so many. */
+  /** A lower bound on the size of the text. */
   private bytes = 0;
 
   constructor(private readonly maxBytes: number) {}
@@ -52,7 +52,7 @@ class JsonWriter {
       if (value.toJSON === Date.prototype.toJSON) return undefined;
     }
     const converted = value.toJSON(String(key));
-    // `JSON.stringify` converts a value once, so it must not be given a result that it would convert again.
+    // `JSON.stringify` calls `toJSON` once for each value, so write this result here or it would be converted twice.
     if (typeof converted === 'object' && converted !== null && hasToJson(converted))
       return this.object(converted, depth + 1, []);
     return this.converted(converted, depth) ?? JSON.stringify(converted);
@@ -108,7 +108,9 @@ class JsonWriter {
     }
   }
 
-  /** An escape makes up to six bytes of a character. Looking for them is worth its time only near the limit. */
+  /**
+   * Escaping can turn one character into six bytes. Searching for escapes is slow, so it is done only near the limit.
+   */
   private string(text: string): undefined {
     const isNearLimit = (this.bytes + text.length) * 6 > this.maxBytes;
     return this.count(isNearLimit ? writtenBytes(text) : text.length);
@@ -128,11 +130,11 @@ function hasToJson(value: unknown): value is { toJSON(key: string): unknown } {
 function numberText(value: number): OwnText {
   if (Math.abs(value) <= Number.MAX_SAFE_INTEGER) return Object.is(value, -0) ? '-0' : undefined;
   if (!Number.isFinite(value)) throw new Unencodable(`JSON has no ${value}`);
-  // As bare digits it would be read as a bigint.
+  // Written as plain digits, it would be read back as a bigint.
   return value.toExponential();
 }
 
-/** The limit is on the key as it is written, where an escape makes up to six characters of one. */
+/** The limit applies to the escaped key, in which one character can become six. */
 function isLongKey(key: string): boolean {
   return key.length * 6 > MAX_KEY_LENGTH && JSON.stringify(key).length - 2 > MAX_KEY_LENGTH;
 }

@@ -12,7 +12,9 @@ export const MAX_CONTAINERS = 2 ** 18;
 /** How many array items that take no bytes a message may hold; a longer message may hold one for each of its bytes. */
 export const MAX_ZERO_WIDTH_ITEMS = 1024;
 
-/** How long a map key, JSON key or property name may be. V8 hashes far longer strings by length alone, which is slow. */
+/**
+ * The longest map key, JSON key or property name. V8 hashes very long strings by their length alone, so they collide.
+ */
 export const MAX_KEY_LENGTH = 8192;
 
 /** How many map keys that are numbers one message may hold. Numbers can be picked so that all their hashes collide. */
@@ -43,18 +45,21 @@ export function jsonPastLimit(depth: number, items: number, containers: number):
   return containers > MAX_JSON_CONTAINERS ? `it has more than ${MAX_JSON_CONTAINERS} arrays and objects` : undefined;
 }
 
-/** How much of the heap one decoded message may take. Under about 2 GiB of heap, this comes before the limits above. */
+/**
+ * How much heap one decoded message may take. With less than about 2 GiB of heap, this is reached before the limits
+ * above.
+ */
 export const MAX_DECODED_BYTES = Math.min(Math.floor(getHeapStatistics().heap_size_limit / 2), 2 ** 31 - 1);
 
-/** One character that is not Latin-1 makes V8 spend two bytes on each of its string. */
+/** If one character of a string is outside Latin-1, V8 uses two bytes for every character. */
 export const CHARACTER_HEAP_BYTES = 2;
 
 export const TOO_COSTLY = `it could take more than half of the heap (${Math.round(MAX_DECODED_BYTES / 2 ** 20)} MiB)`;
 
-/** A JavaScript Map has one place for the int 1 and the long 1. */
+/** A JavaScript Map cannot hold both the int 1 and the long 1 as keys. */
 export const SAME_NUMBER_TWICE = 'two keys of a map are the same number';
 
-/** Holds one message to the limits. Reading and writing share it, so that what is sent can be read. */
+/** Enforces the limits on one message. Reading and writing share it, so that what is sent can be read. */
 export abstract class Limited {
   private depth = 0;
   private itemCount = 0;

@@ -6,7 +6,7 @@ import { SectionWriter } from './section-writer';
 import { Section } from './sections';
 import { decodeValue, encodeValue } from './value';
 
-/** The places in the header section. */
+/** The positions of the fields in the header section. */
 export enum HeaderField {
   Durable,
   Priority,
@@ -15,7 +15,7 @@ export enum HeaderField {
   DeliveryCount,
 }
 
-/** The places in the properties section. */
+/** The positions of the fields in the properties section. */
 export enum Field {
   MessageId,
   UserId,
@@ -51,7 +51,7 @@ export class EncodedItems<Key> extends Map<Key, Buffer> {
     else this.set(key, encodeValue(value));
   }
 
-  /** Makes the item what it is in `other`, where it may be absent. */
+  /** Copies the item from `other`, or removes it if `other` lacks it. */
   takeFrom(other: EncodedItems<Key>, key: Key): void {
     const encoded = other.get(key);
     if (encoded === undefined) this.delete(key);
@@ -74,7 +74,7 @@ export class MessageParts {
   #hasBody = false;
   readonly #length: number;
 
-  /** Never throws. `inOrder` promises that no other section follows the body, which then need not be read. */
+  /** Never throws. Pass `inOrder` if no other section follows the body, which then need not be read. */
   constructor(bytes: Buffer, inOrder = false) {
     this.#length = bytes.length;
     const reader = new SectionReader(bytes, 0);

@@ -39,7 +39,7 @@ export function outgoingBody(value: unknown, maxBytes: number): OutgoingBody {
     return { form: 'stream', value: value.items, jmsType: JmsType.Stream, contentType: undefined };
   if (Array.isArray(value) || isRecord(value))
     return { form: 'json', value: stringifyJson(value, maxBytes), jmsType: JmsType.Text, contentType: JSON_TYPE };
-  // One from another realm, such as a Jest test, is no instance of this realm's class.
+  // Not `instanceof`, which is false for an array from another realm, such as a Jest test.
   if (isUint8Array(value)) return bytesBody(value);
   if (isMap(value)) return mapBody(value);
   if (value instanceof Typed || value instanceof Described || isDate(value)) return amqpValue(value);
@@ -64,7 +64,7 @@ export function formattedBody(
 ): OutgoingBody {
   const labels = labelsOfFormat[format];
   const { method, rest } = compressionIn(contentEncoding);
-  // Java would take compressed data for the text itself.
+  // Label compressed text as bytes, or a Java consumer would read the compressed data as text.
   const jmsType = method === undefined ? labels.jmsType : JmsType.Bytes;
   if (isUint8Array(value)) return { ...labels, jmsType, form: 'bytes', value };
   if (typeof value === 'object' && value !== null && contentOf in value) {

@@ -6,7 +6,7 @@ import type { SectionWriter } from './section-writer';
 import { Section } from './sections';
 import { sortOf, Unencodable, under } from './unencodable';
 
-/** Refuses a Map or an array where a record is wanted, whose entries would otherwise be lost without a word. */
+/** Refuses a Map or an array where a plain object is expected, since their entries would be silently lost. */
 export function keysOf(record: unknown): string[] {
   if (typeof record === 'object' && record !== null && isRecord(record)) return Object.keys(record);
   throw new Unencodable(`they must be a plain object, not ${sortOf(record)}`);

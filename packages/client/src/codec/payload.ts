@@ -1,4 +1,4 @@
-/** An encoded message whose large body was not copied in behind its other sections. */
+/** An encoded message whose large body is kept apart from its other sections, to avoid a copy. */
 export class SplitPayload {
   readonly length: number;
 

@@ -9,8 +9,8 @@ const encoded = new Uint8Array(SLOTS * MAX_NAME_BYTES);
 const lengths = new Uint8Array(SLOTS);
 
 /**
- * Decodes a key or a content type. The same few come in every message, so a small cache spares making the string, and
- * spares the runtime looking it up again each time that it is used as a property name.
+ * Decodes a key or a content type. The same few are in every message, so a small cache saves making the string, and
+ * saves V8 from interning it again each time that it is used as a property name.
  */
 export function nameOf(bytes: Buffer, start: number, end: number): string {
   const length = end - start;

@@ -1,6 +1,7 @@
 /**
- * A broker compares an expiry time and a delivery time with its own clock, so a sender's slow clock drops messages and
- * cuts delays. Here they become a lifetime and a delay, and the times move to annotations that only readers heed.
+ * A broker compares expiry and delivery times with its own clock. If the sender's clock is slow, messages are dropped
+ * and delays cut short. So we send a time to live and a delay instead, and move the times to annotations that only
+ * consumers read.
  */
 import { long, uint } from '../message/typed';
 import { DELIVERY_DELAY, DELIVERY_TIME, SENDERS_DELIVERY_TIME, SENDERS_EXPIRATION } from './jms-annotations';

@@ -66,7 +66,7 @@ export class SectionReader extends ValueReader {
     this.messageEnd = ABSENT;
   }
 
-  /** The code of the next item; that of null past the end of a list, since trailing nulls are left out. */
+  /** The format code of the next item. Past the end of a list it is null's, since trailing nulls are left out. */
   next(): number {
     if (this.left === 0) return Code.Null;
     this.left--;
@@ -161,7 +161,7 @@ export function findAnnotation(bytes: Buffer, at: number, key: string): AmqpValu
 export function findEntries(bytes: Buffer, at: number, wanted: (key: string) => boolean): Map<string, Buffer> {
   const found = new Map<string, Buffer>();
   if (at === ABSENT) return found;
-  // The limits of a reader depend on where it begins.
+  // Start at 0 and then seek, because a reader's limits depend on where it starts.
   const reader = new SectionReader(bytes, 0);
   reader.position = at;
   reader.begin(Code.Map8);

@@ -18,7 +18,7 @@ import { decodeValue, encodeValue } from './value';
 
 const VERSION = 1;
 
-/** A release that would round the numbers of a JSON body does not know this tag, and so refuses the send. */
+/** A tag that older releases do not know. They refuse the send, where they would otherwise round its JSON numbers. */
 const EXACT_NUMBERS = 'exact numbers';
 
 /** The caller has composed the message, which has checked its size. */
@@ -65,20 +65,23 @@ export function decodeStoredSend(
 }
 
 function bodyFrom(form: OutgoingBody['form'], value: AmqpValue, reading: Reading): unknown {
-  // By way of toJSON, a body that became a JSON string is not taken for a text body.
+  // Wrapping the value in `toJSON` keeps a JSON string from being sent as a text body.
   if (form === 'json') return { toJSON: () => parseJson(value as string, UNLIMITED) };
   if (form === 'stream') return streamBody(value as AmqpValue[]);
   return form === 'forwarded' ? decodeMessage(value as Buffer, 'auto', reading) : value;
 }
 
-/** In place, so that "__proto__" stays an ordinary key. */
+/** Replaces the values in place, so that "__proto__" stays an ordinary key. */
 function replaceValues(record: object, replace: (value: unknown) => unknown): object {
   const values = record as Record<string, unknown>;
   for (const key of Object.keys(values)) values[key] = replace(values[key]);
   return values;
 }
 
-/** What JSON has no form for becomes an array that begins with a tag, and so does an array itself. */
+/**
+ * A value that JSON cannot express becomes an array that begins with a tag. So that they differ, real arrays get a tag
+ * too.
+ */
 function toJson(value: unknown): unknown {
   if (value === null || typeof value === 'string' || typeof value === 'boolean') return value;
   if (value === undefined) return ['undefined'];
@@ -92,7 +95,7 @@ function toJson(value: unknown): unknown {
 }
 
 function fromJson(json: unknown): unknown {
-  // An earlier release stored half of a surrogate pair, and promised to send it as U+FFFD.
+  // An earlier release could store half of a surrogate pair, which must be sent as U+FFFD.
   if (typeof json === 'string') return json.toWellFormed();
   if (!Array.isArray(json)) return typeof json === 'object' && json !== null ? replaceValues(json, fromJson) : json;
   const [tag, content] = json;

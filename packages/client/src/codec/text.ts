@@ -5,7 +5,7 @@ import { textOf } from './byte-reader';
 export function decodeText(bytes: Buffer, start: number, end: number, charset: string): string | undefined {
   if (charset === 'utf-8') {
     const text = textOf(bytes, start, end);
-    return wasSpoilt(text, bytes, start, end) ? undefined : text;
+    return hadInvalidUtf8(text, bytes, start, end) ? undefined : text;
   }
   if (charset === 'iso-8859-1') return bytes.toString('latin1', start, end);
   const label = charset === 'utf-16' && bytes[start] !== 0xff ? 'utf-16be' : charset;
@@ -17,6 +17,6 @@ export function decodeText(bytes: Buffer, start: number, end: number, charset: s
 }
 
 /** Whether decoding put U+FFFD in place of bytes that are not UTF-8. */
-export function wasSpoilt(text: string, bytes: Buffer, start: number, end: number): boolean {
+export function hadInvalidUtf8(text: string, bytes: Buffer, start: number, end: number): boolean {
   return text.includes('\ufffd') && !isUtf8(bytes.subarray(start, end));
 }

@@ -4,7 +4,9 @@ import { MessageFormatError } from '../message/errors';
 const MAX_SHOWN_STEPS = 8;
 const MAX_SHOWN_KEY_LENGTH = 80;
 
-/** Why a value cannot be encoded. It learns its path as it unwinds, so that values that encode pay nothing for one. */
+/**
+ * Why a value cannot be encoded. The path is added as the error propagates, so tracking it costs nothing on success.
+ */
 export class Unencodable extends Error {
   readonly path: unknown[] = [];
 }

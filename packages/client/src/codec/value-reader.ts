@@ -7,7 +7,7 @@ import { MAX_ZERO_WIDTH_ITEMS, SAME_NUMBER_TWICE } from './limits';
 export type Longs = 'auto' | 'bigint';
 
 const MAX_DATE_MS = 8.64e15;
-/** About the most heap that an item takes, as a Buffer or a Date does. A container takes as much again. */
+/** Roughly the most heap that one item takes, as for a Buffer or a Date. A container takes twice this. */
 const ITEM_HEAP_BYTES = 128;
 
 /** The types that a plain JavaScript value goes out as, with no wrapper. */
@@ -115,7 +115,7 @@ export class ValueReader extends ByteReader {
     }
   }
 
-  // Apart from `bare`, so that the compiler inlines that one.
+  // Kept out of `bare`, so that V8 can inline that method.
   private uncommon(code: number): AmqpValue {
     switch (code) {
       case Code.Boolean:

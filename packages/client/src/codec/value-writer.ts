@@ -104,7 +104,7 @@ export class ValueWriter extends ByteWriter {
     else this.widest(type, value);
   }
 
-  /** Writes the encoding that holds any value of the type. A list or map written so never has to move. */
+  /** Writes the widest encoding of the type, so that a list or map never has to be moved to widen its size field. */
   widest(type: AmqpTypeName, value: unknown): void {
     this.uint8(codesOfType[type][0]);
     this.payload(type, value);

@@ -7,13 +7,13 @@ interface Abandoned {
 }
 
 /**
- * Links whose reader went before the broker had answered their attach. Until one is gone, Artemis answers neither the
- * end of its session nor another attach of its name.
+ * Links whose consumer closed before the broker had answered their attach. Until such a link is detached, Artemis
+ * answers neither the end of its session nor another attach with its name.
  */
 export class AbandonedAttaches {
   readonly #pending = new Map<Promise<unknown>, Abandoned>();
 
-  /** Detaches the link as soon as it is there. */
+  /** Detaches the link as soon as it has attached. */
   add(attaching: Promise<ReceivingLink>, abandoned: Abandoned): void {
     const gone: Promise<unknown> = attaching
       .then((link) => link.detach())

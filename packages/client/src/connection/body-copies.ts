@@ -3,10 +3,13 @@ import { SplitPayload } from '../codec/payload';
 /** Sizes are rounded up to this, so that bodies of about one size fit each other's memory. */
 const STEP_BYTES = 16 * 1024;
 
-/** A payload whose body is in memory that a later send may have. */
+/** A payload whose body is in memory that a later send may reuse. */
 export class CopiedPayload extends SplitPayload {}
 
-/** Copies large bodies into the memory of earlier ones. New memory costs several times what the copying does. */
+/**
+ * Copies large bodies into the buffers of earlier ones. Allocating a new buffer costs several times as much as the
+ * copy.
+ */
 export class BodyCopies {
   /** Weak, so that a connection which has gone quiet gives the memory back. */
   #spare: WeakRef<ArrayBufferLike[]> | undefined;
@@ -20,7 +23,7 @@ export class BodyCopies {
     return new CopiedPayload(head, copy);
   }
 
-  /** Only once no socket can still be writing it. */
+  /** Call this only when no socket can still be writing the body. */
   recycle({ body }: CopiedPayload): void {
     const spare = this.#spare?.deref();
     if (spare) spare.push(body.buffer);

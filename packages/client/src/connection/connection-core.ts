@@ -9,9 +9,9 @@ import type { ConnectionStats, PoolStats } from './stats';
 
 /** What a connection emits. */
 export interface ConnectionEvents {
-  /** The broker is lost, and the client is looking for one. The error says why. */
+  /** The connection to the broker was lost, and the client is reconnecting. The error says why. */
   interrupted: JmsError;
-  /** There is a broker again, and the links are back. */
+  /** The client has reconnected, and its producers and consumers are attached again. */
   restored: { readonly address: string };
 }
 
@@ -56,7 +56,7 @@ export class ConnectionCore {
   }
 
   checkOpen(): void {
-    // Running listeners keep the use of the connection while it closes.
+    // Running listeners may still use the connection while it closes.
     if (this.#closed || (this.runtime.closing && !this.runtime.listeners.caller))
       throw closedError('connection', this.runtime.failover.error);
   }
@@ -115,7 +115,7 @@ export class ConnectionCore {
     return { ...health, reasons: [...health.reasons, ...[...checks].flatMap(reasonOf)] };
   }
 
-  /** The metrics ask for the stats, so that they also find a connection that was opened before them. */
+  /** The metrics pull the stats through a channel, so that they also find connections that were opened before them. */
   readonly #addStats = (list: unknown): void => {
     if (Array.isArray(list)) list.push({ broker: this.runtime.broker, stats: this.stats() } satisfies StatsDiagnostic);
   };

@@ -7,12 +7,15 @@ import type { JmsError } from '../message/errors';
 
 const MAX_REMEMBERED = 1000;
 
-/** Declares the destinations that sends name one by one, once each and not once a message. */
+/** Declares the destinations that sends name, once for each destination instead of once for each message. */
 export class Declarations {
   readonly #failover: Failover;
-  /** `undefined` once it is done. */
+  /** The declarations that are under way. An entry becomes `undefined` when its declaration is done. */
   readonly #known = new BoundedMap<string, Promise<void> | undefined>(MAX_REMEMBERED);
-  /** Exchanges, and queues with bindings. Others publish through them, whether or not this connection sends again. */
+  /**
+   * Exchanges, and queues with bindings. They are declared again after a reconnect even if we send nothing more, since
+   * other applications publish through them.
+   */
   readonly #routing = new BoundedMap<string, Destination>(MAX_REMEMBERED);
   #epoch: Epoch | undefined;
   #ladder: DelayLadder | undefined;
@@ -21,14 +24,14 @@ export class Declarations {
     this.#failover = failover;
   }
 
-  /** Gives what to wait for, if anything. */
+  /** Declares the destination if needed. Returns a promise only if the caller must wait. */
   ensure(destination: Destination): Promise<void> | undefined {
     const declared = destination.kind === 'topic' ? exchangesToDeclare(destination)[0] : destination;
-    // The number of partitions is checked also where nothing is to be made.
+    // A partitioned queue goes on even without `declare`, so that its number of partitions is checked.
     if (declared === undefined || !(declared.declare || (declared.kind === 'queue' && declared.partitions)))
       return undefined;
     const { epoch = this.#epoch } = this.#failover;
-    // The broker may have lost its queues, or be another.
+    // After a reconnect the broker may have lost its queues, or be a different broker.
     if (epoch !== this.#epoch) this.#known.clear();
     this.#epoch = epoch;
     const key = keyOf(declared);
@@ -71,7 +74,7 @@ export class Declarations {
     return dialect.unlessBlocked(declareAll());
   }
 
-  /** For when a queue may have gone. */
+  /** Call this when a queue may have been deleted, so that it is declared again. */
   forget(): void {
     this.#known.clear();
     this.#failover.dialect.delayLadder?.forget();

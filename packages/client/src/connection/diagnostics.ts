@@ -9,9 +9,9 @@ import type { ConnectionStats } from './stats';
 
 /** The broker of a connection or of a diagnostic event. */
 export interface BrokerAddress {
-  /** As in the URL, or as a broker advertised it. */
+  /** The host from the URL, or one that a broker advertised. */
   readonly host: string;
-  /** As in the URL, or the default of its scheme. */
+  /** The port from the URL, or the default for its scheme. */
   readonly port: number;
   /** Which kind of broker answered there. */
   readonly family: BrokerFamily;
@@ -23,11 +23,11 @@ export interface SendDiagnostic {
   readonly broker: BrokerAddress;
   /** Where the message is sent. */
   readonly destination: Destination;
-  /** As the send resolves with it. */
+  /** The id that the send's result will have. */
   readonly messageId: string;
-  /** As given to the send. */
+  /** The correlation id that was given to the send. */
   readonly correlationId: string | undefined;
-  /** What a subscriber puts here at the start is sent with the message. */
+  /** Properties that a subscriber adds here at the start are sent with the message. */
   readonly properties: Record<string, PropertyInput>;
   /** At the end, if the send failed. */
   error?: unknown;
@@ -37,7 +37,7 @@ export interface SendDiagnostic {
 export interface PrepareDiagnostic {
   /** Where the message will be sent. */
   readonly destination: Destination;
-  /** What a subscriber puts here is sent with the message. */
+  /** Properties that a subscriber adds here are sent with the message. */
   readonly properties: Record<string, PropertyInput>;
 }
 
@@ -51,7 +51,7 @@ export interface ReceiveDiagnostic {
   readonly subscription: string | undefined;
   /** The message that the application gets. */
   readonly message: Message;
-  /** Only on `rhea-jms:receive`: how long the call waited for the message. */
+  /** How long the call waited for the message. It is set only on `rhea-jms:receive`. */
   readonly waitedMs?: number;
 }
 
@@ -67,7 +67,9 @@ export interface ProcessDiagnostic extends ReceiveDiagnostic {
   error?: unknown;
 }
 
-/** Published on `rhea-jms:retry`, when a failed message has begun one of its `redelivery.delaysMs` on the broker. */
+/**
+ * Published on `rhea-jms:retry`, when a failed message starts to wait on the broker for one of `redelivery.delaysMs`.
+ */
 export interface RetryDiagnostic extends ReceiveDiagnostic {
   /** How often it has been tried. */
   readonly attempts: number;

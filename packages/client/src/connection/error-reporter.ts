@@ -35,7 +35,7 @@ export class ErrorReporter {
   }
 }
 
-/** The cause may hold a message's text, with line breaks that would forge lines of a log, so it is quoted. */
+/** The cause is quoted because it may hold a message's text, whose line breaks could forge lines in a log. */
 function describe({ cause, message }: JmsError): string {
   const own = errorText(message) as string;
   if (cause === undefined) return own;

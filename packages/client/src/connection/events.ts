@@ -77,7 +77,8 @@ export abstract class Emitter<Events> {
   }
 
   #add(name: PropertyKey, handler: Handler, mode: 'on' | 'once'): this {
-    // Node's `events.on` and `events.once` ask for 'error' too. An application that does must hear that none will come.
+    // Node's `events.on` and `events.once` also subscribe to 'error', so allow them. An application gets an error
+    // instead, since no such event is ever emitted.
     if (name === 'error' && isCalledByNodeEvents(Emitter.prototype[mode])) return this;
     const handlers = this.#handlersOf(name);
     checkFunction('event handler', handler);
@@ -97,7 +98,7 @@ export abstract class Emitter<Events> {
   }
 }
 
-/** Where stack traces are turned off, the caller is taken to be Node. */
+/** If stack traces are turned off, this assumes that the caller is Node. */
 function isCalledByNodeEvents(method: (...parameters: never[]) => unknown): boolean {
   const trace: { stack?: unknown } = {};
   Error.captureStackTrace(trace, method);

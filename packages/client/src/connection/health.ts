@@ -10,7 +10,7 @@ export interface Health {
   readonly live: boolean;
   /** Whether the connection can send. */
   readonly ready: boolean;
-  /** A sentence for each thing that is amiss, and for each stop or pause. Empty when all runs. */
+  /** A sentence for each problem, and for each stop or pause. It is empty when everything is running. */
   readonly reasons: readonly string[];
 }
 
@@ -34,7 +34,7 @@ export class LostReaders {
     for (const [key, lost] of this.#lost) if (lost.reader === reader) this.#lost.delete(key);
   }
 
-  /** First forgets those that one of `open` has replaced. */
+  /** Lists the reasons, after forgetting each lost reader that one in `open` has replaced. */
   reasons(open: readonly ConsumerStats[]): string[] {
     for (const stats of open) if (stats.link === 'attached') this.#lost.delete(keyOf(stats));
     return [...this.#lost.values()].map(({ reason }) => reason);
@@ -57,7 +57,7 @@ export function healthOf(stats: ConnectionStats, failover: Failover, lost: LostR
   };
 }
 
-/** What a check of the application's has to say. One that throws must not take the probe down. */
+/** Runs one of the application's health checks. A check that throws must not make `health()` throw. */
 export function reasonOf(check: () => string | undefined): string[] {
   try {
     const reason = check();

@@ -9,15 +9,17 @@ export class ListenerRun {
   /** The consumer or pool whose listener it is. */
   readonly owner: object;
   readonly session: object;
-  /** How many calls of stop, pause or close it is inside. */
+  /** How many calls of stop, pause or close this listener is waiting in. */
   waits = 0;
   /** How many of those close a session or a connection. */
   closes = 0;
   running = true;
-  /** Its transaction is over, by its failure or its pool's commit, so whatever its code still does must not count. */
+  /**
+   * Its transaction has failed or been committed by its pool, so anything that its code still does must have no effect.
+   */
   abandoned = false;
   place: Place<ListenerRun> | undefined;
-  /** The waits that are held up by this run, to be looked at again when it ends or begins to wait itself. */
+  /** The waits that this run blocks. They are checked again when it ends, or when it starts to wait itself. */
   blocked: (() => void)[] | undefined;
 
   constructor(listeners: RunningListeners, number: number, owner: object, session: object) {
@@ -28,7 +30,7 @@ export class ListenerRun {
   }
 }
 
-// Each store slows every promise in the process, so there is one, however many connections there are.
+// Each AsyncLocalStorage slows every promise in the process, so all connections share one.
 const currentRun = new AsyncLocalStorage<ListenerRun | undefined>();
 
 export function callAs<First, Second, Result>(
@@ -41,23 +43,25 @@ export function callAs<First, Second, Result>(
 }
 
 const SCOPE_OPTIONS = { requireManualDestroy: true };
-/** The context in which the program loaded this module, which is that of no request. */
+/** The async context in which this module was loaded. It belongs to no request. */
 const cleanContext = new AsyncResource('rhea-jms', SCOPE_OPTIONS);
 const newScope = () => new AsyncResource('rhea-jms:listener', SCOPE_OPTIONS);
 
-/** Keeps from a listener the stores of whoever opened the connection, and those that an earlier listener has entered. */
+/**
+ * Hides from a listener the AsyncLocalStorage stores of the code that opened the connection, and of earlier listeners.
+ */
 export function callInCleanContext<Result>(callback: () => Result): Result {
   return cleanContext.runInAsyncScope(newScope).runInAsyncScope(callback);
 }
 
-/** For callbacks that a listener may have caused, but that are no part of it. */
+/** Runs a callback that a listener may have triggered, so that it does not count as part of that listener. */
 export function callOutsideListeners<Result>(callback: () => Result): Result {
   return currentRun.getStore() === undefined ? callback() : currentRun.run(undefined, callback);
 }
 
 /** A connection's running listeners, and the waits for them to end. */
 export class RunningListeners {
-  // The runs are kept apart by the call that they are inside, so that a wait need not look at those that it excuses.
+  // Runs are listed by the call that they are waiting in, so that a wait can skip the lists that it does not wait for.
   readonly #working = new Chain<ListenerRun>();
   readonly #stopping = new Chain<ListenerRun>();
   readonly #closing = new Chain<ListenerRun>();
@@ -92,14 +96,17 @@ export class RunningListeners {
   }
 
   /**
-   * Resolves when the matching listeners that run now have ended. A caller that is a listener itself, of any connection,
-   * does not wait for listeners inside such a call, or two would wait for each other.
+   * Resolves when the matching listeners that are running now have ended. If the caller is itself a listener, of any
+   * connection, it does not wait for listeners that are inside a stop, pause or close. They would deadlock.
    */
   ended(matches: (run: ListenerRun) => boolean): Promise<void> {
     return this.#wait(matches, 0);
   }
 
-  /** As `ended`, for a caller that will take the listeners' sessions away, and so outwaits those that only stop. */
+  /**
+   * Like `ended`, but also waits for listeners that are inside a stop or pause, since the caller will close their
+   * sessions.
+   */
   endedForClose(matches: (run: ListenerRun) => boolean): Promise<void> {
     return this.#wait(matches, 1);
   }
@@ -130,7 +137,8 @@ export class RunningListeners {
           run.blocked ??= [];
           return void run.blocked.push(check);
         }
-        // Not at once: the others must first see that this listener is waiting too.
+        // Lower the count a microtask later, so that the other waiting listeners first see that this one is waiting
+        // too.
         queueMicrotask(() => count(-1));
         resolve();
       };

@@ -28,7 +28,7 @@ export interface Startable {
   /** Set while it has no listener. */
   readonly withoutListener?: boolean;
   readonly receivers: readonly { hold(hold: 'stopped'): void; lift(hold: 'stopped'): void }[];
-  /** Resolves when, under a hold, credit is gone and messages are back. */
+  /** Resolves when a hold has taken effect: credit is withdrawn and messages are returned. */
   cameToRest(): Promise<void>;
   stats(): ConsumerStats | PoolStats;
 }
@@ -54,8 +54,9 @@ export class Runtime {
   readonly errors = new ErrorReporter();
   readonly timeSlice = new TimeSlice();
   /**
-   * The attempts of messages that a pause or a lost link has given back, since no broker counts those made in place.
-   * `counted` is the broker's own count, where it keeps one and does not show it.
+   * The attempts so far of messages that went back to the broker at a pause or a lost link. Brokers do not see the
+   * attempts that are made in the client. `counted` is the broker's own count, for a broker that keeps one and does not
+   * show it.
    */
   readonly failureCounts = new BoundedMap<string, { attempts: number; counted: number }>(MAX_FAILURE_COUNTS);
   readonly abandonedAttaches = new AbandonedAttaches();
@@ -68,7 +69,7 @@ export class Runtime {
   readonly startables = new Set<Startable>();
   readonly lostReaders = new LostReaders();
   readonly pendingSends = { count: 0, bytes: 0 };
-  /** The latest broker. */
+  /** The broker that the connection reached last. */
   broker!: BrokerAddress;
   brokerIds: readonly string[] = [];
   started = false;
@@ -110,7 +111,7 @@ export class Runtime {
     if (this.closing) throw closedError('connection', this.failover.error);
   }
 
-  /** Forgetting `start()` is the classic mistake, and nothing else would show it. */
+  /** Warns if a listener is set and the connection is never started. It is a common mistake, with no other symptom. */
   listenerWaits(): void {
     if (this.everStarted) return;
     this.#warningTimer ??= setTimeout(() => {

@@ -6,14 +6,18 @@ import { SecurityError } from '../message/errors';
 const MAX_REMEMBERED = 1000;
 
 /**
- * Where a forbidden message on a relay ends the session, this asks beforehand by attaching a link elsewhere. That
- * spares the session's consumers an attempt, and its other sends a repeat.
+ * On some brokers, a forbidden message on an anonymous link ends the whole session. So the permission is checked first,
+ * by attaching a link on another session. Otherwise the session's consumers would lose an attempt, and its other sends
+ * would be repeated.
  */
 export class SendPermissions {
-  /** `undefined` once it has passed. A refusal is not kept, since the permission may be given. */
+  /**
+   * An entry becomes `undefined` once its check has passed. A refusal is not kept, since the permission may be granted
+   * later.
+   */
   readonly #known = new WeakMap<Epoch, Map<string, Promise<void> | undefined>>();
 
-  /** Gives what to wait for, if anything. */
+  /** Checks the permission if needed. Returns a promise only if the caller must wait. */
   ensure(epoch: Epoch, destination: Destination, linkName: () => string): Promise<void> | undefined {
     const permission = epoch.dialect.permissionToSendTo?.(destination);
     if (permission === undefined) return undefined;

@@ -10,9 +10,11 @@ export interface ConsumerStats {
   readonly link: 'offline' | 'detached' | 'attaching' | 'attached' | 'detaching';
   /** Why the broker dropped or refused the link, until it is back. */
   readonly linkError: string | undefined;
-  /** Why a retry or a dead letter cannot be stored, for as long as its message stays here for that. */
+  /** Why a retry or a dead letter cannot be stored. It is set while the message waits here for that reason. */
   readonly copyError: string | undefined;
-  /** Whether it has paused itself after failures, or is trying single messages to see if they have ended. */
+  /**
+   * `open` if it has paused itself after failures, and `probing` while it tries single messages to see if they succeed.
+   */
   readonly breaker: 'closed' | 'open' | 'probing';
   /** Failures of its listener since the last success. */
   readonly sequentialFailures: number;
@@ -22,9 +24,9 @@ export interface ConsumerStats {
   readonly credit: number;
   /** Messages that have arrived and that the application has not seen. */
   readonly buffered: number;
-  /** Those of `buffered` that stay here during a stop or pause. */
+  /** How many of the `buffered` messages stay here during a stop or pause. */
   readonly kept: number;
-  /** Messages that were handed over, and for which the broker has no outcome. */
+  /** Messages that the application was given and that are not yet settled. */
   readonly unacknowledged: number;
   /** Listeners that are running. */
   readonly running: number;
@@ -36,7 +38,7 @@ export interface ConsumerStats {
   readonly delivered: number;
   /** Messages acknowledged so far. */
   readonly acknowledged: number;
-  /** Failures so far after which the message came again, from here or from the broker. */
+  /** Failures so far that led to a redelivery, by the client or by the broker. */
   readonly failed: number;
   /** Messages given back so far with no failure counted. */
   readonly released: number;
@@ -52,7 +54,7 @@ export interface ConsumerStats {
 export interface PoolStats extends ConsumerStats {
   /** The pool's `name`, if it has one. */
   readonly name?: string | undefined;
-  /** As `pool.state`. */
+  /** The same as `pool.state`. */
   readonly state: 'running' | 'paused' | 'probing' | 'closed';
   /** How many listeners may run at once. */
   readonly maxSession: number;
@@ -60,15 +62,15 @@ export interface PoolStats extends ConsumerStats {
 
 /** A snapshot of a connection. */
 export interface ConnectionStats {
-  /** As `connection.state`. */
+  /** The same as `connection.state`. */
   readonly state: 'stopped' | 'started' | 'closed';
-  /** The `host:port` of the broker; absent while there is none. */
+  /** The `host:port` of the broker, or `undefined` while it is not connected. */
   readonly address: string | undefined;
-  /** Why there is no broker. */
+  /** Why it is not connected. */
   readonly connectionError: string | undefined;
   /** Sends that are not yet confirmed. */
   readonly pendingSends: number;
-  /** Their size, which `maxPendingSendBytes` bounds. */
+  /** The size of those sends, which `maxPendingSendBytes` limits. */
   readonly pendingSendBytes: number;
   /** The open consumers. */
   readonly consumers: readonly ConsumerStats[];

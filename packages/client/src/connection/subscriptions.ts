@@ -53,7 +53,7 @@ export class Subscriptions {
     return { ...choice, ordinal: ++open.lastOrdinal };
   }
 
-  /** Frees the name now, while the link is still on its way out. `leave` must follow. */
+  /** Frees the name now, while the link is still detaching. The caller must call `leave` later. */
   beginLeaving(subscription: Subscription, linkGone: Promise<void>): void {
     this.leave(subscription);
     this.#detaching.set(subscription, linkGone);
@@ -65,7 +65,7 @@ export class Subscriptions {
     if (open !== undefined && --open.consumers === 0) this.#open.delete(keyOf(subscription));
   }
 
-  /** Waits for the links of closed consumers and aborted calls to let go of the name. */
+  /** Waits until the links of closed consumers and aborted calls on this subscription have detached. */
   vacated(name: string): Promise<unknown> {
     const gone = this.#abandoned.gone(({ subscription }) => subscription === name);
     const detached = [...this.#detaching].flatMap(([leaver, linkGone]) => (leaver.name === name ? linkGone : []));
@@ -83,7 +83,8 @@ export class Subscriptions {
       const lookup = await epoch.dialect.unsubscribe(name);
       if (lookup === undefined) return;
       await this.#closeLink(epoch, lookup, true);
-      // Another connection can be on it only if there is no client id. On Broker-J a second look would make it anew.
+      // Check that it is gone only if there is no client id, since only then can another connection be using it. On
+      // Broker-J the check would create it again.
       const mayRemain = epoch.dialect.mayIgnoreUnsubscribe && this.#failover.settings.clientId === undefined;
       if (mayRemain && (await this.#exists(epoch, lookup)))
         throw new IllegalStateError(`The subscription ${JSON.stringify(name)} still has a consumer.`);

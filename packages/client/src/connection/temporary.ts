@@ -8,7 +8,9 @@ import { checkArguments } from '../message/check-arguments';
 import { type Destination, describeDestination, type Queue, type Topic } from '../message/destination';
 import { IllegalStateError, InvalidDestinationError, type JmsError } from '../message/errors';
 
-/** What a temporary queue or topic has besides a name. A reconnect makes it anew: empty, and with another name. */
+/**
+ * What temporary queues and topics have in common. After a reconnect each is created again, empty and with a new name.
+ */
 export interface TemporaryDestination extends AsyncDisposable {
   /** Removes it from the broker. Fails while it has a consumer. */
   delete(): Promise<void>;
@@ -113,7 +115,8 @@ export class TemporaryDestinations {
       throw protocolError('it gave a temporary destination no address');
     }
     destination.name = epoch.dialect.destinationAt(address, `temporary-${kind}`, destination).name;
-    // The destination ends with its link, and so with the session. If the connection goes too, the next one makes it.
+    // The destination is deleted when its link's session ends, so create it again. After a lost connection, the
+    // reconnect does that.
     link.watch(({ scope }) => scope === 'session' && void this.#remake(destination, epoch).catch(() => {}));
     return link;
   }

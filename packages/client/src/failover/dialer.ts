@@ -16,8 +16,8 @@ import { endpointNamedBy, Hosts } from './hosts';
 
 const log = createDebug('rhea-jms:failover');
 const MAX_REDIRECTS = 5;
-/** A broker that throws a connection out sooner than this would do so again, so the waits go on growing. */
-const WELCOME_MS = 1000;
+/** If the broker closes a connection sooner than this, it will probably do so again, so the back-off keeps growing. */
+const MIN_UPTIME_MS = 1000;
 
 /** The life of one physical connection. Nothing made in one epoch is valid in the next. */
 export interface Epoch {
@@ -34,7 +34,7 @@ export class Dialer {
   readonly #hosts: Hosts;
   #containerId: string;
   #freezes = 0;
-  /** Passes over the hosts since the last complete recovery. */
+  /** How many passes over the hosts have been made since the last complete recovery. */
   #passes = 0;
   #waits = 0;
   #connectedAt = 0;
@@ -50,10 +50,13 @@ export class Dialer {
   outageBegan({ condition, code }: JmsError): void {
     const thrownOut = condition !== undefined || code === 'PROTOCOL_ERROR';
     this.#passes = 0;
-    if (!thrownOut || performance.now() - this.#connectedAt > WELCOME_MS) this.#waits = 0;
+    if (!thrownOut || performance.now() - this.#connectedAt > MIN_UPTIME_MS) this.#waits = 0;
   }
 
-  /** `lost` is the connection to replace, if any. `prepare` is part of each attempt. */
+  /**
+   * `lost` is the connection to replace, if any. `prepare` runs on each new connection, and fails the attempt if it
+   * rejects.
+   */
   async dial(
     lost: AmqpConnection | undefined,
     prepare: (epoch: Epoch) => Promise<void>,
@@ -62,7 +65,8 @@ export class Dialer {
     const { reconnect } = this.#settings;
     const passes = lost ? reconnect.maxAttempts : reconnect.startupAttempts;
     if (lost && this.#passes >= passes) throw lost.error;
-    // Artemis refuses a container id until it has given up on the old socket, which takes longer than a send may wait.
+    // Use a new container id. Artemis refuses the old one until the old socket times out, which is too long for a
+    // waiting send.
     if (lost?.lostInFreeze)
       this.#containerId = containerIdOf(this.#settings, `${this.#connectionId}-${++this.#freezes}`);
     for (let first = true; ; first = false) {
@@ -87,12 +91,12 @@ export class Dialer {
           errors.push(error);
         }
       }
-      // Our own half-dead connection may hold the client id for a while yet.
-      const hopeless = errors.every(
+      // A refused client id is worth retrying, because our own half-dead connection may still hold it.
+      const isFatal = errors.every(
         (error) => !error.retryable && error.code !== 'BROKER_ERROR' && !(error instanceof InvalidClientIdError),
       );
       this.lastError = summaryOf(errors);
-      if (hopeless || this.#passes >= passes) throw this.lastError;
+      if (isFatal || this.#passes >= passes) throw this.lastError;
     }
   }
 
@@ -141,7 +145,7 @@ function containerIdOf({ clientId, connectionName }: ConnectionSettings, connect
   return `${connectionName.replace(/[^\w-]+/g, '-').slice(0, 64)}-${connectionId}`;
 }
 
-/** It may outlast its attempt, so a refusal ends the connection. */
+/** This may go on after its connection attempt has succeeded, so a refusal closes the connection. */
 async function reclaimClientId({ amqp, dialect }: Epoch): Promise<void> {
   while (amqp.error === undefined) {
     try {
@@ -157,7 +161,7 @@ function redirectOf(error: unknown, from: Endpoint): Endpoint | undefined {
   return error instanceof Redirect ? endpointNamedBy(error.target, from) : undefined;
 }
 
-/** One host's error stands for itself, and so does one that says more than that a host was not there. */
+/** Uses a single error if there was one host, or if one error is not retryable and so says more than the others. */
 function summaryOf(errors: JmsError[]): JmsError {
   const telling = errors.length === 1 ? errors[0] : errors.find((error) => !error.retryable);
   if (telling) return telling;

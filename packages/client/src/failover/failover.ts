@@ -9,26 +9,26 @@ import { Dialer, type Epoch } from './dialer';
 import { RepeatedLosses } from './repeated-losses';
 
 export interface FailoverObserver {
-  /** Makes again what links will name, before any of them attaches. */
+  /** Declares again whatever links depend on, before any of them attaches. */
   prepare(epoch: Epoch): Promise<void>;
   interrupted(error: JmsError): void;
   restored(epoch: Epoch): void;
-  /** Reconnecting goes on, but does not help. */
+  /** Reconnecting goes on, but each new connection is lost again. */
   troubled(error: JmsError): void;
-  /** There will be no further epoch. */
+  /** The connection has failed for good. */
   failed(error: JmsError): void;
 }
 
-/** One logical connection: a run of epochs, with a search for a broker between them. */
+/** One logical connection: a series of sockets, called epochs, with reconnect attempts between them. */
 export class Failover {
   readonly settings: ConnectionSettings;
-  /** Begins every id that this connection makes. */
+  /** The prefix of every id that this connection generates. */
   readonly id = `ID:${randomUUID()}`;
   /** Absent while offline. */
   epoch: Epoch | undefined;
-  /** That of the latest epoch. */
+  /** The dialect of the latest epoch. */
   dialect!: Dialect;
-  /** Set once there will be no further epoch. */
+  /** Set once the connection has ended for good. */
   error: JmsError | undefined;
   readonly repeatedLosses = new RepeatedLosses();
   readonly #observer: FailoverObserver;
@@ -45,7 +45,7 @@ export class Failover {
     this.#dialer = new Dialer(settings, this.id);
   }
 
-  /** Why there is no broker just now. */
+  /** Why it is not connected now. */
   get lastError(): JmsError | undefined {
     return this.#dialer.lastError;
   }
@@ -60,7 +60,7 @@ export class Failover {
     );
   }
 
-  /** Waits for a live epoch, for as long as the search goes on. */
+  /** Waits until there is a connection, for as long as reconnecting goes on. */
   async online(signal: AbortSignal): Promise<Epoch> {
     while (this.epoch === undefined) {
       if (this.error) throw this.error;
@@ -72,8 +72,9 @@ export class Failover {
   }
 
   /**
-   * Runs `operation`, and again in the next epoch if a loss cuts it off. It waits `connectTimeoutMs` in all for a broker.
-   * A result that comes after `signal` has aborted goes to `discard`.
+   * Runs `operation`, and runs it again after a reconnect if a lost connection interrupts it. It waits at most
+   * `connectTimeoutMs` in total for a connection. A result that arrives after `signal` has aborted is passed to
+   * `discard`.
    */
   run<T>(operation: (epoch: Epoch) => Promise<T>, signal?: AbortSignal, discard?: (result: T) => void): Promise<T> {
     const work = this.#runAcrossEpochs(operation, signal);
@@ -83,7 +84,7 @@ export class Failover {
     });
   }
 
-  /** Holds `restored` back until the returned function is called. */
+  /** Delays the `restored` event until the returned function is called. */
   recovering(): () => void {
     this.#recoveries++;
     let done = false;
@@ -95,7 +96,7 @@ export class Failover {
     };
   }
 
-  /** Ends the search for a broker, now and after any later loss. */
+  /** Stops reconnecting, now and after any later loss. */
   stopReconnecting(): void {
     this.#closing.abort();
     if (this.epoch === undefined) this.#end(new IllegalStateError('The connection is closed.'));

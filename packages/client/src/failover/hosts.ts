@@ -32,7 +32,7 @@ export class Hosts {
   learn(serverList: AmqpValue | undefined, from: Endpoint): void {
     if (!Array.isArray(serverList) || serverList.length === 0 || this.#advertisedHosts === 'ignore') return;
     const known = this.#advertisedHosts === 'replace' ? [] : [...this.#configured];
-    // A backup that has taken over names the old primary, and must itself stay known.
+    // Keep the current host in the list too, since a backup that has taken over advertises only the old primary.
     for (const endpoint of [
       from,
       ...serverList.slice(0, MAX_ADVERTISED).map((server) => endpointNamedBy(server, from)),
@@ -43,7 +43,7 @@ export class Hosts {
   }
 }
 
-/** Reads a redirect or an advertised server. One that is malformed, or would leave TLS, gives nothing. */
+/** Reads a redirect or an advertised server. Returns `undefined` if it is malformed or would drop TLS. */
 export function endpointNamedBy(server: AmqpValue, from: Endpoint): Endpoint | undefined {
   if (!(server instanceof Map)) return undefined;
   const host = textOf(server.get('network-host'))?.replace(/^\[(.*)\]$/, '$1') ?? '';

@@ -19,7 +19,10 @@ export interface LinkOwner<L extends Link> {
   failed(error: JmsError): void;
 }
 
-/** How long to wait for the end of a session, which would show that a queue's reported deletion was none. */
+/**
+ * After a broker reports that a queue was deleted, how long to wait for the session to end. That would show the report
+ * to be false.
+ */
 const SESSION_END_WAIT_MS = 1000;
 
 /** A session's end is reported once, however many links it took. */
@@ -35,8 +38,8 @@ export class LinkKeeper<L extends Link> {
   readonly #sessionKeeper: SessionKeeper;
   readonly #owner: LinkOwner<L>;
   readonly #closing = new AbortController();
-  /** Ends when it is known what the broker's latest detach meant. */
-  #judging: Promise<void> | undefined;
+  /** Resolves once we know the cause of the broker's latest detach. */
+  #diagnosing: Promise<void> | undefined;
   #failures = 0;
   #attachedAt = 0;
 
@@ -46,7 +49,7 @@ export class LinkKeeper<L extends Link> {
     this.#owner = owner;
   }
 
-  /** The first attachment, whose refusal is the caller's error. */
+  /** Attaches for the first time. Rejects if the broker refuses the link. */
   async open(signal: AbortSignal | undefined): Promise<void> {
     const attach = async (epoch: Epoch) => ({ epoch, link: await this.#attach(epoch) });
     const { link, epoch } = await this.#failover.run(attach, signal, (late) => void late.link.detach());
@@ -71,7 +74,7 @@ export class LinkKeeper<L extends Link> {
     return this.detach();
   }
 
-  /** For when the session is about to end, which takes the link with it. A borrowed session goes on. */
+  /** Call this when the session is about to end, which detaches the link too. A borrowed session stays open. */
   abandon(): void {
     this.#closing.abort();
     if (this.#sessionKeeper.borrows) void this.link?.detach();
@@ -85,7 +88,7 @@ export class LinkKeeper<L extends Link> {
   async #restore(attempted: () => void): Promise<void> {
     const { signal } = this.#closing;
     const failover = this.#failover;
-    if (this.#judging) await this.#judging;
+    if (this.#diagnosing) await this.#diagnosing;
     while (!signal.aborted && failover.error === undefined) {
       let epoch: Epoch | undefined;
       try {
@@ -123,26 +126,26 @@ export class LinkKeeper<L extends Link> {
     if (scope === 'link' && !reconnect.enabled) return this.#fail(error);
     // A link that is dropped as soon as it attaches must not come back at full speed.
     if (performance.now() - this.#attachedAt > reconnect.maxDelayMs) this.#failures = 0;
-    if (scope === 'link') this.#judging = this.#judgeDetach(end, session, epoch);
-    else if (scope === 'session') void this.#judgeSessionEnd(end, epoch);
+    if (scope === 'link') this.#diagnosing = this.#diagnoseDetach(end, session, epoch);
+    else if (scope === 'session') void this.#diagnoseSessionEnd(end, epoch);
     this.#owner.lost(end);
   }
 
-  async #judgeDetach(end: LinkEnd, session: AmqpSession, epoch: Epoch): Promise<void> {
+  async #diagnoseDetach(end: LinkEnd, session: AmqpSession, epoch: Epoch): Promise<void> {
     const { error } = end;
     const { amqp, dialect } = epoch;
     const doubtful = dialect.mayMisreportDeletion && error.condition === 'amqp:resource-deleted';
     if (doubtful) await new Deadline(SESSION_END_WAIT_MS).allow(session.gone);
     const aboutThisLink = (await amqp.survives()) && !(await isExplained(end)) && amqp.error === undefined;
-    this.#judging = undefined;
+    this.#diagnosing = undefined;
     if (!aboutThisLink || this.#closing.signal.aborted) return;
-    if (doubtful && session.end) void this.#judgeSessionEnd(session.end, epoch);
+    if (doubtful && session.end) void this.#diagnoseSessionEnd(session.end, epoch);
     else if (error instanceof InvalidDestinationError || error instanceof SecurityError) this.#fail(error);
     else this.#noteTrouble(error);
   }
 
-  /** The link comes back meanwhile. If it was at fault, the broker will refuse it. */
-  async #judgeSessionEnd(end: LinkEnd, { amqp }: Epoch): Promise<void> {
+  /** The link is attached again meanwhile. If it caused the session's end, the broker will refuse it. */
+  async #diagnoseSessionEnd(end: LinkEnd, { amqp }: Epoch): Promise<void> {
     this.#backOff(end.error);
     if (!(await amqp.survives())) return;
     if (await isExplained(end)) this.#failures = 0;

@@ -3,17 +3,19 @@ import { ConnectionError, type JmsError } from '../message/errors';
 /** A connection that lasts this long shows that the trouble is over. */
 const STEADY_MS = 10_000;
 const REFUSALS_TO_REPORT = 3;
-/** A poor network cuts connections too, so it takes more of these. */
+/** A poor network also cuts connections, so more hang-ups than refusals are needed for a report. */
 const HANG_UPS_TO_REPORT = 10;
 
-/** Notices when reconnecting does not help, as when the broker fails over the same message each time. */
+/**
+ * Notices when reconnecting does not help, as when the same message makes the broker close the connection each time.
+ */
 export class RepeatedLosses {
   #count = 0;
   #reported: JmsError | undefined;
   /** Absent while offline. */
   #connectedAt: number | undefined;
 
-  /** What was reported, until a connection has lasted. */
+  /** The error that was reported. It clears once a connection has stayed up for `STEADY_MS`. */
   get error(): JmsError | undefined {
     return this.#steady ? undefined : this.#reported;
   }
@@ -22,9 +24,9 @@ export class RepeatedLosses {
     this.#connectedAt = performance.now();
   }
 
-  /** Gives an error to report, once for each run of losses. */
+  /** Returns an error to report, at most once for each series of losses. */
   lost(cause: JmsError, carriedMessages: boolean): JmsError | undefined {
-    // An operator or a shutdown forces a close, and that is no fault.
+    // A forced close comes from an operator or a shutdown, so it is not a refusal.
     const refused =
       (cause.condition !== undefined && !/\bforced\b/.test(cause.message)) || cause.code === 'PROTOCOL_ERROR';
     const endsRun = this.#steady || (carriedMessages && !refused);

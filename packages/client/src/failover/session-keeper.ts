@@ -4,14 +4,14 @@ import type { Epoch } from './dialer';
 
 const MAX_ATTACH_ATTEMPTS = 10;
 
-/** Keeps one logical session, by beginning an AMQP session whenever it needs one: after a reconnect, or the broker's end. */
+/** Keeps one logical session open, by beginning a new AMQP session after a reconnect or after the broker ends it. */
 export class SessionKeeper {
   readonly #lender: SessionKeeper | undefined;
   #epoch: Epoch | undefined;
   #session: Promise<AmqpSession> | undefined;
   #closed = false;
 
-  /** With a `lender` it uses that one's AMQP session, which its own close leaves open. */
+  /** With a `lender`, it shares the lender's AMQP session, and leaves that open when it closes. */
   constructor(lender?: SessionKeeper) {
     this.#lender = lender;
   }

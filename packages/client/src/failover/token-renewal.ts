@@ -7,7 +7,7 @@ import type { Epoch } from './dialer';
 
 const log = createDebug('rhea-jms:failover');
 const SHORTEST_WAIT_MS = 250;
-/** For a token that still works after it has expired by our clock, which is then ahead. */
+/** The wait between renewals when the token has expired by our clock but still works, because our clock is ahead. */
 const OVERDUE_WAIT_MS = 5000;
 const LONGEST_WAIT_MS = 2 ** 31 - 1;
 
@@ -31,7 +31,7 @@ export function keepTokenFresh({ amqp, dialect }: Epoch, timeoutMs: number, repo
     const leftMs = endsAt - Date.now();
     const waitMs = leftMs <= 0 ? OVERDUE_WAIT_MS : Math.min(Math.max(leftMs / 2, SHORTEST_WAIT_MS), LONGEST_WAIT_MS);
     timer = setTimeout(() => {
-      // The next turn does not wait for this one, whose function may never answer.
+      // Schedule the next renewal first, since this call of the password function may never resolve.
       schedule();
       renew().catch((cause: JmsError) => {
         const message = `The token could not be renewed, and the broker will close the connection when it expires. ${cause.message}`;
@@ -62,7 +62,9 @@ export function keepTokenFresh({ amqp, dialect }: Epoch, timeoutMs: number, repo
   void amqp.gone.then(() => clearTimeout(timer));
 }
 
-/** A token has no more than its whole life left, which keeps renewal in time when our clock is behind. */
+/**
+ * When the token expires by our clock. It cannot have more than its whole lifetime left, even if our clock is behind.
+ */
 function localEndOf({ expiresAt, issuedAt = Number.NEGATIVE_INFINITY }: TokenTimes): number {
   return Math.min(expiresAt, Date.now() + expiresAt - issuedAt);
 }

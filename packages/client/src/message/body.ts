@@ -28,7 +28,7 @@ export class StreamBody {
     readonly items: readonly AmqpValue[],
   ) {}
 
-  /** Tells it from a plain object of the same shape. */
+  /** A brand that distinguishes it from a plain object of the same shape. */
   get [streamBrand](): true {
     return true;
   }

@@ -14,7 +14,7 @@ export const contentOf = Symbol.for('rhea-jms.content');
  */
 export interface MessageContent {
   readonly kind: MessageKind;
-  /** Set if the body was read as its destination says, and not as its labels do. */
+  /** Set if the body was decoded by its destination's `format` instead of by its content type. */
   readonly format: BodyFormat | undefined;
   /** By kind: a string (or null), a Buffer, parsed JSON, a Map, an array, null, or any AMQP value. */
   readonly body: unknown;
@@ -29,7 +29,7 @@ export interface MessageContent {
   propertyType(name: string): AmqpTypeName | undefined;
 
   readonly durable: boolean | undefined;
-  /** One above the broker's highest reads as that. */
+  /** A priority above the broker's maximum is read as that maximum. */
   readonly priority: number | undefined;
   readonly timeToLiveMs: number | undefined;
   /** Zero, which some senders give for "never", reads as `undefined`. */
@@ -55,7 +55,7 @@ export interface MessageContent {
   readonly contentType: string | undefined;
   readonly contentEncoding: string | undefined;
 
-  /** The message annotations, but for those that this client writes for itself. Frozen. */
+  /** The message annotations, except those that this client writes for itself. The object is frozen. */
   readonly annotations: Readonly<Record<string, PropertyValue>>;
   /** A message annotation or, failing that, a delivery annotation. A long is a number where that is exact. */
   annotation(key: string): AmqpValue | undefined;

@@ -12,9 +12,9 @@ export const deadLetterReasons: readonly DeadLetterReason[] = [
   'unknown',
 ];
 
-/** What is known of how a message became a dead letter. A broker records less than the option `deadLetter` does. */
+/** How a message became a dead letter. One made by the broker has fewer details than one made by this client. */
 export interface DeadLetter {
-  /** `unknown` where the broker does not say. */
+  /** Why it was given up, or `unknown` if the broker does not say. */
   readonly reason: DeadLetterReason;
   /** The text of the last failure. */
   readonly error: string | undefined;

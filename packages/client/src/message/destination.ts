@@ -23,7 +23,7 @@ export type BodyFormat = 'json' | 'text' | 'bytes';
 
 /** Which messages of a RabbitMQ exchange a queue gets. */
 export interface Binding {
-  /** Its name, or an `exchange()`, which is declared first if it asks to be. */
+  /** The exchange's name, or an `exchange()`. One that has `declare` is declared first. */
   readonly exchange: string | Exchange;
   /** The binding key, as RabbitMQ reads it. Default: empty. */
   readonly key?: string | undefined;
@@ -33,7 +33,7 @@ export interface Binding {
 
 /** How RabbitMQ is to create a missing exchange. It is durable. */
 export interface ExchangeDeclaration {
-  /** A plugin's type begins with `x-`. */
+  /** The exchange type. The types that plugins add begin with `x-`. */
   readonly type: 'direct' | 'topic' | 'fanout' | 'headers' | `x-${string}`;
   /** Exchange arguments, such as `alternate-exchange`. */
   readonly arguments?: Readonly<Record<string, string | number | boolean>> | undefined;
@@ -41,13 +41,13 @@ export interface ExchangeDeclaration {
 
 /** How RabbitMQ is to create a missing queue. */
 export interface QueueDeclaration {
-  /** Default: the virtual host's default type. */
+  /** The queue type. Default: that of the virtual host. */
   readonly type?: 'classic' | 'quorum' | undefined;
   /** Queue arguments, such as `x-max-length`. */
   readonly arguments?: Readonly<Record<string, string | number | boolean>> | undefined;
-  /** The name of a queue, declared too, that gets rejected and expired messages. */
+  /** The name of a queue that gets rejected and expired messages. It is declared too. */
   readonly deadLetterQueue?: string | undefined;
-  /** Added to those that the queue has. None is ever removed. */
+  /** Bindings to add to the queue. Existing bindings are never removed. */
   readonly bindings?: readonly Binding[] | undefined;
 }
 
@@ -62,33 +62,33 @@ export interface DestinationBase<Body, Input> {
   readonly temporary: boolean;
   /** Checks each body that is sent or received. */
   readonly schema?: StandardSchema<Input, Body> | undefined;
-  /** Present if bodies are sent as plain data, and read so whatever their labels say. */
+  /** Present if bodies are sent as plain data, and read in this format whatever their content type says. */
   readonly format?: BodyFormat | undefined;
 }
 
-/** Each message goes to one consumer. */
+/** A queue, in which each message goes to one consumer. */
 export interface Queue<Body = unknown, Input = Body> extends DestinationBase<Body, Input> {
-  /** Tells it from the other destinations. */
+  /** Distinguishes it from the other kinds of destination. */
   readonly kind: 'queue';
   /** Present if the queue is to be created when it is missing. */
   readonly declare?: QueueDeclaration | undefined;
-  /** Present if its groups stay in order across the replicas of a pool. */
+  /** The number of partitions. Present if groups are to stay in order across the replicas of a pool. */
   readonly partitions?: number | undefined;
 }
 
-/** Each message goes to every subscription. */
+/** A topic, in which each message goes to every subscription. */
 export interface Topic<Body = unknown, Input = Body> extends DestinationBase<Body, Input> {
-  /** Tells it from the other destinations. */
+  /** Distinguishes it from the other kinds of destination. */
   readonly kind: 'topic';
   /** Whether `*` and `#` in the name match other topics. */
   readonly wildcard?: boolean | undefined;
-  /** The RabbitMQ exchange that it is a routing key of, if that is not `amq.topic`. */
+  /** On RabbitMQ, the exchange to use instead of `amq.topic`. The topic's name is the routing key. */
   readonly exchange?: string | Exchange | undefined;
 }
 
 /** A RabbitMQ exchange with a routing key. It can only be sent to. */
 export interface Exchange<Body = unknown, Input = Body> extends DestinationBase<Body, Input> {
-  /** Tells it from the other destinations. */
+  /** Distinguishes it from the other kinds of destination. */
   readonly kind: 'exchange';
   /** What the exchange routes by. */
   readonly routingKey: string;
@@ -98,7 +98,7 @@ export interface Exchange<Body = unknown, Input = Body> extends DestinationBase<
 
 /** A RabbitMQ stream. */
 export interface Stream<Body = unknown, Input = Body> extends DestinationBase<Body, Input> {
-  /** Tells it from the other destinations. */
+  /** Distinguishes it from the other kinds of destination. */
   readonly kind: 'stream';
   /** Where a consumer begins. */
   readonly offset: StreamOffset;

@@ -38,9 +38,9 @@ export type JmsErrorCode =
 
 /** What an error may carry besides its message. */
 export interface JmsErrorDetails {
-  /** Default: that of the error's class. */
+  /** The error's code. Each class has a default. */
   code?: JmsErrorCode | undefined;
-  /** Default: that of the error's class. */
+  /** Whether the same call may succeed later. Each class has a default. */
   retryable?: boolean | undefined;
   /** The AMQP error condition. */
   condition?: string | undefined;
@@ -55,7 +55,7 @@ export interface JmsErrorDetails {
 /** Which message an error is about. */
 export type MessageIdentity = Pick<JmsErrorDetails, 'messageId' | 'destination'>;
 
-/** For an error that was made where its message was not known. */
+/** Adds the message's id and destination to an error that was made without them. */
 export function about<Error extends JmsError>(error: Error, { messageId, destination }: MessageIdentity): Error {
   return destination === undefined ? error : Object.assign(error, { messageId, destination });
 }
@@ -63,7 +63,7 @@ export function about<Error extends JmsError>(error: Error, { messageId, destina
 // A program can load the ESM and the CJS build at once; the brand lets `instanceof` hold across the two.
 const brand = Symbol.for('rhea-jms.error');
 
-/** The root of every error of this library. */
+/** The base class of this library's errors. */
 export class JmsError extends Error {
   protected static readonly kind: string = 'JmsError';
   protected static readonly code: JmsErrorCode = 'BROKER_ERROR';
@@ -75,12 +75,12 @@ export class JmsError extends Error {
   readonly retryable: boolean;
   /** The AMQP error condition, when the broker gave one. */
   readonly condition: string | undefined;
-  /** If it is about one message: that message's id, where it has one. */
+  /** The id of the message that the error is about, if there is one. */
   declare readonly messageId?: string | undefined;
-  /** If it is about one message: where that was sent, or received from. */
+  /** Where that message was sent, or received from. */
   declare readonly destination?: Destination | undefined;
 
-  /** An application may make its own, as in a test. */
+  /** Applications can create these errors too, for example in tests. */
   constructor(message: string, details: JmsErrorDetails = {}) {
     super(message, details.cause === undefined ? undefined : { cause: details.cause });
     const type = new.target;
@@ -96,7 +96,7 @@ export class JmsError extends Error {
   /** Makes `instanceof` hold across the ESM and the CJS build. */
   static override [Symbol.hasInstance](value: unknown): boolean {
     if (typeof value !== 'object' || value === null) return false;
-    // A listener may throw anything, and a look at a revoked proxy throws too.
+    // A listener may throw anything, even a revoked proxy, which throws when it is inspected.
     if (isProxy(value)) return false;
     if (Object.prototype.isPrototypeOf.call(this.prototype, value)) return true;
     if (!(brand in value) || !Object.hasOwn(this, 'kind')) return false;
@@ -111,7 +111,7 @@ export class RejectError extends JmsError {
   protected static override readonly code: JmsErrorCode = 'REJECTED';
 }
 
-/** The responder has given the request up. The message ends with the text of its error. */
+/** The responder gave the request up. This error's message ends with the text of the responder's error. */
 export class RemoteError extends JmsError {
   protected static override readonly kind: string = 'RemoteError';
   protected static override readonly code: JmsErrorCode = 'REMOTE';
@@ -204,9 +204,9 @@ export class UnsupportedFeatureError extends JmsError {
   protected static override readonly kind: string = 'UnsupportedFeatureError';
   protected static override readonly code: JmsErrorCode = 'UNSUPPORTED_FEATURE';
 
-  /** What was asked for. */
+  /** The feature that was asked for. */
   readonly feature: string;
-  /** Who cannot do it. */
+  /** The broker that lacks it. */
   readonly broker: string;
 
   /** `wayOut` is a sentence on what to do instead. */

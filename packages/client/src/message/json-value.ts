@@ -1,6 +1,9 @@
 import { isMap, isSet } from 'node:util/types';
 
-/** What `JSON.stringify` shows in full: it would print `{}` for a Map, `null` for NaN, and throw for a bigint. */
+/**
+ * Converts a value so that `JSON.stringify` shows all of it. Otherwise a Map would be `{}`, NaN `null`, and a bigint an
+ * error.
+ */
 export function asJsonValue(value: unknown, parents: unknown[] = []): unknown {
   if (typeof value === 'bigint' || (typeof value === 'number' && !Number.isFinite(value))) return String(value);
   if (typeof value !== 'object' || value === null) return value;
@@ -16,7 +19,7 @@ export function asJsonValue(value: unknown, parents: unknown[] = []): unknown {
 function withItems(value: object, convert: (item: unknown) => unknown): unknown {
   if (Array.isArray(value) || isSet(value)) return [...value].map((item) => convert(item));
   const entries = isMap(value) ? [...value] : Object.entries(value);
-  // As the keys of an object, 1 and '1' would be one.
+  // Use a list of entries, because as object keys 1 and '1' would collide.
   if (entries.some(([key]) => typeof key !== 'string')) return convert(entries);
   return Object.fromEntries(entries.map(([key, item]) => [key, convert(item)]));
 }

@@ -80,7 +80,7 @@ export class Typed<Type extends AmqpTypeName = AmqpTypeName> {
     readonly value: TypedValue<Type>,
   ) {}
 
-  /** Tells it from a plain object of the same shape. */
+  /** A brand that distinguishes it from a plain object of the same shape. */
   get [typedBrand](): true {
     return true;
   }
@@ -101,7 +101,7 @@ export class Described {
     readonly value: AmqpValue,
   ) {}
 
-  /** Tells it from a plain object of the same shape. */
+  /** A brand that distinguishes it from a plain object of the same shape. */
   get [describedBrand](): true {
     return true;
   }

@@ -5,12 +5,12 @@ import { destinationName, type Route } from './attributes';
 const MAX_PUBLISHED_TOPICS = 20;
 const MAX_OTHERS = 200;
 
-/** The names of destinations that may stand in span names and metrics. The first ones to be used keep their place. */
+/** Limits how many destination names appear in span names and metrics. The first names to be used are the ones kept. */
 export class BoundedNames {
   readonly #publishedTopics = new Set<string>();
   readonly #others = new Set<string>();
 
-  /** A sender may have a routing key for each message, so its exchange stands alone. */
+  /** Uses only the exchange's name, since a sender may use a different routing key for each message. */
   sentTo({ broker, destination }: Route): string | undefined {
     if (destination.temporary) return undefined;
     const [exchange] = exchangeAndKey(broker.family, destination) ?? [];

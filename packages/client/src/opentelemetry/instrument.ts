@@ -73,7 +73,7 @@ export function instrument(options: InstrumentationOptions = {}): Instrumentatio
   }
 
   function leaveAfterLastEnd(): void {
-    // Leaving a channel while it publishes makes it skip its next subscriber.
+    // Unsubscribe later. Doing so while a channel is publishing makes it skip its next subscriber.
     if (starts.length === 0) queueMicrotask(leaveIfIdle);
   }
 

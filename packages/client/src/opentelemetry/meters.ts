@@ -10,7 +10,7 @@ export interface Meters {
   readonly connectionEvents: Counter;
 }
 
-/** The buckets that the conventions advise. The SDK's own suit milliseconds. */
+/** The buckets that the conventions recommend. The SDK's defaults are meant for milliseconds. */
 const inSeconds = {
   unit: 's',
   advice: { explicitBucketBoundaries: [0.005, 0.01, 0.025, 0.05, 0.075, 0.1, 0.25, 0.5, 0.75, 1, 2.5, 5, 7.5, 10] },

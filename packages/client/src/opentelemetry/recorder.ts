@@ -68,14 +68,14 @@ export class Recorder {
   readonly #metersByProvider = new WeakMap<MeterProvider, Meters>();
   readonly #names = new BoundedNames();
   readonly #open = new Map<Lasting, Operation>();
-  /** Each ends the gauges of one provider. Absent once they have ended. */
+  /** For each meter provider, the function that stops its gauges. It is `undefined` once they have been stopped. */
   #gaugeStops: (() => void)[] | undefined = [];
 
   constructor({ tracerProvider = trace, meterProvider, propagator = propagation }: InstrumentationOptions) {
     this.#tracerProvider = tracerProvider;
     this.#meterProvider = meterProvider;
     this.#propagator = propagator;
-    // Gauges must not wait for an event: a paused pool has none.
+    // Register the gauges now and not at the first event, since a paused pool has no events.
     this.#meters();
   }
 
@@ -84,7 +84,7 @@ export class Recorder {
     return this.#open.size === 0;
   }
 
-  /** The relay that sends it later knows nothing of the caller's trace. */
+  /** Stores the caller's trace context in the message, since the relay that sends it later cannot know it. */
   prepared({ properties }: PrepareDiagnostic): void {
     if (linksTo(extract(this.#propagator, properties)).length === 0)
       inject(this.#propagator, context.active(), properties);
@@ -97,7 +97,7 @@ export class Recorder {
 
   sendStarted(event: SendDiagnostic): void {
     const parent = context.active();
-    // A context that the application put on the message stays, and the span only points to it.
+    // If the application put a trace context on the message, keep it, and only link the span to it.
     const links = linksTo(extract(this.#propagator, event.properties));
     const kind = links.length === 0 ? SpanKind.PRODUCER : SpanKind.CLIENT;
     const attributes = spanAttributes('send', event, event);
@@ -130,7 +130,7 @@ export class Recorder {
   processStarted(event: ProcessDiagnostic): void {
     const { message, batch, call } = event;
     const senders = (batch ?? [message]).map(({ properties }) => extract(this.#propagator, properties));
-    // A span has one parent, so that of several messages only links to their traces.
+    // A span has only one parent, so the span of a batch links to its messages' traces instead.
     const single = senders.length === 1;
     const parent = single ? (senders[0] as Context) : ROOT_CONTEXT;
     const ids = single ? message : { messageId: undefined, correlationId: undefined };
@@ -199,12 +199,15 @@ export class Recorder {
     return { seconds, attributes };
   }
 
-  /** A tracer that was made before the SDK was registered stays idle if the SDK has its own copy of the API. */
+  /**
+   * Gets the tracer anew each time. One made before the SDK was registered stays idle if the SDK has its own copy of
+   * the API.
+   */
   #tracer(): Tracer {
     return this.#tracerProvider.getTracer(scope, version);
   }
 
-  /** A meter that was made before the SDK was registered never starts to work. */
+  /** Checks the provider each time, because a meter that was made before the SDK was registered never records. */
   #meters(): Meters {
     const provider = this.#meterProvider ?? metrics.getMeterProvider();
     const known = this.#metersByProvider.get(provider);

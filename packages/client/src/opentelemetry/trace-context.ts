@@ -21,7 +21,7 @@ const getter: TextMapGetter<Properties> = {
   },
 };
 
-/** From the root: what is active around a listener is only the context in which some socket was opened. */
+/** Starts from the root context. The active one is only that of the code which happened to open the socket. */
 export function extract(propagator: TextMapPropagator, properties: Properties): Context {
   return propagator.extract(ROOT_CONTEXT, properties, getter);
 }

@@ -8,7 +8,7 @@ interface Delays {
 
 export const attempts: Rule = either(integer(1), infinity);
 
-/** A delay that is given moves an inherited one out of its way; two given delays must be in order. */
+/** If only one delay is given, the inherited one is adjusted to fit it. If both are given, they must be in order. */
 export function resolveDelays(subject: string, defaults: Delays, given: Partial<Delays>): Delays {
   const initialDelayMs =
     given.initialDelayMs ?? Math.min(defaults.initialDelayMs, given.maxDelayMs ?? Number.POSITIVE_INFINITY);

@@ -21,15 +21,16 @@ import type { ConsumerSettings, RedeliverySettings } from './settings';
 /** What happens to a message whose listener fails. */
 export interface RedeliveryOptions {
   /**
-   * Attempts at one message, the first included, before it is given up. Default: one more than there are `delaysMs`,
-   * or else 5 with `deadLetter`, or else 20. With `deadLetter: 'broker'`, the broker decides.
+   * How many times a message is tried in all before it is given up. The default is one more than the number of
+   * `delaysMs` if those are set, otherwise 5 if `deadLetter` is set, and otherwise 20. With `deadLetter: 'broker'`, the
+   * broker decides.
    */
   readonly maxAttempts?: number | undefined;
   /** The wait after the first failure. It doubles with each further one. Default: 100. */
   readonly initialDelayMs?: number | undefined;
   /** The longest wait. Default: 5000. */
   readonly maxDelayMs?: number | undefined;
-  /** The wait after each failure, spent on the broker. The message gives up its place in the order. */
+  /** How long the message waits on the broker after each failure. Later messages overtake it meanwhile. */
   readonly delaysMs?: readonly number[] | undefined;
 }
 
@@ -40,18 +41,24 @@ export interface DeliveryOptions {
    * Default: 'auto', which begins with one and holds about a second's work, up to 1000.
    */
   readonly prefetch?: number | 'auto' | undefined;
-  /** Bounds the prefetch by the sizes of the messages seen. Default: 32 MiB with 'auto', and no bound with a number. */
+  /**
+   * Limits the prefetch in bytes, estimated from the messages so far. Default: 32 MiB with 'auto', and no limit with a
+   * number.
+   */
   readonly prefetchBytes?: number | undefined;
   /** Whether a consumer takes nothing until its connection is started. Default: true. */
   readonly deferPrefetchUntilStarted?: boolean | undefined;
-  /** Whether unseen messages go back to the broker on stop and pause, or stay here. Default: 'release'. */
+  /** Whether prefetched messages go back to the broker on stop and pause, or stay here. Default: 'release'. */
   readonly prefetchedOnStop?: 'release' | 'keep' | undefined;
   /**
    * How long a stopped or paused consumer stays attached. 0 detaches before `stop()` resolves, `Infinity` never.
    * Default: 5000 on Artemis, 0 on ActiveMQ Classic, never elsewhere.
    */
   readonly detachAfterMs?: number | undefined;
-  /** Where the broker counts a return as a failed delivery, an unseen message with this many is kept. Default: 2. */
+  /**
+   * Some brokers count every return as a failed delivery. There, a prefetched message that has been returned this many
+   * times is kept instead. Default: 2.
+   */
   readonly maxReturns?: number | undefined;
   /** What happens to a message whose listener fails. Default: it is tried again after 100 ms, doubling to 5 s. */
   readonly redelivery?: RedeliveryOptions | undefined;
@@ -123,7 +130,9 @@ export function resolveConsumerSettings(
   };
 }
 
-/** Waits on the broker and waits in the client exclude each other, so giving one kind drops the other that is inherited. */
+/**
+ * A message waits either on the broker or in the client, so giving one kind of delay drops the inherited other kind.
+ */
 function resolveRedelivery(defaults: RedeliverySettings, given: RedeliveryOptions): RedeliverySettings {
   checkOptions('redelivery', given, redeliveryRules);
   const waitsHere = given.initialDelayMs !== undefined || given.maxDelayMs !== undefined;
@@ -137,7 +146,7 @@ function resolveRedelivery(defaults: RedeliverySettings, given: RedeliveryOption
   return { maxAttempts, ...resolveDelays('redelivery', defaults, given), delaysMs };
 }
 
-/** Takes out what a consumer inherits from its factory and can have no use for. */
+/** Resolves a consumer's settings, leaving out inherited ones that do not apply to its source. */
 export function settingsFor(
   defaults: ConsumerSettings,
   destination: Destination,
@@ -155,7 +164,7 @@ export function settingsFor(
   const readsDeadLetters =
     typeof inherited === 'object' && inherited.kind === destination?.kind && inherited.name === destination.name;
   if (!readsDeadLetters) return settings;
-  // A dead letter is where it belongs, so only a limit of the consumer's own gives it up.
+  // Messages in a dead-letter queue stay there, unless this consumer sets its own limit on attempts.
   return resolveConsumerSettings(withoutCopies(defaults), given);
 }
 

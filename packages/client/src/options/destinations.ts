@@ -32,7 +32,10 @@ import {
 export interface DestinationOptions<Body = unknown, Input = Body> {
   /** Any Standard Schema. It types the body, and checks it on send and on receipt. Default: none. */
   readonly schema?: StandardSchema<Input, Body> | undefined;
-  /** Sends each body as plain data, and reads it so whatever its label says. Default: as the body and its label say. */
+  /**
+   * Sends each body as plain data in this format, and reads it so whatever its content type says. By default the body's
+   * type decides how it is sent, and the content type how it is read.
+   */
   readonly format?: BodyFormat | undefined;
 }
 
@@ -40,7 +43,10 @@ export interface DestinationOptions<Body = unknown, Input = Body> {
 export interface QueueOptions<Body = unknown, Input = Body> extends DestinationOptions<Body, Input> {
   /** Creates the queue if it is missing. Default: false. */
   readonly declare?: boolean | QueueDeclaration | undefined;
-  /** Keeps each group in order across the replicas of a pool, of which this many can have work. Default: none. */
+  /**
+   * Splits the queue into this many partitions, which keeps each group in order across the replicas of a pool. At most
+   * this many replicas get work. Default: none.
+   */
   readonly partitions?: number | undefined;
 }
 
@@ -48,7 +54,10 @@ export interface QueueOptions<Body = unknown, Input = Body> extends DestinationO
 export interface TopicOptions<Body = unknown, Input = Body> extends DestinationOptions<Body, Input> {
   /** Lets `*` and `#` in the name match other topics. Default: false. */
   readonly wildcard?: boolean | undefined;
-  /** On RabbitMQ: the exchange that the name is a routing key of, by name or as an `exchange()`. Default: 'amq.topic'. */
+  /**
+   * On RabbitMQ, the exchange to use, by name or as an `exchange()`. The topic's name is the routing key. Default:
+   * 'amq.topic'.
+   */
   readonly exchange?: string | Exchange | undefined;
 }
 
@@ -68,7 +77,7 @@ export interface StreamOptions<Body = unknown, Input = Body> extends Destination
 
 const maxNameLength = 1024;
 
-/** A pool has a link for each, on one session, where RabbitMQ allows 256. */
+/** A pool has one link for each partition, all on one session, and RabbitMQ allows 256 links on a session. */
 export const partitionsRule = integer(1, 128);
 
 const schema: Rule = {
@@ -275,7 +284,10 @@ function frozenCopy<T extends Pick<Binding, 'arguments'>>(given: T): T {
   return Object.freeze({ ...given, ...(given.arguments && { arguments: Object.freeze({ ...given.arguments }) }) });
 }
 
-/** A broker would take the prefix for part of the name, and keep the messages where nobody looks. */
+/**
+ * Refuses a name such as `queue://orders`. The broker would treat the prefix as part of the name, and nobody would read
+ * that queue.
+ */
 function checkNoPrefix(name: string): void {
   const [, kind, rest] = /^(?:temp-)?(queue|topic):\/\/(.*)/s.exec(name) ?? [];
   if (kind === undefined) return;

@@ -52,8 +52,8 @@ export interface ConnectionFactoryOptions extends DeliveryOptions {
   /** The login for every host. Default: the one in each URL, or none. */
   readonly username?: string | undefined;
   /**
-   * Not percent-encoded. A function is called for each connection attempt, and on RabbitMQ again before the token that
-   * it gave expires. Default: the one in each URL, or none.
+   * The password, not percent-encoded. A function is called for each connection attempt, and on RabbitMQ again before
+   * the token that it returned expires. Default: the one in each URL, or none.
    */
   readonly password?: string | (() => string | Promise<string>) | undefined;
   /** The virtual host, on RabbitMQ or Qpid Broker-J. Default: the path of each URL, or the broker's default. */
@@ -130,7 +130,7 @@ const meant = (what: string, names: string[]) => names.map((name) => [name, `Did
 const inside = (parent: string, rules: object) =>
   Object.keys(rules).flatMap((name) => meant(`${parent}: { ${name} }`, [name]));
 
-/** Mostly the options of rhea and of other clients. */
+/** Advice for unknown options, most of which come from rhea or from other clients. */
 const factoryAdvice: Advice = Object.fromEntries([
   ...inside('tls', tlsRules),
   ...inside('reconnect', reconnectRules),
@@ -199,7 +199,7 @@ function withLogin(endpoint: Endpoint, options: ConnectionFactoryOptions): Endpo
 }
 
 function resolveTls(given: TlsOptions | undefined, values: UrlValues, endpoints: Endpoint[]): TlsOptions | undefined {
-  // Node lets a member that is undefined replace its own default.
+  // Leave out undefined members, since they would override Node's defaults.
   const own: TlsOptions = Object.fromEntries(Object.entries(given ?? {}).filter(([, value]) => value !== undefined));
   const fromUrl = tlsFromUrl(values, own);
   if (given === undefined && Object.keys(fromUrl).length === 0) return undefined;

@@ -19,7 +19,7 @@ export function refuseForeignUrl(text: string): void {
   const standardPort = secure ? '5671' : '5672';
   const urlOf = (host: string, port = '61616') =>
     `${secure ? 'amqps' : 'amqp'}://${host}:${classic && port.startsWith('616') ? standardPort : port}`;
-  // With an @ in it, any part before that may be a password.
+  // If the text has an @, any part before it may be a password, so suggest no hosts.
   const hosts = text.includes('@') ? [] : [...text.replace(/password=.*/is, '').matchAll(nativeHost)];
   const urls = hosts.map(([, host = '', port]) => urlOf(host, port)).join(',');
   const suggestion = urls === '' || urls.length > MAX_SUGGESTED_CHARS ? urlOf('host') : urls;

@@ -90,7 +90,7 @@ export const qpidOptions: Vocabulary = {
   },
 
   tuning: [
-    // Whether a Java thread waits for the broker. Here the caller chooses, by awaiting or not.
+    // These say whether a Java thread waits for the broker. Here the caller decides that by awaiting or not.
     ...under('jms.', 'forceSyncSend forceAsyncSend forceAsyncAcks receiveLocalOnly receiveNoWaitLocalOnly'),
     ...under('jms.presettlePolicy.presettle', 'Producers TopicProducers QueueProducers TransactedProducers'),
     ...under('jms.', 'awaitClientID useDaemonThread tracing validatePropertyNames validateSelector'),

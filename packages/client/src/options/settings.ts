@@ -14,16 +14,16 @@ export interface Endpoint {
   readonly webSocketPath?: string | undefined;
   /** Without RabbitMQ's `vhost:` prefix; absent for the default virtual host. */
   readonly vhost?: string | undefined;
-  /** The open names the virtual host as the standard has it, and not as RabbitMQ does. */
+  /** Sends the virtual host in the open frame as the standard says, without RabbitMQ's prefix. */
   readonly bareVhost?: boolean | undefined;
   readonly username?: string | undefined;
   readonly password?: string | (() => string | Promise<string>) | undefined;
-  /** The only ones that may be used. */
+  /** The only SASL mechanisms that may be used. */
   readonly saslMechanisms?: readonly SaslMechanism[] | undefined;
   readonly withoutSasl?: boolean | undefined;
   /** For the request that opens a WebSocket. */
   readonly httpHeaders?: Readonly<Record<string, string>> | undefined;
-  /** A redirect or an advertised server may be one without TLS. */
+  /** Whether to follow a redirect or an advertised server that has no TLS. */
   readonly mayLeaveTls?: boolean | undefined;
   readonly keepAlive?: boolean | undefined;
   readonly noDelay?: boolean | undefined;
@@ -35,7 +35,7 @@ export interface Endpoint {
 }
 
 export interface RedeliverySettings {
-  /** Absent where it follows from `deadLetter`. */
+  /** Absent if the default applies, which depends on `deadLetter`. */
   readonly maxAttempts: number | undefined;
   readonly initialDelayMs: number;
   readonly maxDelayMs: number;
@@ -60,9 +60,9 @@ export interface ReconnectSettings {
   readonly enabled: boolean;
   readonly initialDelayMs: number;
   readonly maxDelayMs: number;
-  /** Passes over the hosts after a loss. */
+  /** How many passes over the hosts to make after a loss. */
   readonly maxAttempts: number;
-  /** Passes over the hosts for the first connection. */
+  /** How many passes over the hosts to make for the first connection. */
   readonly startupAttempts: number;
   /** What each wait is multiplied by; 2 if absent. */
   readonly multiplier?: number | undefined;

@@ -14,14 +14,14 @@ import {
   text,
 } from './check';
 
-/** Node's options for `tls.connect`, but for those that say where to connect. */
+/** Node's options for `tls.connect`, except those that say where to connect. */
 export type TlsOptions = Omit<ConnectionOptions, 'host' | 'port' | 'path' | 'socket' | 'timeout'>;
 
 const bytes: Rule = { expected: 'a Buffer', accepts: (value) => value instanceof Uint8Array };
 const list: Rule = { expected: 'an array', accepts: Array.isArray };
 const version = oneOf('TLSv1', 'TLSv1.1', 'TLSv1.2', 'TLSv1.3');
 
-// Node takes a file name, a DER file or a Java key store given as `ca` for no certificates, and says nothing.
+// Node silently ignores a `ca` that is a file name, a DER file or a Java key store.
 const isPem = (value: unknown) =>
   (typeof value === 'string' || value instanceof Uint8Array) && Buffer.from(value).includes('-----BEGIN');
 const pemOr = (otherItem: (item: unknown) => boolean): Rule => ({
@@ -104,7 +104,8 @@ function checkUsable(given: TlsOptions): void {
   try {
     createSecureContext(given);
   } catch (error) {
-    // Node's own errors quote the value that they refuse, which may be a key; OpenSSL's have no code, or their own.
+    // Node's own error messages quote the refused value, which may be a key, so show only their code. OpenSSL's are
+    // safe.
     const { code, message } = error as NodeJS.ErrnoException;
     const reason = code === undefined || /^ERR_(OSSL|SSL)_/.test(code) ? message : code;
     throw new ConfigurationError(

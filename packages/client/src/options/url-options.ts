@@ -16,7 +16,10 @@ const knownNames = [...mappings.keys(), ...fixed.keys(), ...tuning];
 
 const httpHeader = /^transport\.ws\.httpHeader\.([\w-]{1,100})$/;
 
-/** Reads the options in the URLs' queries. How to reach a host and log in is its own; the rest is shared. */
+/**
+ * Reads the options in the URLs' queries. Transport and login options apply to their own host, and the rest to all
+ * hosts.
+ */
 export function readUrlOptions(urls: readonly BrokerUrl[]): { endpoints: Endpoint[]; values: UrlValues } {
   refuseMeaningless(urls);
   refuseUnevenTrust(urls);
@@ -43,7 +46,7 @@ export function readUrlOptions(urls: readonly BrokerUrl[]): { endpoints: Endpoin
   return { endpoints, values: shared.values };
 }
 
-/** Values by setting, which refuses two different ones for the same. */
+/** Collects the value of each setting, and refuses two different values for the same one. */
 class Assignments {
   readonly values: Record<string, unknown> = {};
   readonly #sources = new Map<string, string>();
@@ -59,7 +62,7 @@ class Assignments {
   }
 }
 
-/** Without the prefix that applies it to all hosts, and what is left of an &amp; from an XML file. */
+/** Strips the `failover.nested.` prefix, and the `amp;` that is left when a URL is copied from an XML file. */
 function bare(name: string): string {
   return name.replace(/^(amp;)?(failover\.nested\.)?/, '');
 }
@@ -133,9 +136,9 @@ function refuseMeaningless(urls: readonly BrokerUrl[]): void {
 }
 
 function explain(written: string, value: string): string {
-  // With no = after it this may be a value, or end in one, so only as much is quoted as begins a known name.
+  // A name with no value may really be a secret, or end in one. So quote only the part that begins a known name.
   if (value === '') return `"${knownStart(written)}…" (write name=value)`;
-  // Where the = is mistyped, the value runs on from the name.
+  // If the = is mistyped, the value is joined to the name and must not be quoted.
   const name = /^[\w.-]{0,80}?password|^[\w.-]{0,80}/i.exec(written)?.[0] ?? '';
   if (name !== written || name === '') return `"${name}…" (write name=value)`;
   const only = fixed.get(name)?.join(' or ');

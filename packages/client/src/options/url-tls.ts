@@ -25,11 +25,11 @@ export interface UrlTlsValues {
 
 const MAX_FILE_BYTES = 4 * 1024 * 1024;
 const PEM_START = '-----BEGIN';
-/** A PKCS #12 file begins with it, and Java's own formats do not. */
+/** The first byte of a PKCS #12 file. Java's own key store formats begin differently. */
 const DER_SEQUENCE = 0x30;
 const versions: readonly SecureVersion[] = ['TLSv1.2', 'TLSv1.3'];
 
-/** Node's options for them. A file is not read if `own`, the factory's `tls`, has what it would give. */
+/** Turns a URL's TLS values into Node's options. A file is not read if `own`, the factory's `tls`, overrides it. */
 export function tlsFromUrl(values: UrlTlsValues, own: TlsOptions): TlsOptions {
   const { servername } = values;
   return {
@@ -97,7 +97,7 @@ function protocolOptionsOf(values: UrlTlsValues): TlsOptions {
   const ciphers = ciphersOf(values);
   const enabled = listOf(values.enabledProtocols);
   const disabled = listOf(values.disabledProtocols);
-  // To Java, a context's protocol is the highest that it speaks.
+  // In Java, the context's protocol is the highest version that may be used.
   const highest = /^TLSV1(\.\d)?$/.exec(values.contextProtocol?.toUpperCase() ?? '')?.[0] ?? 'TLSV1.3';
   const allowed = versions.filter((version) => {
     const name = version.toUpperCase();
@@ -132,7 +132,9 @@ function ciphersOf({ enabledCipherSuites, disabledCipherSuites }: UrlTlsValues):
     : [...suites, ...disabled.filter((name) => !name.startsWith('TLS_')).map((name) => `!${name}`)];
 }
 
-/** Java uses the names of the RFCs. OpenSSL has those for TLS 1.3, and names of its own for the rest. */
+/**
+ * Java uses the RFCs' names for cipher suites. OpenSSL uses those only for TLS 1.3, and its own names for older suites.
+ */
 function openSslNameOf(suite: string): string {
   if (!suite.includes('_WITH_')) return suite;
   return suite

@@ -3,7 +3,7 @@ import { ConfigurationError } from '../message/errors';
 import { refuseForeignUrl } from './foreign-url';
 import type { Endpoint } from './settings';
 
-// A mistyped URL can have its password anywhere, so no error here quotes more of it than a well-known scheme.
+// A mistyped URL can have its password anywhere, so errors in this file quote nothing of it but a well-known scheme.
 
 const maxUrlLength = 16_384;
 const maxHosts = 100;
@@ -42,7 +42,7 @@ export interface BrokerUrl {
   readonly endpoint: Endpoint;
   /** Whether the port is written in it. */
   readonly hasPort: boolean;
-  /** Those of an enclosing `failover:(…)` first, then its own. */
+  /** The parameters of an enclosing `failover:(…)`, followed by the host's own. */
   readonly parameters: readonly Parameter[];
 }
 
@@ -88,7 +88,7 @@ function splitList(given: string): { text: string; shared: Parameter[] }[] {
   return list.split(/,(?=\s*[a-z][a-z0-9+.-]*:\/\/)/i).map((text) => ({ text: text.trim(), shared }));
 }
 
-/** A raw / ? or # in a password ends the host part early, which leaves the real host, after its @, in the tail. */
+/** An unescaped /, ? or # in a password ends the host part early. The @ and the real host then end up in the tail. */
 function checkTail(label: string, tail: string): void {
   const [path, query] = splitOnce(tail, '?');
   if (path.includes('@') || (query.includes('@') && !qpidPrefix.test(query))) {
@@ -156,7 +156,7 @@ function parseAddress(label: string, rest: string): URL {
   if (hostAndPort.includes(',')) {
     throw invalid(label, 'has a comma in its host. Give each host its own scheme: amqp://a:5672,amqp://b:5672.');
   }
-  // One scheme for all, since the parser treats ws: apart: it drops port 80 and reads \ as /.
+  // Parse every URL as amqp:, because the parser treats ws: specially: it drops port 80 and reads \ as /.
   const normalized = `amqp://${rest}`;
   const url = URL.canParse(normalized) ? new URL(normalized) : undefined;
   if (url === undefined || url.port === '0') throw badHost(label);

@@ -63,7 +63,9 @@ function applying(operand: Expression, operation: (value: Value) => Value): Eval
   return (content) => operation(evaluate(content));
 }
 
-/** One operand that is `decisive` (true for OR, false for AND) settles it, whatever else is unknown. */
+/**
+ * One operand with the `decisive` value (true for OR, false for AND) decides the result, even if others are unknown.
+ */
 function junction(decisive: boolean, operands: readonly Evaluator[]): Evaluator {
   return (content) => {
     let unknown = false;

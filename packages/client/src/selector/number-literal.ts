@@ -1,6 +1,9 @@
 import { maxLong, minLong, type Numeric } from './values';
 
-/** Reads a Java literal, or says what is wrong with it. The sign belongs to it, since the least long has no positive. */
+/**
+ * Reads a Java number literal, or returns what is wrong with it. The sign is included, since the smallest long has no
+ * positive counterpart.
+ */
 export function readNumber(literal: string, negative: boolean): Numeric | string {
   const [, digits, suffix] = /^(0x[\da-f]+|\d+)(l?)$/i.exec(literal) ?? [];
   if (digits === undefined) return readFraction(literal, negative);

@@ -31,7 +31,10 @@ function typeOf(expression: Expression): Type | undefined {
   return typeof expression.value === 'string' ? 'a string' : 'a number';
 }
 
-/** Adds the headers, whose types are fixed. A sum of properties is left open, since Artemis joins strings with `+`. */
+/**
+ * Like `typeOf`, but also knows the types of headers. A sum of properties has no known type, since `+` joins strings on
+ * Artemis.
+ */
 function comparedTypeOf(expression: Expression): Type | undefined {
   if (expression.kind === 'identifier') return headerTypeOf(expression.name);
   const mayJoin =

@@ -30,7 +30,7 @@ export function selector(template: TemplateStringsArray, ...values: readonly Sel
   let result = '';
   for (const [index, piece] of pieces.entries()) {
     const text = typeof piece === 'string' ? piece : render(piece, pieces, index);
-    // Side by side, two strings would read as one, and two minus signs as a comment.
+    // Insert a space, or two adjacent strings would read as one, and two minus signs as a comment.
     const joins = /[^\s(=<>,]/.test(result.slice(-1)) && /^[^\s)=<>,]/.test(text);
     result += joins ? ` ${text}` : text;
   }
@@ -69,7 +69,7 @@ function openingQuote(text: string, from: number): number {
   return offset < 0 ? -1 : from + offset;
 }
 
-/** Plain text, if only an empty one, stands on each side of every other piece. */
+/** Every such piece has plain text on both sides, though that text may be empty. */
 function render(piece: Exclude<Piece, string>, pieces: readonly Piece[], index: number): string {
   const before = String(pieces[index - 1]).trimEnd();
   if ('label' in piece) {

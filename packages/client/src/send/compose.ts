@@ -31,7 +31,7 @@ export function checkSendable(destination: Destination): void {
   );
 }
 
-/** Throws what the destination's schema finds at once, and gives what an asynchronous one will say. */
+/** Throws if a synchronous schema refuses the body. For an asynchronous schema, returns the promise of its result. */
 export function checkSchema(destination: Destination, body: unknown): Promise<Checked> | undefined {
   const checked =
     destination.schema && checkBody(destination.schema, isForwarded(body) ? body[contentOf].body : body, destination);
@@ -66,7 +66,10 @@ export function checkDelay(dialect: Pick<Dialect, 'require' | 'delayLadder'>, de
   dialect.delayLadder?.check(delayMs, expires);
 }
 
-/** Encodes the message during the call, so that the application may change its objects at once, but for a split body. */
+/**
+ * Encodes the message during the call, so that the application may change its objects at once. A large binary body is
+ * the exception, since it is not copied here.
+ */
 export function compose(
   runtime: ComposeContext,
   route: Route,
@@ -86,7 +89,7 @@ export function compose(
   const { maxMessageBytes } = runtime.settings;
   const headers: OutgoingHeaders = {
     durable: options.persistent ?? defaults.persistent ?? true,
-    // Always stated, since a RabbitMQ priority queue takes an absent one for 0.
+    // Always sent, since a RabbitMQ priority queue treats a missing priority as 0.
     priority,
     timeToLiveMs: expiration > 0 ? expiration - timestamp : undefined,
     timestamp,
@@ -141,7 +144,7 @@ function annotationsOf(
   return typed || annotations ? { ...annotations, ...typed, ...route.annotations } : route.annotations;
 }
 
-/** A forward may keep its message id on purpose, and the broker must not take it for the first sending. */
+/** A forward may keep its message id on purpose, and the broker must not drop it as a duplicate of the original. */
 function withDuplicateId(
   { failover, settings }: ComposeContext,
   body: unknown,

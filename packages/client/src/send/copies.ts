@@ -25,13 +25,13 @@ import { ProducerCore, type SendingSession } from './producer-core';
 import { expirationOf, keepLifetime, partsToResend, setExpiration } from './resending';
 import { type LinkTarget, senderSpec } from './send-queue';
 
-/** Where a consumer reads. Its members are read whenever they are needed, so they must follow reconnects. */
+/** A consumer's source. Its members are read anew for each copy, so they must stay current across reconnects. */
 export interface CopySource {
-  /** With `retries` set before the first attach, if there are to be any. */
+  /** If there will be retries, `retries` must be set before the first attach. */
   readonly request: Pick<SourceRequest, 'destination' | 'subscription' | 'partitions' | 'partition'>;
-  /** That of the latest attachment. */
+  /** The plan of the latest attach. */
   readonly plan: Pick<SourcePlan, 'retryRoute'>;
-  /** Whether that attachment still stands. */
+  /** Whether that link is still attached. */
   readonly attached: boolean;
 }
 
@@ -40,7 +40,7 @@ export interface Original {
   /** As it was delivered. It need not be readable. */
   readonly bytes: Buffer;
   readonly source: CopySource;
-  /** So far, with the one that has just failed and those before earlier retries. */
+  /** All attempts so far, including the one that has just failed and those before earlier retries. */
   readonly attempts: number;
   /** When it arrived here. Default: now. */
   readonly arrivedAt?: number;
@@ -57,8 +57,8 @@ export interface CopySettings {
   readonly deadLetter?: Destination | undefined;
 }
 
-/** The way of a copy. It has a link of its own, since its `to` stays what the sender wrote. */
-interface Way {
+/** Where a copy is sent. It needs a link of its own, since its `to` field stays as the sender wrote it. */
+interface CopyRoute {
   readonly destination: Destination;
   readonly route: Route;
   readonly target: LinkTarget;
@@ -66,7 +66,10 @@ interface Way {
 
 const producers = new WeakMap<SendingSession, ProducerCore>();
 
-/** Sends the message back to its source alone, to be delivered after `delayMs`. Resolves when that is confirmed. */
+/**
+ * Sends the message back to its own queue or subscription, to be delivered after `delayMs`. Resolves when that is
+ * confirmed.
+ */
 export async function sendRetry(
   session: SendingSession,
   original: Original,
@@ -77,7 +80,7 @@ export async function sendRetry(
   const way = wayBack(runtime, original.source);
   if (delayMs > 0) checkDelay(runtime.failover.dialect, delayMs, false);
   const edit = (parts: MessageParts) => {
-    // Its copy would be readable, and reach the application as something that it never was.
+    // The copy would wrap the unreadable message as a bytes body, and the application would get it as a valid message.
     if (parts.wrapped) throw new MessageFormatError('A message whose headers cannot be read cannot be retried.');
     if (onlyWaited(peekDelivery(original.bytes), way.destination)) eraseDeadLetter(parts);
     parts.annotations.write(EARLIER_ATTEMPTS, attemptCount(original.attempts));
@@ -87,7 +90,7 @@ export async function sendRetry(
   await copy(session, original.bytes, way, edit, Math.ceil(delayMs));
 }
 
-/** Sends the message to `destination` with the story of its failure. Resolves when that is confirmed. */
+/** Sends the message to `destination` with the details of its failure. Resolves when that is confirmed. */
 export async function sendDeadLetter(
   session: SendingSession,
   original: Original,
@@ -103,7 +106,7 @@ export async function sendDeadLetter(
   });
 }
 
-/** Sends a received message to `destination` as `change` leaves it. Resolves when that is confirmed. */
+/** Applies `change` to a received message and sends it to `destination`. Resolves when that is confirmed. */
 export async function sendAgain(
   session: SendingSession,
   bytes: Buffer,
@@ -116,7 +119,10 @@ export async function sendAgain(
   });
 }
 
-/** Sends a message that has come to the entrance of a source to its group's partition. Resolves when that is confirmed. */
+/**
+ * Moves a message that arrived on a partitioned source's plain queue to its group's partition. Resolves when that is
+ * confirmed.
+ */
 export async function sendToPartition(
   session: SendingSession,
   { request: { destination, partitions = 1 }, plan }: CopySource,
@@ -132,8 +138,9 @@ export async function sendToPartition(
 }
 
 /**
- * For a consumer that has just attached: declares what its copies need, and throws now what would refuse them later,
- * such as a missing queue or permission. During a memory alarm it does not wait, since only consumers can end one.
+ * Call this when a consumer has attached. It declares what retries and dead letters need, and throws now if they would
+ * be refused later, as for a missing queue or permission. It does not wait during a memory alarm, since only consumers
+ * can end one.
  */
 export async function prepareCopies(
   { runtime }: Pick<SendingSession, 'runtime'>,
@@ -177,15 +184,16 @@ export async function prepareCopies(
   }, signal);
 }
 
-function wayBack(runtime: Runtime, source: CopySource): Way {
+function wayBack(runtime: Runtime, source: CopySource): CopyRoute {
   const { destination } = source.request;
   const route = source.plan.retryRoute();
   if (destination.kind !== 'topic')
     return { destination, route, target: destinationTarget(runtime, destination, route) };
   const label = `a subscription to ${describeDestination(destination)}`;
-  // Artemis makes a queue for a link that names one, and that queue would collect the topic's messages for ever.
+  // Check that the subscription still exists. Otherwise Artemis would create its queue, which would collect messages
+  // for ever.
   const checkStillThere = () => {
-    // A partition is an ordinary queue, which a stopped pool leaves at once.
+    // A partition is an ordinary queue, so it still exists after a stopped pool has detached from it.
     const isThere = source.attached || source.request.partition !== undefined;
     if (isThere && source.plan.retryRoute().address === route.address) return;
     throw new StaleDeliveryError(`No retry can be sent to ${label} while its consumer has no link.`);
@@ -198,7 +206,7 @@ function wayBack(runtime: Runtime, source: CopySource): Way {
   return { destination, route, target };
 }
 
-/** Nothing where the subscription has no queue that can be named. */
+/** Returns `undefined` if the subscription has no queue that can be addressed by name. */
 function subscriptionQueueOf(
   { failover }: Runtime,
   { request: { destination }, plan }: CopySource,
@@ -213,7 +221,7 @@ function subscriptionQueueOf(
   }
 }
 
-function wayToDeadLetters(runtime: Runtime, destination: Destination): Way {
+function wayToDeadLetters(runtime: Runtime, destination: Destination): CopyRoute {
   if (destination.kind === 'topic') {
     throw new InvalidDestinationError(
       `The ${describeDestination(destination)} would drop dead letters while it has no subscriber. Use a queue.`,
@@ -227,7 +235,7 @@ function wayToDeadLetters(runtime: Runtime, destination: Destination): Way {
 function copy(
   session: SendingSession,
   bytes: Buffer,
-  { destination, route, target }: Way,
+  { destination, route, target }: CopyRoute,
   edit: (parts: MessageParts) => void,
   delayMs = 0,
 ): Promise<unknown> {
@@ -238,7 +246,7 @@ function copy(
   const calledAt = Date.now();
   if (delayMs > 0) parts.annotations.write(DELIVERY_TIME, long(calledAt + delayMs));
   const { duplicateIdProperty } = runtime.failover.dialect;
-  // A new one for each copy. It still lets the broker recognise this copy when it is sent again after a reconnect.
+  // Each copy gets a new duplicate id. The broker can then still recognise this copy if it is resent after a reconnect.
   if (duplicateIdProperty !== undefined && runtime.settings.duplicateDetection)
     parts.properties.write(duplicateIdProperty, producer.nextMessageId());
   const content = isObserved() ? readable(bytes) : undefined;
@@ -253,7 +261,7 @@ function copy(
   const send = () => producer.dispatch({ bytes: parts.encode(), result, route, target, delayMs, calledAt, priority });
   if (!isObserved()) return send();
 
-  // Observers see the trace context that the message has, and so leave it in place.
+  // Show subscribers the message's properties, so that they find its trace context and keep it.
   const shown = Object.fromEntries(Object.entries(content?.properties ?? {}).filter(isText));
   return observed(runtime, result, content?.correlationId, shown, (properties) => {
     for (const [name, value] of Object.entries(properties))

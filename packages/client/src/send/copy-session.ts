@@ -7,7 +7,7 @@ import type { Transaction } from '../transaction/transaction';
 import { type Acknowledgements, Transactions } from '../transaction/transactions';
 import type { ProducerCore, SendingSession } from './producer-core';
 
-/** One of each kind for a connection, since a broker limits its sessions. */
+/** A connection has one plain and one transacted session for copies, since a broker limits the number of sessions. */
 const sessions = [new WeakMap<Runtime, CopySession>(), new WeakMap<Runtime, CopySession>()] as const;
 
 export function copySessionOf(runtime: Runtime, transacted: boolean): CopySession {
@@ -35,7 +35,7 @@ export class CopySession implements SendingSession, Closable {
     return this.#transactions?.current;
   }
 
-  /** Takes its place among the broker's sessions now, and not when they have run out. */
+  /** Begins the session now, since the broker may have no sessions left by the time that a copy is needed. */
   async open(signal: AbortSignal | undefined): Promise<void> {
     await this.runtime.failover.run((epoch) => this.sessionKeeper.in(epoch), signal);
   }
@@ -44,7 +44,7 @@ export class CopySession implements SendingSession, Closable {
     if (this.#ended) throw closedError('connection', this.runtime.failover.error);
   }
 
-  /** If it is transacted, commits what `send` sends together with `original`, one copy at a time. */
+  /** On a transacted session, commits the copy and the acknowledgement of `original` together, one copy at a time. */
   atomically(send: (session: this) => Promise<void>, original: Acknowledgements): Promise<void> {
     const transactions = this.#transactions;
     if (transactions === undefined) return send(this);

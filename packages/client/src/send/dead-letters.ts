@@ -24,22 +24,33 @@ export const EARLIER_ATTEMPTS = 'x-opt-rhea-jms-attempts';
 /** On a retry: the error of the last of those attempts, for operators. */
 export const LAST_ERROR = 'x-opt-rhea-jms-error';
 
-/** What a message says of being a dead letter. A copy loses a broker's record, so one that is there is the later. */
+/**
+ * Reads a message's dead-letter details. The broker's record wins: our copies drop it, so if it is there, it is the
+ * newer.
+ */
 export function deadLetterOf(content: Pick<MessageContent, 'annotation' | 'properties'>): DeadLetter | undefined {
   return brokerDeathOf(content) ?? recordedDeath((key) => content.properties[deadLetterProperties[key]]);
 }
 
-/** Whether a consumer or a broker has given the message up. One that expired may only have waited for its turn. */
+/**
+ * Whether a consumer or a broker has given the message up. Expiry does not count, since queues also use it to delay
+ * messages.
+ */
 export function hasDied(content: Pick<MessageContent, 'annotation' | 'properties'>): boolean {
   return (deadLetterOf(content)?.reason ?? 'expired') !== 'expired';
 }
 
-/** Whether this client has sent the message again, straight to its queue and so with no routing key of its own. */
+/**
+ * Whether this client retried or replayed the message. Such a copy goes straight to its queue, without its routing key.
+ */
 export function isCopy(message: Annotated): boolean {
   return (message.annotation(EARLIER_ATTEMPTS) ?? message.annotation(REPLAY_MARK)) !== undefined;
 }
 
-/** The attempts that a message had before it was sent back for a retry. They end when a broker dead-letters it. */
+/**
+ * The attempts that a message had before it was sent back for a retry. The count restarts when a broker dead-letters
+ * it.
+ */
 export function earlierAttempts(message: Annotated): number {
   const attempts = message.annotation(EARLIER_ATTEMPTS);
   const isCount = typeof attempts === 'number' && Number.isSafeInteger(attempts) && attempts > 0;

@@ -9,8 +9,8 @@ import { producerOf } from './copies';
 import { copySessionOf } from './copy-session';
 
 /**
- * On a request: the address at which error replies are understood. Any other client would take one for a success, so a
- * request that was forwarded with another `replyTo` no longer matches it.
+ * On a request: the reply address that understands error replies. Other clients would mistake one for a success, so
+ * none is sent if the request was forwarded with a different `replyTo`.
  */
 export const ERRORS_TO = 'x-opt-rhea-jms-errors-to';
 /** On a reply: the text of the error for which its request was given up. */
@@ -21,7 +21,7 @@ export function awaitsErrorReply(request: MessageContent): boolean {
   return address !== undefined && address === request.replyTo;
 }
 
-/** It never rejects: the requestor may have gone, and otherwise has its timeout. */
+/** Never rejects. If the reply cannot be sent, the requestor has either gone or will time out. */
 export async function sendErrorReply(runtime: Runtime, request: MessageContent, error: unknown): Promise<void> {
   try {
     const address = request.replyTo as string;

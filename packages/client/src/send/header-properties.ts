@@ -3,7 +3,10 @@ import { ConfigurationError } from '../message/errors';
 import { checkOptions } from '../options/check';
 import { type MessageOptions, messageRules } from './send-options';
 
-/** JMS programs set these as properties, or other clients let them, and a property holds all that they need. */
+/**
+ * Properties that stand for headers. JMS programs and other clients set the headers this way, so we map them to
+ * options.
+ */
 const mapped = new Map<string, keyof MessageOptions>([
   ['JMSXGroupID', 'groupId'],
   ['JMSXGroupSeq', 'groupSequence'],
@@ -23,10 +26,13 @@ const refused = new Map<string, keyof MessageOptions>([
   ...brokerHeaderProperties.refused,
 ]);
 
-/** No option sets these, and a reader or a selector would see the header in their place. */
+/** These are refused as properties, since a consumer or a selector would see the header of that name instead. */
 const reserved = new Set(['JMSDestination', 'JMSTimestamp', 'JMSRedelivered', 'JMSXDeliveryCount']);
 
-/** Sets the headers that are given as properties, where no broker or selector would look for them. */
+/**
+ * Turns headers that are given as properties into options, since no broker or selector would find them among the
+ * properties.
+ */
 export function withHeadersFromProperties(options: MessageOptions): MessageOptions {
   let result = options;
   for (const name in options.properties) {

@@ -21,23 +21,23 @@ const fieldOfOption = [
   ['groupSequence', Field.GroupSequence],
 ] as const;
 
-/** The headers of a forwarded message. They take the place of the producer's defaults, and yield to the send's options. */
+/** The headers of a forwarded message. They override the producer's defaults, and the send's options override them. */
 export class KeptHeaders {
-  /** As a consumer will read it. */
+  /** The id and times that a consumer will read. */
   readonly result: SendResult;
   readonly priority: number;
   readonly groupId: string | undefined;
   readonly #parts: MessageParts;
   readonly #options: MessageOptions;
 
-  /** `fresh` is what the send would have without them. */
+  /** `fresh` is the id and times that the send would have without `keepHeaders`. */
   constructor(body: unknown, options: MessageOptions, fresh: SendResult, dialect: ResendingDialect) {
     if (!isForwarded(body))
       throw new ConfigurationError('The option "keepHeaders" is only for a body that is a received message.');
     const content = body[contentOf] as MessageContent & { [forwardedOf]: Forwarded };
     this.#parts = partsToResend(content[forwardedOf].encoded, dialect);
     this.#options = options;
-    // The forward has these as properties, and as its own type.
+    // Drop these annotations, since the forward carries their values as properties and as its type.
     for (const key of content[forwardedOf].movedProperties?.keys() ?? []) this.#parts.annotations.delete(key);
     const { typeAnnotation } = content[forwardedOf].conventions;
     if (typeAnnotation && options.type !== undefined) this.#parts.annotations.delete(typeAnnotation);
@@ -72,7 +72,7 @@ export class KeptHeaders {
     ];
     for (const [key, item] of kept.annotations)
       if (!parts.annotations.has(key) && !ofThisSend.includes(key)) parts.annotations.set(key, item);
-    // A broker's record of a death is left behind with the rest of the journey, and these say the same.
+    // The broker's dead-letter annotations are not forwarded, so keep the properties that hold the same details.
     for (const name of Object.values(deadLetterProperties))
       if (!Object.hasOwn(options.properties ?? {}, name)) parts.properties.takeFrom(kept.properties, name);
     return parts.encode();

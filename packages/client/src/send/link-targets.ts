@@ -17,7 +17,7 @@ export function destinationTarget(runtime: Runtime, destination: Destination, ro
   };
 }
 
-/** Leads into the ladder, for messages that come out where `direct` leads. */
+/** A target that enters the delay ladder, for messages that are finally delivered to `direct`. */
 export function delayedTarget(direct: LinkTarget, ladder: DelayLadder, route: Route): LinkTarget {
   const address = ladder.entranceFor(route);
   return async (dialect) => {

@@ -6,7 +6,7 @@ export function isObserved(): boolean {
   return channels.sendStart.hasSubscribers || channels.sendEnd.hasSubscribers;
 }
 
-/** Publishes the start and end of a send. `send` gets the properties as the subscribers have left them. */
+/** Publishes the start and end of a send. `send` gets the properties, including any that subscribers have added. */
 export async function observed(
   { broker }: Runtime,
   { destination, messageId }: SendResult,

@@ -23,19 +23,22 @@ export class PendingSend implements OutcomeListener {
   /** Whether it still waits for a declaration or a schema. */
   gated = false;
   delayed = false;
-  /** For a delay ladder: gives the bytes to write at this moment. */
+  /** For a send into the delay ladder: adds the annotations for the delay that is left at the moment of writing. */
   mark: ((bytes: Buffer) => Buffer) | undefined = undefined;
   /** Set if it has a lifetime or a delay. */
   timing: Timing | undefined = undefined;
   sentOn: Link | undefined = undefined;
   deliveryId = 0;
-  /** The link on which the broker has accepted it, into a queue that it has yet to save. */
+  /** The link on which the broker accepted the message, if its new queue has not yet been saved to disk. */
   #acceptedOn: Link | undefined = undefined;
   /** How often it was written on a link that ended before its outcome came. The broker may have stored any of those. */
   unansweredWrites = 0;
-  /** The error that answers the latest of those writes, if it proves final. A broker that is going down says many things. */
+  /**
+   * The error with which the broker answered the latest of those writes. It may not be final, since a broker that is
+   * shutting down gives misleading errors.
+   */
   answeredBy: JmsError | undefined = undefined;
-  /** The relay for which its destination has been checked. */
+  /** The anonymous link for which its destination has been checked. */
   checkedFor: Link | undefined = undefined;
   expiresAt = 0;
   onEnded: (() => void) | undefined = undefined;
@@ -66,8 +69,11 @@ export class PendingSend implements OutcomeListener {
     transaction?.enlist(this);
   }
 
-  /** The levels for a long delay take seconds to declare, and a short one must not wait behind it. */
-  get standsAside(): boolean {
+  /**
+   * Whether later sends may overtake this one. The levels for a long delay take seconds to declare, and a send with a
+   * short delay must not wait for that.
+   */
+  get mayBeOvertaken(): boolean {
     return this.gated && this.mark !== undefined;
   }
 
@@ -90,7 +96,8 @@ export class PendingSend implements OutcomeListener {
     this.sentOn = undefined;
     if (outcome.kind === 'released' && this.#mayReachNobody) return this.#stored();
     const subject = `the message for ${describeDestination(this.result.destination)}`;
-    // A level of the ladder is never full. It refuses only while it has no leader, as just after a restart.
+    // A level of the ladder is never full. It rejects only while it has no leader, as just after a restart, so try
+    // again.
     if (outcome.kind === 'rejected' && this.mark && outcome.condition?.name !== 'amqp:resource-limit-exceeded')
       return this.#sendAgainSoon();
     if (outcome.kind === 'rejected' && outcome.condition?.name === 'amqp:not-found')
@@ -108,18 +115,18 @@ export class PendingSend implements OutcomeListener {
     this.refuse(this.named(error));
   }
 
-  /** Its time is up. A timeout that is shorter than the wait for a new queue cuts that wait short. */
+  /** Called when the send's time is up. If it was only waiting for its new queue to be saved, it succeeds. */
   expire(timeout: JmsError): void {
     if (this.sentOn !== undefined && this.sentOn === this.#acceptedOn) this.#stored();
     else this.fail(this.named(timeout));
   }
 
-  /** Only for an error of this send alone. That of a link is shared by all its sends. */
+  /** Adds this message's id to an error. Do not use it on a link's error, which all of the link's sends share. */
   named(error: JmsError): JmsError {
     return about(error, this.result);
   }
 
-  /** Fails with an error which says that the message is not stored, unless the broker may have it after all. */
+  /** Fails the send. The error says that the message was not stored, unless an unanswered write may have stored it. */
   refuse(cause: JmsError): void {
     if (cause === this.answeredBy) this.unansweredWrites--;
     if (!this.mayBeStored) return this.fail(cause);
@@ -147,7 +154,8 @@ export class PendingSend implements OutcomeListener {
   }
 
   #stored(): void {
-    // The broker has had all of this write, but an unanswered one may still be in a socket.
+    // Reuse the body's memory only if every write was answered, since an unanswered one may still be in a socket's
+    // buffer.
     if (this.bytes instanceof CopiedPayload && this.unansweredWrites === 0)
       this.#queue.runtime.bodyCopies.recycle(this.bytes);
     this.#queue.stored(this.result.destination);

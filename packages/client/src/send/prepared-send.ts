@@ -17,15 +17,15 @@ import { withHeadersFromProperties } from './header-properties';
 import { KeptHeaders } from './kept-headers';
 import { type MessageOptions, messageRules, type SendResult, sendAdvice } from './send-options';
 
-/** A send that has been checked and not yet made. Its times count from the call of `prepareSend`. */
+/** A send that has been checked but not yet sent. Its times count from the call of `prepareSend`. */
 export interface PreparedSend extends SendResult {
-  /** The message's group, in which a store must keep the order. */
+  /** The message's group. Whatever stores prepared sends must keep each group in order. */
   readonly groupId: string | undefined;
-  /** What to store, and to give to `session.sendPrepared`. Every later release reads it. */
+  /** The bytes to store, and later to pass to `session.sendPrepared`. Every later release can read them. */
   readonly bytes: Buffer;
 }
 
-/** What a send has of its own, however often it is made. */
+/** The values that stay the same however often a prepared send is sent. */
 export interface SendOrigin {
   readonly freshId: string;
   readonly calledAt: number;
@@ -40,7 +40,7 @@ function routeTo({ name }: Destination): Route {
   return { address: name, kind: undefined, capabilities: undefined, mayReachNobody: false, annotations: undefined };
 }
 
-/** The broker is not known yet, so the message is tried on one that has every feature. */
+/** The broker is not known yet, so the message is checked against an imaginary one that has every feature. */
 const anyBroker: ComposeContext = {
   failover: {
     dialect: {
@@ -56,8 +56,8 @@ const anyBroker: ComposeContext = {
 };
 
 /**
- * Checks a send as `session.send` would, with no connection, and gives it as bytes that can be stored. It is what an
- * outbox is built on. What only one broker refuses, such as a missing queue, is found by `session.sendPrepared`.
+ * Checks a send as `session.send` would, without a connection, and encodes it as bytes that can be stored. Use it to
+ * build an outbox. Errors that depend on the broker, such as a missing queue, come later, from `session.sendPrepared`.
  */
 export async function prepareSend<Input>(
   destination: Destination<unknown, Input>,
@@ -84,7 +84,7 @@ export async function prepareSend<Input>(
   if (options.replyTo) stored.replyTo = withoutSchema(options.replyTo);
   const call: Call = { freshId, calledAt: fresh.timestamp, destination: withoutSchema(destination), options: stored };
   const bytes = encodeStoredSend(call, body, destination.format);
-  // Reading has limits of its own, and what is past them must fail now.
+  // Decode it once, so that a send which is past the limits of reading fails now and not in the relay.
   decodeStoredSend(bytes, conventionsNamed);
   const groupId = stored.groupId ?? (kept && isForwarded(body) ? body[contentOf].groupId : undefined);
 
@@ -93,7 +93,7 @@ export async function prepareSend<Input>(
   return { ...(kept?.result ?? fresh), groupId, bytes };
 }
 
-/** The call that `prepareSend` stored. One with an option of a later release is refused, not sent without it. */
+/** Reads the call that `prepareSend` stored. It throws if the call has an option from a later release. */
 export function readPrepared(bytes: Uint8Array): { readonly call: Call; readonly body: unknown } {
   const stored = decodeStoredSend(bytes, conventionsNamed);
   const call = stored.call as Call;

@@ -33,9 +33,9 @@ const RELAY = '';
 export interface SendingSession {
   readonly runtime: Runtime;
   readonly sessionKeeper: SessionKeeper;
-  /** The one that a send joins now. */
+  /** The transaction that a send would join now. */
   readonly transaction: Transaction | undefined;
-  /** What ends with the session. */
+  /** The objects that close with the session. */
   readonly children: { add(producer: ProducerCore): unknown; delete(producer: ProducerCore): unknown };
   checkOpen(): void;
 }
@@ -45,21 +45,23 @@ export interface Dispatch {
   readonly bytes: Payload;
   readonly result: SendResult;
   readonly route: Route;
-  /** For a link of its own. Without one, the message's `to` must be the route's address. */
+  /** Set if the message needs a link of its own. Otherwise its `to` must be the route's address. */
   readonly target?: LinkTarget | undefined;
-  /** From `calledAt`; 0 for none. */
+  /** The delay, counted from `calledAt`, or 0 for none. */
   readonly delayMs: number;
   readonly calledAt: number;
   readonly priority: number;
   readonly signal?: AbortSignal | undefined;
-  /** What an asynchronous schema will say. */
+  /** The pending result of an asynchronous schema. */
   readonly checked?: Promise<unknown> | undefined;
 }
 
 /** Turns calls of `send` into pending sends on the right link. */
 export class ProducerCore {
   readonly destination: Destination | undefined;
-  /** Is given each send during its call, for an owner that may give it up. That costs far less than a signal. */
+  /**
+   * Called with each new send, so that the owner can cancel it. This is much cheaper than an AbortSignal for each send.
+   */
   onPending: ((send: PendingSend) => void) | undefined;
   readonly #session: SendingSession;
   readonly #defaults: DeliverySettings;
@@ -111,7 +113,9 @@ export class ProducerCore {
     return this.#idPrefix + ++this.#sendCount;
   }
 
-  /** Throws what is wrong with the call itself. The options have been checked. `origin` is that of a prepared send. */
+  /**
+   * Throws synchronously if the call is invalid. The options are already checked. `origin` is set for a prepared send.
+   */
   send(to: Destination | undefined, body: unknown, given: MessageOptions, origin?: SendOrigin): Promise<SendResult> {
     const destination = this.#destinationFor(to);
     const options = withHeadersFromProperties(given);
@@ -160,7 +164,7 @@ export class ProducerCore {
 
   #destinationFor(to: Destination | undefined): Destination {
     const destination = this.destination ?? to;
-    // That says more than the closed producer which follows from it.
+    // Report a deleted destination first, since that explains why the producer is closed.
     if (destination?.temporary) this.#session.runtime.temporaries.checkNotDeleted(destination);
     if (this.#error instanceof InvalidDestinationError) throw this.#error;
     if (this.#closed) throw closedError('producer', this.#error);
@@ -184,13 +188,13 @@ export class ProducerCore {
     const { destination } = result;
     const route = this.#routeOfGroup(destination, options.groupId ?? kept?.groupId);
     const checked = checkSchema(destination, body);
-    // A prepared send that has waited out its delay in a store needs nothing of the broker.
+    // If a prepared send's delay passed while it was stored, the broker need not delay it.
     const delayMs = origin && result.deliveryTime <= Date.now() ? 0 : result.deliveryTime - result.timestamp;
     if (delayMs > 0) checkDelay(runtime.failover.dialect, delayMs, (kept?.result ?? result).expiration > 0);
     const composed = compose(runtime, route, body, options, this.#defaults, result, kept);
     const bytes = origin && result.expiration > 0 ? withLifetimeLeft(joined(composed), result.expiration) : composed;
     this.#checkRoomFor(bytes);
-    // An outbox sends for a whole application, whose other destinations must not wait for a full one.
+    // An outbox sends for a whole application, so one full destination must not block the others.
     const needsOwnLink = origin !== undefined && runtime.failover.dialect.blocksRelayWhenFull;
     return this.dispatch({
       target: needsOwnLink ? destinationTarget(runtime, destination) : undefined,
@@ -240,7 +244,7 @@ export class ProducerCore {
     });
   }
 
-  /** A declaration gives up on an outage after `connectTimeoutMs`, but a send has its own time. */
+  /** A declaration gives up on an outage after `connectTimeoutMs`, so it is repeated until the send's own timeout. */
   async #declaredFor(
     send: PendingSend,
     declaring: Promise<void> | undefined,

@@ -14,9 +14,10 @@ export function mayBeAboutMessage({ scope, error: { condition } }: LinkEnd): boo
 }
 
 /**
- * A broker that ends a link or session over one message does not say which, and may have stored those before it. This
- * sends the unconfirmed ones again, one at a time on a session of their own. It settles those that get an outcome, and
- * gives those at which the broker does it again. What it cannot finish, it leaves as it was.
+ * When one message makes a broker end a link or session, the broker does not say which, and may have stored those
+ * before it. This resends the unconfirmed messages one at a time, on a session of their own. It settles those that get
+ * an outcome, and returns those that make the broker end the link or session again. Any that it cannot finish stay
+ * pending.
  */
 export async function resendAlone(
   amqp: AmqpConnection,
@@ -44,7 +45,7 @@ export async function resendAlone(
   try {
     while (left.length > 0) await amqp.trials.run(untilRefused);
   } catch {
-    // The rest go out on their own link, when that is back.
+    // The remaining sends go out on their own link once it is attached again.
   }
   return refused;
 }

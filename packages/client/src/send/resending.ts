@@ -16,7 +16,7 @@ export type ResendingDialect = Pick<Dialect, 'duplicateIdProperty' | 'fitForRese
 
 const MAX_UINT = 2 ** 32 - 1;
 
-/** The parts of a received message, without what belongs to its last delivery or to the way that it came. */
+/** The parts of a received message, without those that describe its last delivery or its route. */
 export function partsToResend(bytes: Buffer, dialect: ResendingDialect): MessageParts {
   const parts = new MessageParts(bytes);
   const { header, annotations } = parts;
@@ -32,7 +32,7 @@ export function partsToResend(bytes: Buffer, dialect: ResendingDialect): Message
   return parts;
 }
 
-/** 0 for never. A lifetime with no end time counts from `now`. */
+/** When the message expires, or 0 for never. If it has only a time to live, that counts from `now`. */
 export function expirationOf({ header, fields }: MessageParts, now: number): number {
   const timeToLiveMs = header.readNumber(HeaderField.TimeToLive);
   const expiration = fields.readNumber(Field.AbsoluteExpiryTime) || (timeToLiveMs ? now + timeToLiveMs : 0);
@@ -47,14 +47,17 @@ export function withLifetimeLeft(composed: Buffer, expiration: number): Buffer {
   return parts.encode();
 }
 
-/** The header's lifetime begins anew on each broker, so it becomes what is left. */
+/** A broker counts the header's time to live from arrival, so that is set to the time that is left. */
 export function setExpiration({ header, fields }: MessageParts, expiration: number): void {
   const left = Math.max(1, expiration - Date.now());
   header.write(HeaderField.TimeToLive, expiration > 0 && left < MAX_UINT ? uint(left) : undefined);
   fields.write(Field.AbsoluteExpiryTime, expiration > 0 ? timestamp(expiration) : undefined);
 }
 
-/** Gives a copy the lifetime that is left since `arrivedAt`. The sender's end time is kept, but is by another clock. */
+/**
+ * Gives a copy the time to live that is left since `arrivedAt`. The absolute expiry is by the sender's clock, and
+ * stays.
+ */
 export function keepLifetime(parts: MessageParts, arrivedAt: number): void {
   const timeToLiveMs = parts.header.readNumber(HeaderField.TimeToLive);
   if (!timeToLiveMs) return;

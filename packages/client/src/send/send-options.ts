@@ -19,9 +19,9 @@ import {
 
 /** What a producer does unless a send says otherwise. */
 export interface DeliverySettings {
-  /** Whether the broker is to store the message. Default: true. */
+  /** Whether the broker stores the message so that it survives a restart. Default: true. */
   readonly persistent?: boolean | undefined;
-  /** 0 to 9, or on RabbitMQ to 255. Default: 4. */
+  /** The priority, from 0 to 9, or to 255 on RabbitMQ. Default: 4. */
   readonly priority?: number | undefined;
   /** How long from the call until it expires. Default: 0, which is never. */
   readonly timeToLiveMs?: number | undefined;
@@ -34,9 +34,9 @@ export interface ProducerOptions extends DeliverySettings, WaitOptions {}
 
 /** The headers and properties of one message. An aborted send that has been written may still arrive. */
 export interface MessageOptions extends DeliverySettings, WaitOptions {
-  /** What selectors can see. */
+  /** The application properties, which selectors can filter on. */
   readonly properties?: Readonly<Record<string, PropertyInput>> | undefined;
-  /** Default: a unique one. As in JMS, one that does not begin with `ID:` is read with a prefix. */
+  /** The message's id. As in JMS, one that does not begin with `ID:` is read with a prefix. Default: a unique id. */
   readonly messageId?: string | undefined;
   /** Ties a reply to its request. */
   readonly correlationId?: string | undefined;
@@ -50,22 +50,26 @@ export interface MessageOptions extends DeliverySettings, WaitOptions {
   readonly groupSequence?: number | undefined;
   /** The MIME type of the body. */
   readonly contentType?: string | undefined;
-  /** Such as `gzip`. It labels bytes. Under the format `json` or `text`, `gzip` and `deflate` compress any other body. */
+  /**
+   * The body's encoding, such as `gzip`. A body of bytes is only labelled with it. If the destination's format is
+   * `json` or `text`, `gzip` and `deflate` also compress any other body.
+   */
   readonly contentEncoding?: string | undefined;
-  /** Who sends it. RabbitMQ refuses any user but the connection's own. */
+  /** The user who sends it. RabbitMQ refuses any user but the connection's own. */
   readonly userId?: string | undefined;
   /** AMQP message annotations, which are for the broker. Their names begin with `x-`. */
   readonly annotations?: Readonly<Record<string, PropertyInput>> | undefined;
   /**
-   * Artemis accepts and drops a message whose id it has already stored at that address. Sends of one id from several
-   * connections at once can each be stored. Default: see `duplicateDetection`.
+   * An id by which Artemis detects duplicates: it accepts and drops a message whose id it has already stored at that
+   * address. If several connections send one id at the same time, each may be stored. Default: see
+   * `duplicateDetection`.
    */
   readonly deduplicationId?: string | undefined;
-  /** With a received message as the body: it keeps its id, headers and annotations, except those that options set. */
+  /** When the body is a received message, keeps its id, headers and annotations. Other options still override them. */
   readonly keepHeaders?: boolean | undefined;
   /**
-   * False is a promise not to change a body of bytes until the send has succeeded, which spares a large one its copy.
-   * After a failure it may still be on its way, so leave it unchanged for good. Default: true.
+   * Set this to false to send a large body of bytes without copying it. You must then not change the bytes until the
+   * send has succeeded. If the send fails they may still be in use, so never change them. Default: true.
    */
   readonly copyBody?: boolean | undefined;
 }
@@ -78,13 +82,13 @@ export interface SendOptions extends MessageOptions {
 
 /** What a confirmed message was sent with. Times are milliseconds since 1970. */
 export interface SendResult {
-  /** As a consumer reads it. */
+  /** The message's id, as a consumer reads it. */
   readonly messageId: string;
   /** Where it went. */
   readonly destination: Destination;
   /** The time of the call. */
   readonly timestamp: number;
-  /** 0 for never. */
+  /** When it expires, or 0 for never. */
   readonly expiration: number;
   /** The earliest time of its delivery. */
   readonly deliveryTime: number;

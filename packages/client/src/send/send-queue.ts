@@ -1,5 +1,5 @@
 import { BoundedMap, Fifo, Timeout } from '@rhea-jms/flow';
-import { addInquiry, type Link, type LinkEnd } from '../amqp/link';
+import { addDiagnosis, type Link, type LinkEnd } from '../amqp/link';
 import type { SendingLink } from '../amqp/sending-link';
 import type { Deadline } from '../async/deadline';
 import { type Deferred, deferred } from '../async/deferred';
@@ -26,7 +26,7 @@ const MAX_REMEMBERED_DESTINATIONS = 1000;
 
 const isRelay = ({ spec: { node } }: Link) => typeof node === 'object' && node?.address === undefined;
 
-/** Makes ready what a link leads to, before each attach. */
+/** Prepares a link's target, and is called before each attach. */
 export type LinkTarget = (dialect: Dialect) => Promise<Pick<LinkSpec, 'label' | 'node'>>;
 
 export async function senderSpec(failover: Failover, { dialect }: Epoch, target: LinkTarget): Promise<LinkSpec> {
@@ -43,23 +43,23 @@ export class SendQueue {
   /** Called when the last send has ended. */
   onIdle: (() => void) | undefined;
   readonly #keeper: LinkKeeper<SendingLink>;
-  /** Ended sends leave from the front only, so that the front has the earliest deadline. */
+  /** Finished sends are removed only from the front, so the front always has the earliest deadline. */
   readonly #all = new Fifo<PendingSend>();
   readonly #unwritten = new Fifo<PendingSend>();
-  /** By delay, the turn of the latest send that stands aside. */
+  /** For each delay, a promise that resolves when the latest send which may be overtaken has been let through. */
   readonly #turns = new Map<number, Promise<void>>();
   #timer: Timeout | undefined;
-  /** The time that earlier timers have counted. */
+  /** The time that earlier timers have counted. See `#now`. */
   #countedMs = 0;
   #emptied: Deferred<void> | undefined;
   #writing = false;
   /** How many checks or trials must end before anything more is written. */
   #waits = 0;
-  /** The names of the destinations that have taken a message. */
-  readonly #takers = new BoundedMap<string, true>(MAX_REMEMBERED_DESTINATIONS);
+  /** The names of the destinations that have accepted a message. */
+  readonly #acceptedBy = new BoundedMap<string, true>(MAX_REMEMBERED_DESTINATIONS);
   readonly #onFailed: (error: JmsError, told: boolean) => void;
 
-  /** `onFailed` says whether a send was told as well. */
+  /** `onFailed` is told whether a send was also rejected with the error. */
   constructor(
     runtime: Runtime,
     sessionKeeper: SessionKeeper,
@@ -84,7 +84,7 @@ export class SendQueue {
     return this.#keeper.open(signal);
   }
 
-  /** Sends may be added at once; a refusal fails them. */
+  /** Attaches without waiting. Sends may be added at once, and fail if the broker refuses the link. */
   openInBackground(): void {
     this.#keeper.restore();
   }
@@ -103,17 +103,20 @@ export class SendQueue {
     send.expiresAt = this.#now + settings.sendTimeoutMs;
     this.#timer ??= new Timeout(settings.sendTimeoutMs, this.#expire).unref();
     this.#all.push(send);
-    if (!send.standsAside) this.#unwritten.push(send);
+    if (!send.mayBeOvertaken) this.#unwritten.push(send);
     this.write();
   }
 
   ungate(send: PendingSend): void {
-    if (send.standsAside) this.#unwritten.push(send);
+    if (send.mayBeOvertaken) this.#unwritten.push(send);
     send.gated = false;
     this.write();
   }
 
-  /** Sends that stand aside get ready in any order. This gives an `ungate` that waits for earlier ones with that delay. */
+  /**
+   * Sends that may be overtaken become ready in any order. Returns an `ungate` that waits for earlier sends with the
+   * same delay.
+   */
   turnOf(send: PendingSend, delayMs: number): () => void {
     const ready = deferred<void>();
     send.onEnded = ready.resolve;
@@ -126,7 +129,7 @@ export class SendQueue {
   }
 
   stored({ name }: Destination): void {
-    if (!this.#takers.has(name)) this.#takers.set(name, true);
+    if (!this.#acceptedBy.has(name)) this.#acceptedBy.set(name, true);
   }
 
   ended(bytes: number, failed: boolean): void {
@@ -135,7 +138,7 @@ export class SendQueue {
     pendingSends.bytes -= bytes;
     while (this.#all.size > 0 && this.#all.at(0)?.bytes === undefined) this.#all.shift();
     if (--this.size === 0) this.#emptied?.resolve();
-    // It may have been holding up the others. Not at once: they may be about to fail too.
+    // The failed send may have been blocking others. Write them a microtask later, since they may be about to fail too.
     if (failed && this.#unwritten.size > 0) queueMicrotask(this.write);
     if (this.size === 0) this.onIdle?.();
   }
@@ -164,7 +167,7 @@ export class SendQueue {
     await deadline.allow(detached);
   }
 
-  /** Fails what is left, and leaves the link to the end of its session. */
+  /** Fails the remaining sends without detaching, since the session is about to end. */
   abandon(error: JmsError): void {
     this.#keeper.abandon();
     this.#timer?.clear();
@@ -188,7 +191,7 @@ export class SendQueue {
     const link = written[0]?.sentOn;
     if (link === undefined) return [];
     const error = link.end?.scope === 'link' && !isRelay(link) ? link.end.error : undefined;
-    // A deleted queue holds nothing. A refusal may be of any one message, with those before it stored.
+    // A deleted queue holds no messages. But a refusal may be about any one message, and those before it may be stored.
     const noneStored =
       error instanceof InvalidDestinationError || (error instanceof SecurityError && written.length === 1);
     for (const send of written) {
@@ -200,7 +203,10 @@ export class SendQueue {
     return noneStored ? [] : written;
   }
 
-  /** Does for a relayed message what an attach does for any other. Says whether it may go out now. */
+  /**
+   * Declares and checks the destination of a message on an anonymous link, as an attach would. Returns whether it may
+   * be sent now.
+   */
   #checkDestination(send: PendingSend, link: SendingLink): boolean {
     const { declarations, sendPermissions, failover } = this.runtime;
     const { epoch } = failover;
@@ -227,7 +233,7 @@ export class SendQueue {
     });
   }
 
-  /** Says whether the send is out of the way. */
+  /** Returns whether the queue can move on to the next send. */
   #writeOne(send: PendingSend): boolean {
     const { transaction } = send;
     const { link } = this.#keeper;
@@ -235,7 +241,7 @@ export class SendQueue {
     if (send.gated || link === undefined || this.#waits > 0) return false;
     if (send.checkedFor !== link && isRelay(link) && !this.#checkDestination(send, link)) return false;
     const checking = send.timing && this.runtime.failover.dialect.checkTimes?.(send.delayed);
-    // A lifetime alone is safe whatever the answer, so it holds up no send.
+    // A message with only a time to live is safe whatever the check finds, so only a delayed one waits for it.
     if (checking && send.delayed) {
       this.#waitFor(checking);
       return false;
@@ -264,25 +270,25 @@ export class SendQueue {
     const transactions = unfinished.flatMap(({ sentOn, transaction }) => (sentOn && transaction) || []);
     const suspects = this.#stopAwaitingOutcomes();
     for (const transaction of transactions) transaction.abort(end.error);
-    this.#unwritten.replace(unfinished.filter((send) => !send.standsAside));
+    this.#unwritten.replace(unfinished.filter((send) => !send.mayBeOvertaken));
     if (link && suspects.some(({ bytes }) => bytes) && mayBeAboutMessage(end)) {
-      const inquiry = this.#findRefused(link, suspects);
-      addInquiry(end, inquiry);
-      this.#waitFor(inquiry);
+      const diagnosis = this.#findRefused(link, suspects);
+      addDiagnosis(end, diagnosis);
+      this.#waitFor(diagnosis);
     }
     if (this.runtime.failover.epoch === undefined) this.#emptied?.resolve();
     this.#keeper.restore();
   }
 
-  /** Says whether one of the messages was why the broker ended the link. */
+  /** Resolves to whether one of these messages made the broker end the link. */
   async #findRefused(link: Link, suspects: readonly PendingSend[]): Promise<boolean> {
     const { failover, settings } = this.runtime;
     if (failover.epoch === undefined) return false;
-    const takers = new Set(this.#takers.keys());
+    const acceptedBy = new Set(this.#acceptedBy.keys());
     const refused = await resendAlone(failover.epoch.amqp, link.spec, suspects, settings.sendTimeoutMs);
     for (const [send, error] of refused) {
-      // If a destination that took messages now refuses several, it may have changed its mind after storing some.
-      const refusedAllAlong = refused.size === 1 || !takers.has(send.result.destination.name);
+      // If a destination that accepted messages before now refuses several, it may have stored some of them first.
+      const refusedAllAlong = refused.size === 1 || !acceptedBy.has(send.result.destination.name);
       if (refusedAllAlong) send.answeredBy = error;
       send.refuse(error);
     }
@@ -295,7 +301,7 @@ export class SendQueue {
     return refused.size > 0;
   }
 
-  /** The clock of `expiresAt`, which all but stands still while the event loop is blocked. */
+  /** The clock that `expiresAt` uses. It barely advances while the event loop is blocked. */
   get #now(): number {
     return this.#countedMs + (this.#timer?.elapsedMs ?? 0);
   }

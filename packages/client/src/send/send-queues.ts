@@ -13,7 +13,7 @@ const MAX_LINKS = 32;
 export class SendQueues {
   readonly #runtime: Runtime;
   readonly #sessionKeeper: SessionKeeper;
-  /** The one that was used last is at the end. */
+  /** In order of use, with the most recent last. */
   readonly #byKey = new Map<string, SendQueue>();
   readonly #unopened = new Set<SendQueue>();
 
@@ -26,7 +26,7 @@ export class SendQueues {
     return [...this.#byKey.values()];
   }
 
-  /** Takes them all out, for the caller to end. */
+  /** Removes and returns all queues. The caller must close them. */
   removeAll(): SendQueue[] {
     const all = this.all();
     this.#byKey.clear();

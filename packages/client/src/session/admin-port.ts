@@ -10,10 +10,13 @@ import { Reader, type ReaderEvents } from './reader';
 import { Session } from './session';
 import { SessionCore } from './session-core';
 
-/** Sends a received message again, as `change` leaves it. Resolves when that is confirmed. */
+/** Applies `change` to a received message and sends it again. Resolves when that is confirmed. */
 export type Resend = (bytes: Buffer, to: Destination, change: (parts: MessageParts) => void) => Promise<void>;
 
-/** What `rhea-jms/admin` needs of a connection beyond the public API. That is a bundle of its own, with no second client. */
+/**
+ * What `rhea-jms/admin` needs of a connection beyond the public API. It lets that bundle avoid a second copy of the
+ * client.
+ */
 export class AdminPort {
   constructor(readonly runtime: Runtime) {}
 

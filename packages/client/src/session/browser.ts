@@ -40,7 +40,10 @@ async function nextOf(pass: Reader): Promise<Message | null> {
   return null;
 }
 
-/** Lists a queue's messages and leaves them there. Each iteration begins at the head, started connection or not. */
+/**
+ * Lists a queue's messages and leaves them there. Each iteration begins at the head, and works on a stopped connection
+ * too.
+ */
 export class Browser<Body = unknown> implements AsyncIterable<Message<Body>>, AsyncDisposable {
   readonly #session: SessionCore;
   readonly #destination: Destination;
@@ -60,7 +63,7 @@ export class Browser<Body = unknown> implements AsyncIterable<Message<Body>>, As
     await this.#finish(await this.#begin(this.#options.signal));
   }
 
-  /** Ends by itself when the broker has no more. */
+  /** Iterates over the messages, and ends at the end of the queue. */
   async *[Symbol.asyncIterator](): AsyncIterableIterator<Message<Body>> {
     const pass = await this.#begin(undefined);
     try {
@@ -78,7 +81,7 @@ export class Browser<Body = unknown> implements AsyncIterable<Message<Body>>, As
     await Promise.all([...this.#passes].map((pass) => this.#finish(pass)));
   }
 
-  /** Closes it. */
+  /** Calls `close`, for `await using`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }

@@ -30,7 +30,7 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
   readonly #runner: Runner;
   readonly #publicSession: unknown;
   #listener: Call['listener'] | undefined;
-  /** What `receive` returned last. Only the next call shows how long the application took over it. */
+  /** The message that `receive` returned last. Only the next call shows how long the application spent on it. */
   #lastReceived: Attempt | undefined;
   #handedOver = 0;
   #surplusCheckDue = false;
@@ -96,7 +96,7 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     this.#listener = listener;
     if (listener) runtime.listenerWaits();
     if (listener) acknowledger.movesOn();
-    // Only a listener can close the breaker.
+    // Only a listener's success closes the breaker, so it must not stay open once the listener is removed.
     else if (this.closed) this.#scheduler.suspend();
     else this.#scheduler.reset();
     this.receiver.wake();
@@ -119,7 +119,7 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     return this.receives.next(timeoutMs, signal, loop);
   }
 
-  /** The time to give to `received`. The clock is read only for a subscriber. */
+  /** The start time to pass to `received`. The clock is read only if the channel has a subscriber. */
   askedAt(): number | undefined {
     return channels.receive.hasSubscribers ? performance.now() : undefined;
   }
@@ -219,7 +219,7 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
     else if (this.receiver.settings.prefetch === 0) this.#checkForSurplus();
   }
 
-  /** With prefetch 0, a message that came for a receive that has gone must not wait here for the next one. */
+  /** With prefetch 0, a message fetched for a `receive` that has since ended must go back to the broker. */
   #checkForSurplus(): void {
     const { receiver } = this;
     if (this.#surplusCheckDue || receiver.ledger.buffered === 0) return;

@@ -16,7 +16,7 @@ export interface ConsumerOptions extends DeliveryOptions, WaitOptions {
   readonly selector?: string | null | undefined;
   /** On a topic: leaves out what this connection has published. */
   readonly noLocal?: boolean | undefined;
-  /** The broker prefers consumers with a higher number, for as long as they have room. Default: 0. */
+  /** The broker prefers consumers with a higher number, for as long as they have credit. Default: 0. */
   readonly consumerPriority?: number | undefined;
 }
 
@@ -31,7 +31,7 @@ export const consumerRules: Rules<ConsumerOptions> = {
 
 /** How long `receive` waits. */
 export interface ReceiveOptions extends WaitOptions {
-  /** 0 does not wait for a new message. Default: no limit. */
+  /** The longest wait. With 0 it does not wait for a new message. Default: no limit. */
   readonly timeoutMs?: number | undefined;
 }
 
@@ -39,9 +39,9 @@ const receiveRules: Rules<ReceiveOptions> = { ...waitRules, timeoutMs: milliseco
 
 /** What a listener gets besides its message. */
 export interface ListenerContext {
-  /** For sends and replies. In a transacted pool it is the lane's own, and they commit with the message. */
+  /** A session for sends and replies. In a transacted pool, its sends commit together with the message. */
   readonly session: Session;
-  /** Aborts at `listenerTimeoutMs`, when the connection is lost, or when a close will wait no longer. */
+  /** Aborts at `listenerTimeoutMs`, when the connection is lost, or when a close times out. */
   readonly signal: AbortSignal;
 }
 
@@ -62,7 +62,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
     return this.#core.receiver.link.request.destination;
   }
 
-  /** Has messages handed to `listener`, one at a time across the session. `null` removes it. */
+  /** Sets the function that gets each message, or removes it with `null`. A session runs one listener at a time. */
   setMessageListener(listener: ((message: Message<Body>, context: ListenerContext) => unknown) | null): void {
     checkArguments('setMessageListener()', arguments, 1);
     this.#core.checkOpen();
@@ -70,7 +70,10 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
     this.#core.setListener(listener ?? undefined);
   }
 
-  /** The next message; null when time is up or the consumer closes. In auto mode it is acknowledged as it is returned. */
+  /**
+   * Resolves to the next message, or to null at the timeout or a close. In auto mode the message is already
+   * acknowledged.
+   */
   async receive(options?: ReceiveOptions): Promise<Message<Body> | null> {
     checkArguments('receive()', arguments, 1);
     const core = this.#core;
@@ -82,15 +85,16 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
     return received && (core.received(received, askedAt) as Message<Body>);
   }
 
-  /** A message that is here or that the broker has now, or else null. */
+  /** Resolves to a message that is prefetched or that the broker has now, and otherwise to null. */
   async receiveNoWait(options?: WaitOptions): Promise<Message<Body> | null> {
     checkArguments('receiveNoWait()', arguments, 1);
     return this.receive({ timeoutMs: 0, signal: signalOf('receiveNoWait()', options) });
   }
 
   /**
-   * Every message, until the consumer closes. In auto mode one is acknowledged when the next is asked for, or by its
-   * `acknowledge()`; a loop that throws or breaks before that has failed it.
+   * Iterates over the messages until the consumer closes. In auto mode a message is acknowledged when the loop asks for
+   * the next, or when you call its `acknowledge()`. If the loop throws or breaks before that, the message counts as
+   * failed.
    */
   messages(options?: WaitOptions): AsyncIterableIterator<Message<Body>> {
     checkArguments('messages()', arguments, 1);
@@ -98,7 +102,7 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
     this.#core.checkCanReceive();
     const loop: Loop = { left: false };
     const iterator = this.#messages(signal, loop);
-    // A generator would put these behind a pending `next`, which waits for as long as the queue is empty.
+    // A generator would queue these calls behind a pending `next`, which waits for as long as the queue is empty.
     for (const name of ['return', 'throw'] as const) {
       const end = iterator[name].bind(iterator);
       iterator[name] = (value: never) => {
@@ -124,13 +128,16 @@ export class Consumer<Body = unknown> implements AsyncDisposable {
     this.#core.receiver.lift('paused');
   }
 
-  /** Waits for its running listener and gives back unseen messages. Seen ones can still be acknowledged. */
+  /**
+   * Waits for its running listener and returns prefetched messages. Messages that you already have can still be
+   * acknowledged.
+   */
   async close(): Promise<void> {
     checkArguments('close()', arguments, 0);
     return this.#core.close();
   }
 
-  /** Closes it. */
+  /** Calls `close`, for `await using`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }

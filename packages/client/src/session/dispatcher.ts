@@ -3,7 +3,7 @@ import type { TimeSlice } from '../async/time-slice';
 
 export interface Dispatchable {
   queued: boolean;
-  /** Gives its listener one message. After `running`, it calls `resume` when the listener has ended. */
+  /** Gives its listener one message. If it returns `running`, it calls `resume` when the listener has ended. */
   dispatch(resume: () => void): 'idle' | 'done' | 'running';
 }
 

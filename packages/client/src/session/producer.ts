@@ -16,7 +16,7 @@ export class Producer<Input = unknown> implements AsyncDisposable {
     this.#core = core;
   }
 
-  /** Absent if each send names its own. */
+  /** Where it sends, or `undefined` if each send names a destination. */
   get destination(): Destination | undefined {
     return this.#core.destination;
   }
@@ -32,13 +32,13 @@ export class Producer<Input = unknown> implements AsyncDisposable {
     }
   }
 
-  /** Waits for its unfinished sends. */
+  /** Closes the producer, after waiting for its unfinished sends. */
   async close(): Promise<void> {
     checkArguments('close()', arguments, 0);
     return this.#core.close();
   }
 
-  /** Closes it. */
+  /** Calls `close`, for `await using`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }

@@ -17,7 +17,7 @@ const acknowledger = new NoAcknowledger();
 export interface ReaderEvents {
   /** Gets each message. Without it, they wait for `next`. */
   received?(message: Message): void;
-  /** Its link is there, for the first time or again. */
+  /** Called each time that its link attaches. */
   attached?(): void;
   /** The connection is lost. */
   lost?(): void;
@@ -57,7 +57,7 @@ export class Reader implements SessionChild {
     if (events.received) this.#fetch();
   }
 
-  /** Its session's close then closes it too. */
+  /** Attaches the link, and has the session close this reader when it closes. */
   async open(signal: AbortSignal | undefined): Promise<this> {
     await this.#session.adopt(this, () => this.receiver.open(signal));
     return this;

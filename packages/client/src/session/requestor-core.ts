@@ -11,7 +11,10 @@ import type { MessageOptions } from '../send/send-options';
 import { ReplyQueue } from './reply-queue';
 import type { SessionChild, SessionCore } from './session-core';
 
-/** Each takes links, and RabbitMQ ends a session that has more than 256. Further requests wait for their turn. */
+/**
+ * Each reply queue takes links, and RabbitMQ ends a session that has more than 256. Further requests wait for a free
+ * one.
+ */
 const MAX_OWN_QUEUES = 32;
 
 interface Request {
@@ -19,7 +22,7 @@ interface Request {
   sent: boolean;
   /** Undefined if it may wait for ever. */
   timeLeftMs(): number | undefined;
-  /** Giving up also takes it out of the outbox. */
+  /** The request's send, which is cancelled if the request ends first. */
   sending: PendingSend | undefined;
   /** Set if it has to wait for its reply queue. */
   preparing: AbortController | undefined;
@@ -75,7 +78,7 @@ export class RequestorCore implements SessionChild {
     const { signal } = options;
     if (this.#closed) throw closedError('requestor', this.#error);
     throwIfAborted(signal);
-    // Responders answer with the request's message id or with its correlation id, so both are the same.
+    // Responders answer with either the request's message id or its correlation id, so we make them the same.
     const id = this.#producer.nextMessageId();
     const earlierStray = this.#stray;
     return new Promise((resolve, reject) => {
@@ -143,7 +146,8 @@ export class RequestorCore implements SessionChild {
     const replyTo = (request.ownQueue ?? this.#sharedQueue)?.destination as Destination;
     const { address } = this.#session.runtime.failover.dialect.routeTo(replyTo);
     const timeToLiveMs = options.timeToLiveMs ?? (this.#canExpire(options) ? request.timeLeftMs() : undefined);
-    // Adding to a spread gives each object a shape of its own, which slows every function that reads it.
+    // A spread with extra members would give each object its own hidden class, which slows every function that reads
+    // it.
     const addressed = Object.assign({}, options, {
       messageId: id,
       correlationId: id,
@@ -169,7 +173,7 @@ export class RequestorCore implements SessionChild {
       request.ownQueue = new ReplyQueue(this.#session, { received: finish, lost: () => this.#lost(), failed: finish });
       this.#ownQueues.add(request.ownQueue);
     }
-    // The reply queue gets its name only with the next broker.
+    // The reply queue gets its new name only after the reconnect.
     if (failover.epoch === undefined) await failover.online(signal);
     await request.ownQueue?.open(this.#destination.format, signal);
   }
@@ -187,7 +191,7 @@ export class RequestorCore implements SessionChild {
     const { correlationId } = reply;
     const request = this.#requests.get(correlationId ?? '');
     if (request) request.finish(reply);
-    // One with an id of ours is merely late: its request has timed out.
+    // A reply with one of our ids is only late, because its request has timed out.
     else if (!correlationId?.startsWith(this.#session.runtime.failover.id)) this.#stray = { correlationId };
   }
 
@@ -203,7 +207,7 @@ export class RequestorCore implements SessionChild {
 
   #lost(): void {
     const lost = new ConnectionError('The connection was lost, and with it the queue that the reply was to come to.');
-    // Sent again, they would name a queue that is gone.
+    // Fail unconfirmed requests. If they were resent, they would name a reply queue that is gone.
     this.#producer.failPending(lost);
     for (const request of this.#requests.values()) if (request.sent) request.finish(lost);
   }

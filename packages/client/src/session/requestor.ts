@@ -9,13 +9,13 @@ const DEFAULT_TIMEOUT_MS = 30_000;
 
 /** The options of `createRequestor`. */
 export interface RequestorOptions extends WaitOptions {
-  /** False gives each request a reply queue of its own, for responders that set no correlation id. Default: true. */
+  /** With false, each request gets its own reply queue, for responders that set no correlation id. Default: true. */
   readonly correlate?: boolean | undefined;
 }
 
 export const requestorRules: Rules<RequestorOptions> = { ...waitRules, correlate: flag };
 
-/** The options of one request. Its ids and its `replyTo` are the requestor's. */
+/** The options of one request. The requestor sets the ids and `replyTo` itself. */
 export interface RequestOptions extends Omit<MessageOptions, 'messageId' | 'correlationId' | 'replyTo'> {
   /** How long to wait for the reply. Without `timeToLiveMs`, the request also expires then. Default: 30000. */
   readonly timeoutMs?: number | undefined;
@@ -36,8 +36,8 @@ export class Requestor<Input = unknown, Reply = unknown> implements AsyncDisposa
   }
 
   /**
-   * The reply. Rejects with `RemoteError` if the responder gives the request up, with `TimeoutError` if nothing comes, and
-   * with `ConnectionError` if the reply queue is lost.
+   * Sends a request and resolves to its reply. Rejects with `RemoteError` if the responder gives the request up, with
+   * `TimeoutError` if no reply comes, and with `ConnectionError` if the reply queue is lost.
    */
   async request(body: Input | Message<Input>, options: RequestOptions = {}): Promise<Message<Reply>> {
     checkArguments('request()', arguments, 2);
@@ -51,7 +51,7 @@ export class Requestor<Input = unknown, Reply = unknown> implements AsyncDisposa
     return this.#core.close();
   }
 
-  /** Closes it. */
+  /** Calls `close`, for `await using`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }

@@ -19,7 +19,7 @@ export interface SessionChild {
   closeBegan?(): void;
   /** Lets unfinished sends end. */
   finish?(deadline: Deadline): Promise<unknown>;
-  /** The session is gone: by `error`, or by the application's wish. */
+  /** The session has ended, because of `error` or because the application closed it. */
   end(error: JmsError | undefined): void;
 }
 
@@ -47,7 +47,10 @@ export class SessionCore implements Closable {
   #closing: Promise<void> | undefined;
   #error: JmsError | undefined;
 
-  /** With a `lender`, its links are on that one's AMQP session. A `lane` is one of a transacted pool. */
+  /**
+   * With a `lender`, its links share the lender's AMQP session. The mode `lane` is for the sessions of a transacted
+   * pool.
+   */
   constructor(runtime: Runtime, mode: AcknowledgeMode | 'lane', lender?: SessionKeeper) {
     this.runtime = runtime;
     this.sessionKeeper = new SessionKeeper(lender);
@@ -76,7 +79,7 @@ export class SessionCore implements Closable {
 
   checkOpen(): void {
     if (this.closed) throw closedError('session', this.#error);
-    // The transaction is by now that of another message.
+    // The session's transaction now belongs to another message, so this listener must not use it.
     if (this.#transactions && this.runtime.listeners.isAbandonedBy(this))
       throw new IllegalStateError(
         'The listener that makes this call has ended, and so has its transaction. Await the call in the listener.',
@@ -98,7 +101,7 @@ export class SessionCore implements Closable {
     } catch (error) {
       child.end(undefined);
       this.children.delete(child);
-      // What the application's own close did to the call is no fault of the broker.
+      // If the application closed the session meanwhile, report that and not a broker error.
       throw this.closed && this.#closing && !this.#error ? closedError('session', undefined) : error;
     }
   }
@@ -109,7 +112,7 @@ export class SessionCore implements Closable {
     }
     const { listeners, settings } = this.runtime;
     const own = (run: { session: object }) => run.session === this;
-    // Also a second caller must say that it waits, or this session's listener could be waiting for it.
+    // A second caller must also register its wait, or it could deadlock with this session's listener.
     const listenersEnded = new Deadline(settings.closeTimeoutMs).allow(listeners.endedForClose(own));
     if (this.closed && this.#closing === undefined) await listenersEnded;
     else await this.closeAfter(listenersEnded, listeners.count(own) > 0);
@@ -120,7 +123,7 @@ export class SessionCore implements Closable {
     return this.#closing;
   }
 
-  /** Ends everything at once, with nothing more said to the broker but the session's end. */
+  /** Ends everything at once. Only the session's end frame is sent to the broker. */
   end(error: JmsError | undefined): void {
     this.closed = true;
     this.#error ??= error;
@@ -133,7 +136,7 @@ export class SessionCore implements Closable {
 
   async #close(listenersEnded: Promise<unknown>, listenersRunning: boolean): Promise<void> {
     const receivers = [...this.children].flatMap(({ receiver }) => receiver ?? []);
-    // Seen messages go back first where they can, since some brokers keep the order of return.
+    // Messages that the application has seen are returned first, since some brokers redeliver in the order of return.
     for (const receiver of receivers) receiver.driver.suspend();
     if (!listenersRunning) this.#refuseCalls();
     for (const receiver of receivers) receiver.hold('closing');
@@ -159,7 +162,10 @@ export class SessionCore implements Closable {
     this.end(undefined);
   }
 
-  /** In one step, or an acknowledgement or commit could seem to cover messages that have gone back. */
+  /**
+   * Does both in one step. Otherwise an acknowledgement or commit could appear to cover messages that were already
+   * returned.
+   */
   #refuseCalls(): void {
     this.closed = true;
     this.acknowledger.abandon();

@@ -32,7 +32,7 @@ import type { SessionCore } from './session-core';
 
 /** How a session acknowledges. */
 export interface SessionOptions extends WaitOptions {
-  /** Default: 'auto'. */
+  /** The acknowledge mode. Default: 'auto'. */
   readonly acknowledge?: AcknowledgeMode | undefined;
 }
 
@@ -53,19 +53,22 @@ export class Session implements AsyncDisposable {
     this.#core = core;
   }
 
-  /** As it was created with. */
+  /** The mode that the session was created with. */
   get acknowledgeMode(): AcknowledgeMode {
     return this.#core.acknowledger.mode;
   }
 
-  /** Until the session closes, a sentence that `check` returns is among the reasons of `connection.health()`. */
+  /**
+   * Adds a check to `connection.health()` until the session closes. A sentence that `check` returns is listed in
+   * `reasons`.
+   */
   addHealthCheck(check: () => string | undefined): void {
     checkArguments('addHealthCheck()', arguments, 1);
     checkFunction('health check', check);
     this.#core.healthChecks.add(check);
   }
 
-  /** Without a destination, each send names one with `to`. */
+  /** Makes a producer. If it has no destination, each send names one with `to`. */
   async createProducer<Input = unknown>(
     destination?: Destination<unknown, Input> | null,
     options?: ProducerOptions,
@@ -92,7 +95,7 @@ export class Session implements AsyncDisposable {
     return this.#anonymousProducer().send(destination, body, options);
   }
 
-  /** Makes the send whose `bytes` came from `prepareSend`. The message has the same id and timestamp each time. */
+  /** Sends the `bytes` that `prepareSend` made. The message has the same id and timestamp however often it is sent. */
   async sendPrepared(bytes: Uint8Array, options?: WaitOptions): Promise<SendResult> {
     checkArguments('sendPrepared()', arguments, 2);
     const signal = signalOf('sendPrepared()', options);
@@ -103,9 +106,11 @@ export class Session implements AsyncDisposable {
   }
 
   /**
-   * Sends `body` to the request's `replyTo`, with its correlation id or else its message id. Gives null if that was a
-   * temporary queue and has gone, since handling the request again would not bring the requester back. A request that was
-   * read in a `format` is answered in plain data too.
+   * Sends `body` to the request's `replyTo`, with the request's correlation id or else its message id. If the request
+   * was read in a `format`, the reply is plain data too.
+   *
+   * Resolves to null if `replyTo` was a temporary queue that has gone, since a retry would not bring the requester
+   * back.
    */
   async reply(request: Message, body: unknown, options: MessageOptions = {}): Promise<SendResult | null> {
     checkArguments('reply()', arguments, 3);
@@ -115,12 +120,13 @@ export class Session implements AsyncDisposable {
       throw new InvalidDestinationError('The message has no replyTo, so there is nowhere to reply to.');
     const correlationId = options.correlationId ?? request.correlationId ?? request.messageId;
     try {
-      // Adding to a spread gives each object a shape of its own, which slows every function that reads it.
+      // A spread with extra members would give each object its own hidden class, which slows every function that reads
+      // it.
       const correlated = Object.assign({}, options, { correlationId });
       return await this.send(inFormatOf(request, replyTo, body), body, correlated);
     } catch (error) {
       const { cause } = error as JmsError;
-      // A reply that was sent twice has an unknown outcome, and the second answer as its cause.
+      // If the reply was sent twice, its outcome is unknown, and the error's cause is the broker's second answer.
       const { code, condition } = (
         (error as JmsError).code === 'SEND_OUTCOME_UNKNOWN' && cause ? cause : error
       ) as JmsError;
@@ -199,7 +205,7 @@ export class Session implements AsyncDisposable {
     return (await this.#createTemporary('topic', signalOf('createTemporaryTopic()', options))) as TemporaryTopic<Body>;
   }
 
-  /** For request and reply. Its messages take no part in the session's transaction. */
+  /** Makes a requestor, for request and reply. Its messages take no part in the session's transaction. */
   async createRequestor<Input = unknown, Reply = unknown>(
     destination: Destination<unknown, Input>,
     options?: RequestorOptions,
@@ -215,8 +221,9 @@ export class Session implements AsyncDisposable {
   }
 
   /**
-   * Makes all sends and receipts since the last commit or rollback take effect, after waiting for unfinished sends.
-   * Rejects with `TransactionRolledBackError` if none did, and with `TransactionInDoubtError` if that is unknown.
+   * Waits for unfinished sends, and commits everything that was sent and received since the last commit or rollback.
+   * Rejects with `TransactionRolledBackError` if none of it took effect, and with `TransactionInDoubtError` if that is
+   * unknown.
    */
   async commit(options?: WaitOptions): Promise<void> {
     checkArguments('commit()', arguments, 1);
@@ -244,7 +251,7 @@ export class Session implements AsyncDisposable {
     return this.#core.close();
   }
 
-  /** Closes it. */
+  /** Calls `close`, for `await using`. */
   [Symbol.asyncDispose](): Promise<void> {
     return this.close();
   }
@@ -294,7 +301,7 @@ export class Session implements AsyncDisposable {
   }
 }
 
-/** Objects and bytes are plain data with no format too, so the others change only how a string goes. */
+/** Objects and bytes are sent as plain data even with no format, so the format matters only for a string. */
 function inFormatOf(request: Message, replyTo: Destination, body: unknown): Destination {
   const format = request[contentOf]?.format;
   return format === 'json' || (format && typeof body === 'string') ? { ...replyTo, format } : replyTo;

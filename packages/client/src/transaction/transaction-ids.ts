@@ -30,7 +30,7 @@ export class TransactionIds {
     this.#sessionKeeper = sessionKeeper;
   }
 
-  /** Shows at once whether the broker has transactions. */
+  /** Declares the first transaction, so that a broker without transactions is found out at once. */
   async open(signal: AbortSignal | undefined): Promise<void> {
     this.#spare = Promise.resolve(await this.#declare(signal));
   }

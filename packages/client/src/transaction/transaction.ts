@@ -11,7 +11,7 @@ interface EnlistedSend {
 export class Transaction {
   /** Absent until something needs it. */
   declared: Declared | undefined;
-  /** Whether the broker holds a message of it. */
+  /** Whether the broker holds a message that belongs to this transaction. */
   used = false;
   readonly #ids: TransactionIds;
   readonly #previous: Promise<unknown>;
@@ -62,7 +62,9 @@ export class Transaction {
     await ended.promise;
   }
 
-  /** The state for a send that goes out now. If there is none yet, `retry` is called later. */
+  /**
+   * The delivery state for a send that goes out now. If the transaction is not declared yet, `retry` is called later.
+   */
   stateForSend(retry: () => void): DeliveryState | undefined {
     if (this.rollbackOnly !== undefined) return undefined;
     if (this.declared?.coordinator.open) {

@@ -16,7 +16,7 @@ export interface Acknowledgements {
 
 /** The transactions of one session, one after another. */
 export class Transactions {
-  /** The one that a send joins now. */
+  /** The transaction that a send would join now. */
   current: Transaction;
   readonly #failover: Failover;
   readonly #ids: TransactionIds;
@@ -28,7 +28,7 @@ export class Transactions {
     this.current = new Transaction(this.#ids, this.#turn);
   }
 
-  /** Shows at once whether the broker has transactions. */
+  /** Declares the first transaction, so that a broker without transactions is found out at once. */
   open(signal: AbortSignal | undefined): Promise<void> {
     return this.#ids.open(signal);
   }

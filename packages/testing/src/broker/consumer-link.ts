@@ -2,7 +2,7 @@ import { notModelled, Refusal } from '../wire/refusal';
 import { type Composite, type DeliveryState, type Outcome, settleModes } from '../wire/schema';
 import { coveredIds, LinkCredit } from '../wire/serial-numbers';
 import { BrokerLink, type Ending } from './link';
-import type { Consumer, Handover } from './queue';
+import type { Consumer, QueueDelivery } from './queue';
 import type { StoredMessage } from './stored-message';
 import { openSupply, type Supply } from './supply';
 import type { OpenTransaction } from './transactions';
@@ -12,7 +12,7 @@ const failed: Outcome = { type: 'modified', deliveryFailed: true };
 
 /** A message that the client has not settled. */
 interface Unsettled {
-  readonly handover: Handover;
+  readonly queueDelivery: QueueDelivery;
   /** Its outcome waits for a transaction. */
   enlisted: boolean;
 }
@@ -60,18 +60,18 @@ export class ConsumerLink extends BrokerLink implements Consumer {
 
   /** The session window or the socket has room again. */
   resume(): void {
-    this.#supply.queue.planDispatch();
+    this.#supply.queue.scheduleDispatch();
   }
 
   matches(message: StoredMessage, failures: number): boolean {
     return this.#supply.filters.matches(message, failures);
   }
 
-  deliver(handover: Handover): void {
+  deliver(queueDelivery: QueueDelivery): void {
     const { handle, sndSettleMode, maxMessageSize } = this.attach;
-    const { payload } = handover;
+    const { payload } = queueDelivery;
     if (maxMessageSize && payload.length > maxMessageSize) {
-      handover.settle(released);
+      queueDelivery.settle(released);
       const description = `A message of ${payload.length} bytes is past this link's limit of ${maxMessageSize}.`;
       this.close(new Refusal('amqp:link:message-size-exceeded', description));
       return;
@@ -79,8 +79,8 @@ export class ConsumerLink extends BrokerLink implements Consumer {
     const settled = sndSettleMode === settleModes.settled;
     this.#credit.spend(1);
     const deliveryId = this.wire.sendDelivery({ handle, payload, settled });
-    if (settled) handover.settle({ type: 'accepted' });
-    else this.#unsettled.set(deliveryId, { handover, enlisted: false });
+    if (settled) queueDelivery.settle({ type: 'accepted' });
+    else this.#unsettled.set(deliveryId, { queueDelivery, enlisted: false });
   }
 
   dispatched(): void {
@@ -124,7 +124,7 @@ export class ConsumerLink extends BrokerLink implements Consumer {
     queue.removeConsumer(this);
     queue.dependents.delete(this);
     const outcome = ending === 'lost' || (ending === 'ended' && failsWithSession) ? failed : released;
-    for (const { handover, enlisted } of this.#unsettled.values()) if (!enlisted) handover.settle(outcome);
+    for (const { queueDelivery, enlisted } of this.#unsettled.values()) if (!enlisted) queueDelivery.settle(outcome);
     this.#unsettled.clear();
     return leave(ending);
   }
@@ -140,14 +140,14 @@ export class ConsumerLink extends BrokerLink implements Consumer {
       rollBack: () => {
         // A message that the client has not settled stays with the client, as before the transaction.
         if (this.#unsettled.has(id)) delivery.enlisted = false;
-        else delivery.handover.settle(failed);
+        else delivery.queueDelivery.settle(failed);
       },
     });
   }
 
   /** Applies the outcome, and settles the delivery if the client has left that to us. */
-  #finish(id: number, { handover }: Unsettled, outcome: Outcome): void {
-    handover.settle(outcome);
+  #finish(id: number, { queueDelivery }: Unsettled, outcome: Outcome): void {
+    queueDelivery.settle(outcome);
     if (!this.#unsettled.delete(id)) return;
     this.wire.send({ type: 'disposition', role: 'sender', first: id, settled: true, state: outcome });
   }

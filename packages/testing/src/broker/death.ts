@@ -11,7 +11,7 @@ export interface Death {
   readonly subscriptionQueue?: string | undefined;
 }
 
-export type Bury = (message: StoredMessage, death: Death) => void;
+export type DeadLetterHandler = (message: StoredMessage, death: Death) => void;
 
 /** The message as a dead letter: it says why, and no longer expires. */
 export function deadLetterFrom(

@@ -1,9 +1,9 @@
 import { randomUUID } from 'node:crypto';
 import { QUALIFIER } from '@rhea-jms/client/brokers/generic/dialect';
 import { Refusal } from '../wire/refusal';
-import { type Bury, deadLetterFrom } from './death';
+import { type DeadLetterHandler, deadLetterFrom } from './death';
 import { Queue } from './queue';
-import { Topic, type WayToSubscription } from './topic';
+import { type SubscriptionRoute, Topic } from './topic';
 
 /** The capabilities that give a destination's kind. The annotation `x-opt-jms-dest` is an index of this list. */
 export const destinationKinds = ['queue', 'topic', 'temporary-queue', 'temporary-topic'] as const;
@@ -39,11 +39,12 @@ export class Destinations {
   }
 
   /** The subscription that a sender means by `topic::queue`, if there is one. */
-  subscriptionAt(address: string): WayToSubscription | undefined {
+  subscriptionAt(address: string): SubscriptionRoute | undefined {
     if (!address.includes(QUALIFIER)) return undefined;
     for (const [name, topic] of this.#topics) {
-      const way = address.startsWith(name + QUALIFIER) && topic.wayTo(address.slice(name.length + QUALIFIER.length));
-      if (way) return way;
+      const route =
+        address.startsWith(name + QUALIFIER) && topic.routeTo(address.slice(name.length + QUALIFIER.length));
+      if (route) return route;
     }
     return undefined;
   }
@@ -58,7 +59,7 @@ export class Destinations {
 
   /** The queue or subscription that an operator means. As on Artemis, a subscription's queue needs no topic. */
   managed(name: string): Queue | undefined {
-    const subscription = () => [...this.#topics.values()].map((topic) => topic.wayTo(name)).find(Boolean);
+    const subscription = () => [...this.#topics.values()].map((topic) => topic.routeTo(name)).find(Boolean);
     return this.subscriptionAt(name)?.queue ?? this.inspect(name) ?? subscription()?.queue;
   }
 
@@ -95,7 +96,7 @@ export class Destinations {
     return topic;
   }
 
-  #deadLetterFor(name: string, kind: 'queue' | 'topic'): Bury {
+  #deadLetterFor(name: string, kind: 'queue' | 'topic'): DeadLetterHandler {
     return (message, death) =>
       this.createQueue(death.reason === 'expired' ? EXPIRY_QUEUE : DEAD_LETTER_PREFIX + name).put(
         deadLetterFrom(message, death, name, kind),

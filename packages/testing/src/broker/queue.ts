@@ -1,12 +1,12 @@
 import type { Outcome } from '../wire/schema';
 import { Backlog, type Cursor, type Entry, newCursor } from './backlog';
-import type { Bury } from './death';
+import type { DeadLetterHandler } from './death';
 import { Destination, type Node } from './destination';
 import { Schedule } from './schedule';
 import type { StoredMessage } from './stored-message';
 
 /** One delivery of a message. */
-export interface Handover {
+export interface QueueDelivery {
   readonly payload: Buffer;
   settle(outcome: Outcome): void;
 }
@@ -16,14 +16,14 @@ export interface MessageSource extends Node {
   removeConsumer(consumer: Consumer): void;
   hasMessageFor(consumer: Consumer): boolean;
   dispatch(): void;
-  planDispatch(): void;
+  scheduleDispatch(): void;
 }
 
 /**
  * Returns a function that runs `dispatch` once after the current step, so that messages returned together go out in
  * order.
  */
-export function planning(dispatch: () => void): () => void {
+export function batchedDispatch(dispatch: () => void): () => void {
   let planned = false;
   return () => {
     if (planned) return;
@@ -42,15 +42,15 @@ export interface Consumer {
   /** Whether it can be given a message now. */
   readonly ready: boolean;
   matches(message: StoredMessage, failures: number): boolean;
-  deliver(handover: Handover): void;
+  deliver(queueDelivery: QueueDelivery): void;
   /** The queue has handed out all that it can for now. */
   dispatched(): void;
 }
 
 /** A queue, or the messages of one subscription. */
 export class Queue extends Destination implements MessageSource {
-  readonly planDispatch = planning(() => this.dispatch());
-  readonly #deadLetter: Bury;
+  readonly scheduleDispatch = batchedDispatch(() => this.dispatch());
+  readonly #deadLetter: DeadLetterHandler;
   readonly #backlog = new Backlog(({ message, failures }) =>
     this.#deadLetter(message, { reason: 'expired', attempts: failures }),
   );
@@ -59,7 +59,7 @@ export class Queue extends Destination implements MessageSource {
   readonly #consumers = new Map<Consumer, Cursor>();
   readonly #groupOwners = new Map<string, Consumer>();
 
-  constructor(name: string, deadLetter: Bury, owner?: object) {
+  constructor(name: string, deadLetter: DeadLetterHandler, owner?: object) {
     super(name, owner);
     this.#deadLetter = deadLetter;
   }
@@ -142,7 +142,7 @@ export class Queue extends Destination implements MessageSource {
     for (const [{ browses }, cursor] of this.#consumers) {
       if (!browses) cursor[priority] = Math.min(cursor[priority] as number, entry.sequence);
     }
-    this.planDispatch();
+    this.scheduleDispatch();
   }
 
   /** Gives each ready consumer a message in turn, until none can take another. */
@@ -168,7 +168,7 @@ export class Queue extends Destination implements MessageSource {
 
   #append(message: StoredMessage): void {
     this.#backlog.add(message);
-    this.planDispatch();
+    this.scheduleDispatch();
   }
 
   #next(consumer: Consumer, cursor: Cursor): Entry | undefined {
@@ -190,6 +190,6 @@ export class Queue extends Destination implements MessageSource {
   #freeGroup(group: string): void {
     this.#groupOwners.delete(group);
     for (const [{ browses }, cursor] of this.#consumers) if (!browses) cursor.fill(0);
-    this.planDispatch();
+    this.scheduleDispatch();
   }
 }

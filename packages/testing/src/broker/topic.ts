@@ -1,15 +1,15 @@
-import type { Bury } from './death';
+import type { DeadLetterHandler } from './death';
 import { Destination } from './destination';
 import { Queue } from './queue';
 import type { StoredMessage } from './stored-message';
 
 /** Copies each message to the queue of every subscription that wants it. */
 export class Topic extends Destination {
-  readonly #deadLetter: Bury;
-  readonly #named = new Map<string, WayToSubscription>();
+  readonly #deadLetter: DeadLetterHandler;
+  readonly #named = new Map<string, SubscriptionRoute>();
   readonly #subscriptions = new Map<Queue, (message: StoredMessage) => boolean>();
 
-  constructor(name: string, deadLetter: Bury, owner?: object) {
+  constructor(name: string, deadLetter: DeadLetterHandler, owner?: object) {
     super(name, owner);
     this.#deadLetter = deadLetter;
   }
@@ -26,19 +26,19 @@ export class Topic extends Destination {
     this.#subscriptions.set(queue, wants);
     queue.dependents.add({ close: () => this.#subscriptions.delete(queue) });
     if (name === undefined) return queue;
-    const way = new WayToSubscription(name, queue, (message) => wants(message) && queue.put(message));
-    this.#named.set(name, way);
+    const route = new SubscriptionRoute(name, queue, (message) => wants(message) && queue.put(message));
+    this.#named.set(name, route);
     queue.dependents.add({
       close: () => {
         this.#named.delete(name);
-        way.delete();
+        route.delete();
       },
     });
     return queue;
   }
 
   /** The route to one subscription of the topic. The subscription's selector still applies, as on Artemis. */
-  wayTo(subscriptionQueue: string): WayToSubscription | undefined {
+  routeTo(subscriptionQueue: string): SubscriptionRoute | undefined {
     return this.#named.get(subscriptionQueue);
   }
 
@@ -48,7 +48,7 @@ export class Topic extends Destination {
   }
 }
 
-export class WayToSubscription extends Destination {
+export class SubscriptionRoute extends Destination {
   constructor(
     name: string,
     readonly queue: Queue,

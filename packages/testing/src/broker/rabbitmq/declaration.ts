@@ -14,7 +14,7 @@ export interface QueueDeclaration {
 }
 
 /** A refusal of the management node, with its HTTP status. */
-export class Denial extends Error {
+export class ManagementError extends Error {
   constructor(
     readonly status: number,
     message: string,
@@ -68,8 +68,9 @@ export function resource(kind: 'queue' | 'exchange', name: string): string {
 
 export function checkNewName(kind: 'queue' | 'exchange', name: string): void {
   if (/[\r\n]/.test(name))
-    throw new Denial(400, `Bad name '${name}': line feed and carriage return characters not allowed`);
-  if (name.startsWith('amq.')) throw new Denial(403, `${resource(kind, name)} starts with reserved prefix 'amq.'`);
+    throw new ManagementError(400, `Bad name '${name}': line feed and carriage return characters not allowed`);
+  if (name.startsWith('amq.'))
+    throw new ManagementError(403, `${resource(kind, name)} starts with reserved prefix 'amq.'`);
 }
 
 export function checkQueueDeclaration(
@@ -79,12 +80,12 @@ export function checkQueueDeclaration(
   const queue = resource('queue', name);
   for (const [key, value] of all) {
     const [check, types] = known.get(key) ?? [];
-    if (check?.(value, all) === false) throw new Denial(409, `invalid arg '${key}' for ${queue}: '${value}'`);
+    if (check?.(value, all) === false) throw new ManagementError(409, `invalid arg '${key}' for ${queue}: '${value}'`);
     if (types?.includes(type) === false)
-      throw new Denial(409, `invalid arg '${key}' for ${queue} of queue type ${type}`);
+      throw new ManagementError(409, `invalid arg '${key}' for ${queue} of queue type ${type}`);
   }
   if (type !== 'classic' && (!durable || autoDelete || owner))
-    throw new Denial(
+    throw new ManagementError(
       400,
       `invalid property for ${queue}: a ${type} queue is durable, and neither exclusive nor auto-delete`,
     );
@@ -103,6 +104,6 @@ export function checkEquivalent(subject: string, current: Arguments, received: A
   for (const [key, value] of current) {
     if (received.get(key) === value) continue;
     const sides = `received ${shown(received.get(key))} but current is ${shown(value)}`;
-    throw new Denial(409, `inequivalent arg '${key}' for ${subject}: ${sides}`);
+    throw new ManagementError(409, `inequivalent arg '${key}' for ${subject}: ${sides}`);
   }
 }

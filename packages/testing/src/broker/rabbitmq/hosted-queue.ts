@@ -1,17 +1,17 @@
 import { Node } from '../destination';
-import { type Consumer, type MessageSource, planning } from '../queue';
+import { batchedDispatch, type Consumer, type MessageSource } from '../queue';
 import type { QueueDeclaration } from './declaration';
 import type { PublishedMessage } from './published-message';
 
 /** What a consumer's attach asks of the queue. */
-export interface Wishes {
+export interface ConsumerArguments {
   readonly priority: number;
   readonly streamOffset: string | number | Date;
 }
 
 /** A queue or a stream of the virtual host. */
 export abstract class HostedQueue extends Node implements MessageSource {
-  readonly planDispatch = planning(() => this.dispatch());
+  readonly scheduleDispatch = batchedDispatch(() => this.dispatch());
 
   constructor(
     name: string,
@@ -25,7 +25,7 @@ export abstract class HostedQueue extends Node implements MessageSource {
   abstract waiting(): PublishedMessage[];
   /** Returns whether the queue accepted the message. */
   abstract put(message: PublishedMessage): boolean;
-  abstract addConsumer(consumer: Consumer, wishes: Wishes): void;
+  abstract addConsumer(consumer: Consumer, consumerArguments: ConsumerArguments): void;
   abstract removeConsumer(consumer: Consumer): void;
   abstract hasMessageFor(consumer: Consumer): boolean;
   abstract dispatch(): void;

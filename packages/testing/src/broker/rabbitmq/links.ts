@@ -19,7 +19,7 @@ import { StoredMessage } from '../stored-message';
 import type { Supply } from '../supply';
 import { noFilters } from '../terminus';
 import { resource } from './declaration';
-import type { HostedQueue, Wishes } from './hosted-queue';
+import type { ConsumerArguments, HostedQueue } from './hosted-queue';
 import { locked, Management } from './management';
 import { PublishedMessage, readParts } from './published-message';
 import { plainQueue, type VirtualHost } from './virtual-host';
@@ -80,9 +80,9 @@ class Publisher extends IncomingLink {
     const { kind, name, routingKey } = checkedNodeAt(this.#address ?? String(readParts(payload).fields.read(Field.To)));
     if (kind === 'exchange') exchangeToPublishTo(host, name);
     const message = new PublishedMessage(payload, kind === 'queue' ? '' : name, routingKey);
-    const offence = offenceIn(message, this.scope);
-    if (offence) this.close(offence);
-    const queues = offence ? [] : host.route(message);
+    const violation = violationIn(message, this.scope);
+    if (violation) this.close(violation);
+    const queues = violation ? [] : host.route(message);
     if (queues.length === 0) return { type: 'released' };
     return queues.map((queue) => queue.put(message)).every(Boolean) ? accepted : { type: 'rejected' };
   }
@@ -111,10 +111,12 @@ class QueueConsumerLink extends ConsumerLink {
       ? temporaryQueueFor(source, this.scope)
       : queueToRead(source.address ?? '', this.scope);
     const priority = properties?.['rabbitmq:priority'];
-    const wishes: Wishes = {
+    const consumerArguments: ConsumerArguments = {
       priority: priority instanceof Typed && priority.type === 'int' ? Number(priority.value) : 0,
       streamOffset:
-        offset instanceof Described ? (decodeValue(encodeValue(offset.value)).value as Wishes['streamOffset']) : 'next',
+        offset instanceof Described
+          ? (decodeValue(encodeValue(offset.value)).value as ConsumerArguments['streamOffset'])
+          : 'next',
     };
     return {
       ...common,
@@ -122,7 +124,7 @@ class QueueConsumerLink extends ConsumerLink {
       source: { ...source, address: queuePath(queue.name) },
       offeredCapabilities: queue.declaration.type === 'stream' ? [STREAM_CAPABILITY] : undefined,
       failsWithSession: true,
-      join: () => queue.addConsumer(this, wishes),
+      join: () => queue.addConsumer(this, consumerArguments),
       leave: () => void (source.dynamic && host.deleteQueue(queue.name)),
     };
   }
@@ -172,7 +174,7 @@ function temporaryQueueFor({ capabilities }: Composite<'source' | 'target'>, sco
 }
 
 /** Finds a fault in the message for which RabbitMQ would close the link or end its session. */
-function offenceIn({ userId, parts }: PublishedMessage, { user }: ConnectionScope): Refusal | undefined {
+function violationIn({ userId, parts }: PublishedMessage, { user }: ConnectionScope): Refusal | undefined {
   const reserved = [...parts.annotations.keys()].find((key) => !key.startsWith('x-'));
   if (reserved !== undefined)
     return new Refusal('amqp:invalid-field', `The annotation ${JSON.stringify(reserved)} does not begin "x-".`);

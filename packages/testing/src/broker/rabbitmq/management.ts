@@ -6,7 +6,7 @@ import {
   checkEquivalent,
   checkNewName,
   checkQueueDeclaration,
-  Denial,
+  ManagementError,
   type QueueDeclaration,
   type QueueType,
   resource,
@@ -38,7 +38,7 @@ export class Management {
       const [, area, name = '', ...rest] = path.split('/').map(decodeURIComponent);
       return this.#perform([verb, area, ...rest].join(' '), name, new URLSearchParams(query), argumentsIn(body));
     } catch (thrown) {
-      return [thrown instanceof Denial ? thrown.status : 400, (thrown as Error).message];
+      return [thrown instanceof ManagementError ? thrown.status : 400, (thrown as Error).message];
     }
   }
 
@@ -56,7 +56,7 @@ export class Management {
       case 'DELETE queues messages': {
         const queue = this.#own(this.#queue(name));
         if (queue instanceof WorkQueue) return [200, mapOf({ message_count: queue.purge() })];
-        throw new Denial(400, `purge not supported by ${resource('queue', name)}`);
+        throw new ManagementError(400, `purge not supported by ${resource('queue', name)}`);
       }
       case 'PUT exchanges':
         return this.#declareExchange(name, body);
@@ -75,7 +75,7 @@ export class Management {
       case 'PUT auth':
         return done;
       default:
-        throw new Denial(400, `The test broker does not model the request ${operation}.`);
+        throw new ManagementError(400, `The test broker does not model the request ${operation}.`);
     }
   }
 
@@ -104,7 +104,7 @@ export class Management {
   #declareExchange(name: string, body: Arguments): Answer {
     const type = String(body.get('type') ?? 'direct');
     if (!Object.hasOwn(matchers, type))
-      throw new Denial(400, `unknown exchange type '${type}'; the test broker has no plugins`);
+      throw new ManagementError(400, `unknown exchange type '${type}'; the test broker has no plugins`);
     const declaration: ExchangeDeclaration = {
       type: type as ExchangeType,
       durable: body.get('durable') !== false,
@@ -134,7 +134,10 @@ export class Management {
         : this.#exchange(String(body.get('destination_exchange')));
     const [key, given] = [String(body.get('binding_key') ?? ''), argumentsIn(body.get('arguments'))];
     if (source.declaration.type === 'headers' && !matchModes.includes(given.get('x-match') ?? 'all'))
-      throw new Denial(400, `Invalid x-match field value '${given.get('x-match')}'; expected ${matchModes.join(', ')}`);
+      throw new ManagementError(
+        400,
+        `Invalid x-match field value '${given.get('x-match')}'; expected ${matchModes.join(', ')}`,
+      );
     const isSame = (other: Binding) =>
       other.target === target && other.key === key && isDeepStrictEqual(other.arguments, given);
     if (![...source.bindings].some(isSame)) source.bindings.add({ id: randomUUID(), target, key, arguments: given });
@@ -154,13 +157,13 @@ export class Management {
   #queue(name: string, statusIfMissing = 404): HostedQueue {
     const queue = this.#host.queues.get(name);
     if (queue) return queue;
-    throw new Denial(statusIfMissing, `no ${resource('queue', name)}`);
+    throw new ManagementError(statusIfMissing, `no ${resource('queue', name)}`);
   }
 
   #exchange(name: string): Exchange {
     const exchange = this.#host.exchanges.get(checkedExchangeName(name));
     if (exchange) return exchange;
-    throw new Denial(400, `no ${resource('exchange', name)}`);
+    throw new ManagementError(400, `no ${resource('exchange', name)}`);
   }
 
   #own(queue: HostedQueue): HostedQueue {
@@ -169,13 +172,13 @@ export class Management {
   }
 }
 
-export function locked(name: string): Denial {
-  return new Denial(400, `cannot obtain exclusive access to locked ${resource('queue', name)}`);
+export function locked(name: string): ManagementError {
+  return new ManagementError(400, `cannot obtain exclusive access to locked ${resource('queue', name)}`);
 }
 
 function checkedExchangeName(name: string): string {
   if (name !== '') return name;
-  throw new Denial(403, 'operation not permitted on the default exchange');
+  throw new ManagementError(403, 'operation not permitted on the default exchange');
 }
 
 function argumentsIn(value: unknown): Arguments {

@@ -1,6 +1,6 @@
 import { long } from '@rhea-jms/client/message/typed';
 import type { Consumer } from '../queue';
-import { HostedQueue, type Wishes } from './hosted-queue';
+import { type ConsumerArguments, HostedQueue } from './hosted-queue';
 import type { PublishedMessage } from './published-message';
 
 /** Keeps every message, and gives each consumer those from its own offset on. Outcomes change nothing. */
@@ -18,11 +18,11 @@ export class Stream extends HostedQueue {
 
   put(message: PublishedMessage): boolean {
     this.#log.push({ message, storedAt: Date.now() });
-    this.planDispatch();
+    this.scheduleDispatch();
     return true;
   }
 
-  addConsumer(consumer: Consumer, { streamOffset }: Wishes): void {
+  addConsumer(consumer: Consumer, { streamOffset }: ConsumerArguments): void {
     this.#offsets.set(consumer, this.#offsetOf(streamOffset));
   }
 
@@ -46,10 +46,10 @@ export class Stream extends HostedQueue {
     }
   }
 
-  #offsetOf(wish: Wishes['streamOffset']): number {
+  #offsetOf(requested: ConsumerArguments['streamOffset']): number {
     const { length } = this.#log;
-    if (wish instanceof Date) return this.#log.findLastIndex(({ storedAt }) => storedAt < wish.getTime()) + 1;
-    if (typeof wish === 'number') return Math.min(wish, length);
-    return wish === 'first' ? 0 : Math.max(0, wish === 'last' ? length - 1 : length);
+    if (requested instanceof Date) return this.#log.findLastIndex(({ storedAt }) => storedAt < requested.getTime()) + 1;
+    if (typeof requested === 'number') return Math.min(requested, length);
+    return requested === 'first' ? 0 : Math.max(0, requested === 'last' ? length - 1 : length);
   }
 }

@@ -121,12 +121,12 @@ export class VirtualHost implements QueueHost {
     const [exchange, key] = [settings.get('x-dead-letter-exchange'), settings.get('x-dead-letter-routing-key')];
     if (typeof exchange !== 'string') return;
     const letter = message.died(source.name, reason, exchange, key as string | undefined);
-    const takers = new Set<HostedQueue>();
+    const receivers = new Set<HostedQueue>();
     const deliver = () => {
       const queues = this.route(letter);
       for (const queue of queues)
-        if (!takers.has(queue) && (letter.circlesThrough(queue.name) || queue.put(letter))) takers.add(queue);
-      const isDone = queues.length > 0 && queues.every((queue) => takers.has(queue));
+        if (!receivers.has(queue) && (letter.circlesThrough(queue.name) || queue.put(letter))) receivers.add(queue);
+      const isDone = queues.length > 0 && queues.every((queue) => receivers.has(queue));
       if (isDone || settings.get('x-dead-letter-strategy') !== 'at-least-once') return;
       new Alarm(() => source.deleted || deliver()).set(Date.now() + DEAD_LETTER_RETRY_MS);
     };

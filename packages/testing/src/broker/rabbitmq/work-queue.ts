@@ -3,7 +3,7 @@ import type { Outcome } from '../../wire/schema';
 import type { Consumer } from '../queue';
 import { Alarm } from '../schedule';
 import type { QueueDeclaration } from './declaration';
-import { HostedQueue, type Wishes } from './hosted-queue';
+import { type ConsumerArguments, HostedQueue } from './hosted-queue';
 import type { DeathReason, PublishedMessage } from './published-message';
 
 const DEFAULT_DELIVERY_LIMIT = 20;
@@ -89,7 +89,7 @@ export class WorkQueue extends HostedQueue {
     this.#disuse.set(Infinity);
   }
 
-  addConsumer(consumer: Consumer, { priority }: Wishes): void {
+  addConsumer(consumer: Consumer, { priority }: ConsumerArguments): void {
     this.#consumers.set(consumer, priority);
     this.#noteUse();
   }
@@ -98,7 +98,7 @@ export class WorkQueue extends HostedQueue {
     this.#consumers.delete(consumer);
     if (this.deleted) return;
     this.#noteUse();
-    this.planDispatch();
+    this.scheduleDispatch();
     if (this.declaration.autoDelete && this.#consumers.size === 0) this.#host.deleteQueue(this.name);
   }
 
@@ -145,7 +145,7 @@ export class WorkQueue extends HostedQueue {
     this.#ready.splice(last + 1, 0, entry);
     this.#readyBytes += entry.message.bytes.length;
     if (last < 0) this.#expiry.set(entry.expiresAt);
-    this.planDispatch();
+    this.scheduleDispatch();
   }
 
   #shift(): Entry {
