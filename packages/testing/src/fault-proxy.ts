@@ -17,7 +17,9 @@ export interface FaultProxy extends AsyncDisposable {
   readonly port: number;
   /** `amqp://127.0.0.1:<port>`, with no login. */
   readonly url: string;
-  /** Bytes that are not AMQP frames, such as TLS, are passed on and end their connection's recording. */
+  /**
+   * The frames that were passed on. Bytes that are not AMQP, such as TLS, are passed on but end that connection's log.
+   */
   readonly toBroker: FrameLog;
   readonly toClient: FrameLog;
   /** How many connections clients have made, refused ones included. */
@@ -26,11 +28,14 @@ export interface FaultProxy extends AsyncDisposable {
   readonly openConnections: number;
   /** Cuts every connection at both ends. */
   cut(): void;
-  /** Passes on exactly so many more bytes in that direction, and then cuts the connection that carried the last. */
+  /** Passes on exactly `bytes` more bytes in that direction, and then cuts the connection that carried the last one. */
   cutAfter(bytes: number, direction: Direction): Promise<void>;
   /** Passes on nothing, not even a close, on present and new connections. Default: in both directions. */
   blackHole(direction?: Direction): void;
-  /** Passes on exactly so many more bytes in that direction, which can end in mid-frame, and then acts as `blackHole()`. */
+  /**
+   * Passes on exactly `bytes` more bytes in that direction, even if that splits a frame, and then acts as
+   * `blackHole()`.
+   */
   blackHoleAfter(bytes: number, direction: Direction): Promise<void>;
   /** Resets new connections as they arrive. Present ones go on. */
   refuse(): void;
@@ -145,18 +150,18 @@ function recorder(log: FrameLog, connection: number): Recorder {
 }
 
 /** One direction of a connection. */
-interface Lane {
+interface Pipe {
   readonly direction: Direction;
   readonly from: Socket;
   readonly to: Socket;
   readonly record: Recorder;
-  /** Read, and not yet passed on. */
+  /** Bytes that have been read but not yet passed on. */
   readonly held: Buffer[];
 }
 
 /** A client's socket, joined to one to the broker. */
 class Tunnel {
-  readonly #lanes: Lane[];
+  readonly #pipes: Pipe[];
   readonly #faults: Faults;
   #severed = false;
 
@@ -168,37 +173,37 @@ class Tunnel {
     closed: () => void,
   ) {
     this.#faults = faults;
-    this.#lanes = directions.map((direction) => {
+    this.#pipes = directions.map((direction) => {
       const [from, to] = direction === 'toBroker' ? [client, broker] : [broker, client];
-      const lane: Lane = { direction, from, to, record: recorderOf(direction), held: [] };
+      const pipe: Pipe = { direction, from, to, record: recorderOf(direction), held: [] };
       const pump = () => this.pump();
       from.on('data', (chunk) => {
-        if (!this.#severed) lane.held.push(chunk);
+        if (!this.#severed) pipe.held.push(chunk);
         pump();
       });
       from.on('end', pump).on('drain', pump);
       from.on('close', () => (client.closed && broker.closed ? closed() : pump()));
-      return lane;
+      return pipe;
     });
   }
 
   /** Passes on whatever the faults allow. */
   pump(): void {
-    for (const lane of this.#lanes) if (!this.#severed) this.#pump(lane);
+    for (const pipe of this.#pipes) if (!this.#severed) this.#pump(pipe);
   }
 
   destroy(): void {
     this.#severed = true;
-    for (const { to } of this.#lanes) to.destroy();
+    for (const { to } of this.#pipes) to.destroy();
   }
 
-  /** Cuts with no reset, which could overtake the bytes that were passed on. */
+  /** Closes without a TCP reset, because a reset could overtake the bytes that were passed on. */
   hangUp(): void {
     this.#severed = true;
-    for (const { to } of this.#lanes) to.end().resume();
+    for (const { to } of this.#pipes) to.end().resume();
   }
 
-  #pump({ direction, from, to, record, held }: Lane): void {
+  #pump({ direction, from, to, record, held }: Pipe): void {
     const { blocked, countdowns } = this.#faults;
     while (held.length > 0 && !blocked.has(direction) && !this.#severed) {
       const chunk = held.shift() as Buffer;

@@ -3,7 +3,7 @@ import type { Outcome } from '../../wire/schema';
 import type { Consumer } from '../queue';
 import { Alarm } from '../schedule';
 import type { QueueDeclaration } from './declaration';
-import { HostedQueue, type Wishes } from './hosted-queue';
+import { type ConsumerArguments, HostedQueue } from './hosted-queue';
 import type { DeathReason, PublishedMessage } from './published-message';
 
 const DEFAULT_DELIVERY_LIMIT = 20;
@@ -25,12 +25,12 @@ export interface QueueHost {
   deleteQueue(name: string): void;
 }
 
-/** A classic or a quorum queue. As in RabbitMQ 4.2, only a quorum queue counts, and it counts every return. */
+/** A classic or a quorum queue. As in RabbitMQ 4.2, only a quorum queue counts deliveries, and every return counts. */
 export class WorkQueue extends HostedQueue {
   readonly #host: QueueHost;
   readonly #isQuorum: boolean;
   readonly #ready: Entry[] = [];
-  /** By priority, in the order of their turns. */
+  /** The consumers in round-robin order, each with its priority. */
   readonly #consumers = new Map<Consumer, number>();
   readonly #expiry = new Alarm(() => this.#expire());
   readonly #disuse = new Alarm(() => this.#host.deleteQueue(this.name));
@@ -61,7 +61,7 @@ export class WorkQueue extends HostedQueue {
       if (overflow === 'reject-publish-dlx') this.#host.deadLetter(this, message, 'maxlen');
       return false;
     }
-    // With no lifetime at all it still reaches a consumer that is waiting.
+    // A message with a time to live of 0 must still reach a consumer that is waiting.
     const expiresAt = Date.now() + Math.max(1, Math.min(message.timeToLiveMs, this.#limit('x-message-ttl')));
     this.#insert({
       message,
@@ -89,7 +89,7 @@ export class WorkQueue extends HostedQueue {
     this.#disuse.set(Infinity);
   }
 
-  addConsumer(consumer: Consumer, { priority }: Wishes): void {
+  addConsumer(consumer: Consumer, { priority }: ConsumerArguments): void {
     this.#consumers.set(consumer, priority);
     this.#noteUse();
   }
@@ -98,7 +98,7 @@ export class WorkQueue extends HostedQueue {
     this.#consumers.delete(consumer);
     if (this.deleted) return;
     this.#noteUse();
-    this.planDispatch();
+    this.scheduleDispatch();
     if (this.declaration.autoDelete && this.#consumers.size === 0) this.#host.deleteQueue(this.name);
   }
 
@@ -145,7 +145,7 @@ export class WorkQueue extends HostedQueue {
     this.#ready.splice(last + 1, 0, entry);
     this.#readyBytes += entry.message.bytes.length;
     if (last < 0) this.#expiry.set(entry.expiresAt);
-    this.planDispatch();
+    this.scheduleDispatch();
   }
 
   #shift(): Entry {
