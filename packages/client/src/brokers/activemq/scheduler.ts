@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { errorText } from '@rhea-jms/flow';
 import { DELIVERY_DELAY } from '../../codec/jms-annotations';
 import { MessageParts } from '../../codec/message-parts';
@@ -7,6 +8,9 @@ import { long } from '../../message/typed';
 import type { Probe, Prober } from '../probe';
 
 const RETRY_AFTER_MS = 1000;
+const TRIAL_DELAY_MS = 500;
+const SCHEDULER_LAG_MS = 2000;
+const DELAYED = 'delayed';
 
 /** The broker offers delivery delay also with its scheduler off, and then delivers at once. Only a trial can tell. */
 export class ActiveMqScheduler {
@@ -23,8 +27,10 @@ export class ActiveMqScheduler {
   /** What to wait for before `finding` is read, if anything. It never rejects. */
   check(): Promise<unknown> | undefined {
     if (typeof this.finding === 'string' || performance.now() < this.#dueAt) return undefined;
-    this.#checking ??= this.#prober(delaysOne)
-      .then((delayed) => (delayed ? 'on' : 'off'), unknownBecause)
+    this.#checking ??= new Promise<'on' | 'off'>((found, failed) => {
+      this.#prober((probe) => tryDelay(probe, found)).catch(failed);
+    })
+      .catch(unknownBecause)
       .then((finding) => {
         this.finding = finding;
         this.#checking = undefined;
@@ -39,14 +45,25 @@ function unknownBecause(cause: JmsError): JmsError {
   return new JmsError(problem, { code: cause.code, retryable: cause.retryable, cause });
 }
 
-/** The scheduler writes the id of its job into each message that it has held. */
-async function delaysOne(probe: Probe): Promise<boolean> {
+/**
+ * Sends a delayed message and then a plain one, and sees which comes first. The broker's default transformer shows no
+ * mark of the scheduler on a message. If the delayed one comes first but late, a slow trial could be the reason.
+ */
+async function tryDelay(probe: Probe, found: (finding: 'on' | 'off') => void, delayMs = TRIAL_DELAY_MS): Promise<void> {
   const [name, label, capabilities] = [`rhea-jms:scheduler:${randomUUID()}`, 'a temporary queue', ['temporary-queue']];
   const owner = await probe.attach({ name, label, node: { dynamic: true, capabilities } });
   const node = { address: owner.reply.address, capabilities };
   const message = new MessageParts(Buffer.alloc(0));
-  message.annotations.write(DELIVERY_DELAY, long(1));
+  const plain = message.encode();
+  message.annotations.write(DELIVERY_DELAY, long(delayMs));
+  message.properties.write(DELAYED, true);
+  const sentAt = performance.now();
+  await probe.send({ name: `${name}:delayed`, label, node }, message.encode());
   const reader = { name: `${name}:reader`, label, node, presettled: true };
-  const arrived = await probe.request({ name: `${name}:sender`, label, node }, reader, () => message.encode());
-  return new MessageParts(arrived).properties.read('scheduledJobId') !== undefined;
+  const first = await probe.request({ name: `${name}:plain`, label, node }, reader, () => plain);
+  if (new MessageParts(first).properties.has(DELAYED))
+    return performance.now() - sentAt < delayMs ? found('off') : tryDelay(probe, found, 2 * delayMs);
+  found('on');
+  // The broker would log an error if the queue were gone when the delay ends.
+  await sleep(delayMs + SCHEDULER_LAG_MS, undefined, { ref: false });
 }
