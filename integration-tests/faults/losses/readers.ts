@@ -127,7 +127,10 @@ export async function readInSession(application: Application, connection: Connec
     const handler = handlerFor(application, reader);
     const handle: Handler = (message, context) => handler({ message, session, signal: context?.signal });
     const reading = ways[way](application, consumer, handle, reader.over).catch(tolerate);
-    const actions = [holdAndResume(application, consumer), ...scratchActions(application, session, way === 'listener')];
+    // RabbitMQ ends a session if one of its frames crosses the deletion of a queue. That costs the order, as a cut does.
+    const linksToScratch = !(setup.ordered && setup.family === 'rabbitmq');
+    const onScratch = linksToScratch ? scratchActions(application, session, way === 'listener') : [];
+    const actions = [holdAndResume(application, consumer), ...onScratch];
     await (way === 'receive one' ? reading : meddle(application, actions, 400, reader.over));
     write('note', `${reader.name} closes`);
     // A session that outlives its consumer keeps its unacknowledged messages, while another replica takes the later ones.
