@@ -167,6 +167,28 @@ test.for(pairs(everyReader, present(artemisTarget, memoryQuorum)).filter(([, , {
   },
 );
 
+test.for(pairs([pool, listener], present(artemisTarget)))(
+  'a large message that waits for its retry outlives any number of crashes: %s',
+  async ([, target, reader]) => {
+    const source = await newQueue(target);
+    await (await open(target)).send(source, { n: 0, padding: 'x'.repeat(110_000) });
+    const options = { redelivery: { initialDelayMs: 100, maxDelayMs: 100 }, factory: { reconnect: false } };
+    for (const crash of range(12)) {
+      const proxy = await proxyTo(target, { record: false });
+      const counts = [];
+      const worker = await read(proxy, reader, source, options, (_n, { message }) => {
+        counts.push(message.deliveryCount);
+        return fail();
+      });
+      await expect.poll(() => worker.stats().failed + worker.stats().retried, { interval: 5 }).toBeGreaterThan(0);
+      await roundTrip(worker.connection);
+      proxy.cut();
+      expect(counts[0]).toBeGreaterThan(crash);
+    }
+    await (await read(target, reader, source)).untilHandled(1);
+  },
+);
+
 test.for([...pairs([pool], brokers), ...pairs(callbacks.slice(1), [memory])])(
   "a listener's signal aborts when its connection is lost, and the message comes again: %s",
   async ([, target, reader]) => {

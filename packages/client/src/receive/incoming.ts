@@ -80,6 +80,11 @@ export class Incoming implements Buffered {
     return this.#attemptsBefore + this.failures + 1;
   }
 
+  /** Whether the broker counts its deliveries and does not write the count on it. */
+  get hasHiddenCount(): boolean {
+    return this.link.dialect.hidesCountOf?.(this.delivery) ?? false;
+  }
+
   /** Whether the broker will deliver it again, whatever it is told now. */
   get isStale(): boolean {
     const { delivery, link } = this;

@@ -91,11 +91,8 @@ export class Retrier {
     const { ledger, settler } = this;
     const { cause, error, delayMs } = failure;
     // JMS has a recovered or rolled back message come again ahead of all later ones.
-    ledger.suspend(
-      incoming,
-      cause === 'unreadable' ? 'parked' : 'waiting',
-      (cause === 'recover' || cause === 'loop') && next.kind === 'waitHere',
-    );
+    const isBarrier = (cause === 'recover' || cause === 'loop') && next.kind === 'waitHere';
+    ledger.suspend(incoming, cause === 'unreadable' ? 'parked' : 'waiting', isBarrier);
     if (next.kind === 'giveUp')
       return this.#copy(incoming, 'be dead-lettered', () => this.#giveUp(incoming, failure, next.reason));
     if (next.kind === 'waitOnBroker')
@@ -107,14 +104,15 @@ export class Retrier {
       if (goesBack) settler.settle(incoming, next.counts ? 'failed' : 'released');
       else ledger.requeue(incoming);
     };
-    if (next.kind === 'probed' && this.returns.mayMove(incoming)) {
-      const stay = () => this.#wait(incoming, undefined, false, again);
-      void this.returns.copyToTail(incoming, stay);
-    } else if (next.kind === 'probed') this.#wait(incoming, undefined, false, again);
+    const ms = next.kind === 'probed' ? undefined : next.ms;
     // Even with no delay, a listener that always calls retry() or release() must let timers and sockets have a turn.
-    else if (next.ms > 0 || (next.kind === 'waitHere' && cause !== 'excused' && cause !== 'recover'))
-      this.#wait(incoming, next.ms, delayMs !== undefined, again);
-    else again();
+    const waits = ms !== 0 || (next.kind === 'waitHere' && cause !== 'excused' && cause !== 'recover');
+    const stay = () => (waits ? this.#wait(incoming, ms, delayMs !== undefined, again) : again());
+    // Each crash during a wait here is counted. Where that count is hidden, the broker would drop the message unforeseen.
+    const isAtRisk = next.kind === 'waitHere' && next.ms > 0 && !isBarrier && incoming.hasHiddenCount;
+    if ((next.kind === 'probed' || isAtRisk) && this.returns.mayMove(incoming))
+      void this.returns.copyToTail(incoming, stay, ms);
+    else stay();
     return undefined;
   }
 

@@ -122,7 +122,7 @@ export class Returns {
   }
 
   /** The copy has the message's attempts, and none of the broker's count. */
-  copyToTail(incoming: Incoming, refused: () => void): Promise<void> {
+  copyToTail(incoming: Incoming, refused: () => void, delayMs = 0): Promise<void> {
     const { link, ledger, settler } = this;
     ledger.suspend(incoming, 'waiting');
     const stays = (cause: unknown) => {
@@ -136,7 +136,7 @@ export class Returns {
       incoming.uncopyable = true;
       refused();
     };
-    return settler.track(settler.sendBack(incoming, 0).then(() => void ledger.totals.retried++, stays));
+    return settler.track(settler.sendBack(incoming, delayMs).then(() => void ledger.totals.retried++, stays));
   }
 
   /** A drain shows whether older messages are behind the one that came out of turn. */
@@ -181,7 +181,7 @@ export class Returns {
     const { delivery, left, history } = incoming;
     return {
       state: left === undefined || left === 'excused' ? 'unseen' : left,
-      counted: dialect.hidesCountOf?.(delivery) ? undefined : history.counted,
+      counted: incoming.hasHiddenCount ? undefined : history.counted,
       everyReturnCounts: returnCouldDrop(dialect.traits, 0, (key) => peekDelivery(delivery.head).annotation(key)),
       deliveryLimit,
       copy: this.mayMove(incoming) ? 'harmless' : this.#canCopy(incoming) ? 'reorders' : 'impossible',

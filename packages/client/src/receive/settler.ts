@@ -58,9 +58,8 @@ export class Settler {
 
   /** For a message that the broker will deliver again: keeps what the broker will not show of it then. */
   remember(incoming: Incoming): void {
-    const { runtime, dialect } = this.#link;
-    const { isStale, stage, left } = incoming;
-    const hidden = dialect.hidesCountOf?.(incoming.delivery);
+    const { runtime } = this.#link;
+    const { isStale, stage, left, hasHiddenCount: hidden } = incoming;
     // After a lost link, Artemis may send a message that the application has had with no mark of that.
     const hadIt = isStale && (stage !== 'buffered' || left !== undefined);
     const hasCount = (left !== undefined || incoming.history.returned) && incoming.attempt > 1;
