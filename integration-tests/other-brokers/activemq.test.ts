@@ -1,8 +1,25 @@
 import { queue } from 'rhea-jms';
+import { createAdmin } from 'rhea-jms/admin';
 import { expect, test } from 'vitest';
-import { activemqTarget, fail, next, open } from '../src/kit';
+import {
+  activemqTarget,
+  backlog,
+  byGroup,
+  fail,
+  fill,
+  latch,
+  next,
+  numbersOf,
+  open,
+  proxyTo,
+  range,
+  remainder,
+  startedReader,
+  startPool,
+  untilPast,
+} from '../src/kit';
 
-test('with its scheduler on, ActiveMQ Classic delays a message', async () => {
+test('with its scheduler on, it delays a message', async () => {
   const [orders, session] = [activemqTarget.queue(), await open(activemqTarget)];
   const consumer = await session.createConsumer(orders);
   await session.send(orders, 'never', { deliveryDelayMs: 3_600_000 });
@@ -17,7 +34,75 @@ test('it delays each retry of a message, and not only the first', async () => {
   const times = [];
   consumer.setMessageListener(() => times.push(Date.now()) && fail());
   await session.send(orders, 'a');
-  const dead = await session.createConsumer(queue(`${orders.name}.dead`));
+  const dead = await (await open(activemqTarget)).createConsumer(queue(`${orders.name}.dead`));
   expect((await next(dead)).deadLetter).toMatchObject({ attempts: 3 });
   expect(Math.min(times[1] - times[0], times[2] - times[1])).toBeGreaterThanOrEqual(600);
+});
+
+const ways = [
+  ['pool.pause()', ({ pool }) => pool.pause()],
+  ['connection.stop()', ({ connection }) => connection.stop()],
+  ['pool.close()', ({ pool }) => pool.close()],
+];
+
+test.for(ways)('after %s, unseen messages go back once the running listeners have ended', async ([, halt]) => {
+  const [source, held] = [await backlog(activemqTarget, 10), latch()];
+  const worker = await startPool(activemqTarget, source, { maxSession: 3, prefetch: 4 }, () => held.opened);
+  await worker.untilStats({ running: 3, buffered: 4 });
+  const halted = halt(worker);
+  held.open();
+  await halted;
+  expect(worker.handled).toEqual(range(3));
+  expect(numbersOf(await remainder(activemqTarget, source, 7))).toEqual(range(7, 3));
+});
+
+test.for([30, 1500])('groups keep their order through pools that each take a few of %i messages', async (count) => {
+  const source = activemqTarget.queue();
+  await fill(activemqTarget, source, count, { optionsOf: (n) => ({ groupId: `g${n % 3}`, persistent: false }) });
+  const handled = [];
+  for (const prefetch of [20, 2, 9, 0, 5]) {
+    const worker = await startPool(activemqTarget, source, { maxSession: 3, prefetch }, (_n, { pool }) => pool.close());
+    await worker.untilHandled(1);
+    await worker.connection.close();
+    handled.push(...worker.handled);
+  }
+  const last = await startPool(activemqTarget, source);
+  await last.untilHandled(count - handled.length);
+  expect(byGroup([...handled, ...last.handled], 3)).toEqual(byGroup(range(count), 3));
+});
+
+test('it counts a delivery that ends with a lost connection, and none that ends with a close', async () => {
+  const source = await backlog(activemqTarget, 1);
+  const counts = [];
+  for (const end of ['close', 'cut', 'cut', 'close']) {
+    const proxy = await proxyTo(activemqTarget);
+    const reading = { acknowledge: 'client', factory: { reconnect: false } };
+    const { connection, consumer } = await startedReader(proxy, source, reading);
+    counts.push((await next(consumer)).deliveryCount);
+    await (end === 'cut' ? proxy.cut() : connection.close());
+  }
+  expect(counts).toEqual([1, 1, 2, 3]);
+});
+
+test('a message that kills its process is dead-lettered', async () => {
+  const source = await backlog(activemqTarget, 1);
+  for (const _ of range(4)) {
+    const proxy = await proxyTo(activemqTarget);
+    await next((await startedReader(proxy, source, { acknowledge: 'client', factory: { reconnect: false } })).consumer);
+    proxy.cut();
+  }
+  const worker = await startPool(activemqTarget, source, { redelivery: { maxAttempts: 1 } });
+  await expect.poll(() => worker.errors).toMatchObject([{ code: 'ATTEMPTS_EXHAUSTED' }]);
+  expect(await remainder(activemqTarget, queue(`${source.name}.dead`), 1)).toHaveLength(1);
+});
+
+test('a message that expired is replayed from the queue that all dead letters share, and does not expire again', async () => {
+  const [orders, session] = [activemqTarget.queue('shared-dlq'), await open(activemqTarget)];
+  const { messageId: id, expiration } = await session.send(orders, 'a', { timeToLiveMs: 20 });
+  await untilPast(expiration + 100);
+  const consumer = await session.createConsumer(orders);
+  const admin = await createAdmin(session.connection);
+  await expect.poll(() => admin.replay(queue('ActiveMQ.DLQ'), { id })).toBe(1);
+  expect(await next(consumer)).toMatchObject({ messageId: id, expiration: 0 });
+  await expect(admin.info(orders)).rejects.toThrow('Use peek');
 });

@@ -2,12 +2,14 @@ import com.sun.net.httpserver.HttpExchange;
 import com.sun.net.httpserver.HttpServer;
 import java.io.IOException;
 import java.net.InetSocketAddress;
+import java.util.List;
 import java.util.Map;
 import java.util.Set;
 import org.apache.activemq.broker.BrokerPlugin;
 import org.apache.activemq.broker.BrokerService;
 import org.apache.activemq.broker.region.Destination;
 import org.apache.activemq.broker.region.DestinationStatistics;
+import org.apache.activemq.broker.region.policy.IndividualDeadLetterStrategy;
 import org.apache.activemq.broker.region.policy.PolicyEntry;
 import org.apache.activemq.broker.region.policy.PolicyMap;
 import org.apache.activemq.command.ActiveMQQueue;
@@ -30,6 +32,14 @@ public final class ActiveMqLauncher {
     ordered.setStrictOrderDispatch(true);
     PolicyMap policies = new PolicyMap();
     policies.put(new ActiveMQQueue("ordered.>"), ordered);
+    // Tests that read dead letters get a queue of their own for them. All other queues share ActiveMQ.DLQ.
+    IndividualDeadLetterStrategy ownQueue = new IndividualDeadLetterStrategy();
+    ownQueue.setQueuePrefix("DLQ.");
+    for (String names : List.of("test.>", "pool.>")) {
+      PolicyEntry entry = new PolicyEntry();
+      entry.setDeadLetterStrategy(ownQueue);
+      policies.put(new ActiveMQQueue(names), entry);
+    }
     broker.setDestinationPolicy(policies);
     broker.addConnector("amqp://" + HOST + ":" + args[0]);
 

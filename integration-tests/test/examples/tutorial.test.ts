@@ -6,7 +6,7 @@ import { join, relative } from 'node:path';
 import { fileURLToPath } from 'node:url';
 import { startTestBroker } from 'rhea-jms/testing';
 import { afterAll, expect, onTestFinished, test } from 'vitest';
-import { bundleExamples, startProgram } from '../../src/kit';
+import { bundleExamples, schedulingActiveMq, startProgram } from '../../src/kit';
 
 const page = readFileSync(new URL('../../../docs/tutorial.md', import.meta.url), 'utf8');
 const files = [...page.matchAll(/```js\n\/\/ (\S+)\n(.*?)```/gs)].map(([, name, code]) => ({ name, code }));
@@ -28,10 +28,12 @@ const bundled = bundleExamples(
 const steady = (lines) => lines.map((line) => line.replace(/^\d{4}-\S+/, '*'));
 
 test('each command prints what the tutorial shows', { timeout: 120_000 }, async () => {
-  const broker = await startTestBroker({ like: 'rabbitmq' });
-  onTestFinished(() => broker.close());
+  const broker = schedulingActiveMq ?? (await startTestBroker({ like: 'rabbitmq' }));
+  if (!schedulingActiveMq) onTestFinished(() => broker.close());
   expect(steps.length).toBeGreaterThan(0);
   for (const [command, ...shown] of steps) {
+    // ActiveMQ Classic has no `info`, as the tutorial says.
+    if (schedulingActiveMq && command.startsWith('rhea-jms info')) continue;
     const words = command.match(/'[^']*'|\S+/g).map((word) => word.replaceAll("'", ''));
     const variables = words[0].includes('=') ? Object.fromEntries([words.shift().split('=')]) : {};
     const [program, ...args] = words[0] === 'node' ? words.slice(1) : words;

@@ -15,10 +15,12 @@ import {
   next,
   numbersOf,
   open,
+  present,
   proxyTo,
   quorums,
   range,
   remainder,
+  schedulingActiveMq,
   targets,
   uniqueName,
 } from '../../src/kit';
@@ -47,7 +49,7 @@ describe.each(targets)('$name', (target) => {
     await (await next(consumer)).retry();
     await (await next(consumer)).reject();
     const admin = await createAdmin(session.connection);
-    await untilDepth(admin, dead, 1);
+    await expect.poll(() => target.admin.depth(dead).catch(() => 0)).toBe(1);
     expect(await admin.replay(queue(dead))).toBe(1);
     const again = await next(consumer);
     expect(again).toMatchObject({
@@ -59,11 +61,11 @@ describe.each(targets)('$name', (target) => {
     });
     expect(again).toMatchObject({ deliveryCount: 1, redelivered: false, deadLetter: undefined });
     expect(again.properties).toEqual({ size: 2 });
-    expect((await admin.info(queue(dead))).depth).toBe(0);
+    await expect.poll(() => target.admin.depth(dead)).toBe(0);
   });
 });
 
-describe.each(eachBroker)('$name', (target) => {
+describe.each(present(...eachBroker, schedulingActiveMq))('$name', (target) => {
   test.for([undefined, 'n < 10'])(
     'replay ends though the messages come straight back (selector: %s)',
     async (selector) => {
@@ -90,7 +92,7 @@ describe.each(eachBroker)('$name', (target) => {
     await expect((await createAdmin(connection)).replay(dead, { onProgress })).rejects.toThrow(
       /stopped when \d+ were replayed/,
     );
-    await expect.poll(async () => (await admin.info(dead)).consumers).toBe(0);
+    await expect.poll(() => target.admin.consumerCount(dead.name)).toBe(0);
     await admin.replay(dead);
     expect(new Set(await numbersIn(orders))).toEqual(new Set(range(400)));
   });

@@ -16,6 +16,7 @@ import {
   type Queue,
   type WaitOptions,
 } from 'rhea-jms';
+import { unrecordedSourceOf } from './brokers/activemq';
 import type { QueueInfo } from './brokers/queue-manager';
 import { bodyReplacer } from './new-body';
 import {
@@ -119,7 +120,12 @@ export class Admin {
         ? this.#queues.find(target.name, signal).then(({ name }) => ({ ...target, name }))
         : Promise.resolve(target);
     // A mistyped name must fail before any message is taken.
-    const handle = replayer(to && (await find(to)), find, body === undefined ? undefined : bodyReplacer(body));
+    const handle = replayer(
+      to && (await find(to)),
+      find,
+      (content) => unrecordedSourceOf(this.#port, content, queue),
+      body === undefined ? undefined : bodyReplacer(body),
+    );
     return this.#queues.remove(nameOf(queue), options, { verb: 'replayed', handle, allOrStop: to !== undefined });
   }
 

@@ -1,5 +1,6 @@
 import { deadSubscriptionQueueOf } from '@rhea-jms/client/brokers/broker-marks';
 import { MessageParts } from '@rhea-jms/client/codec/message-parts';
+import type { MessageContent } from '@rhea-jms/client/message/content';
 import { describeDestination } from '@rhea-jms/client/message/destination';
 import { deadLetterOf, deadLetterProperties, eraseDeadLetter } from '@rhea-jms/client/send/dead-letters';
 import { setExpiration } from '@rhea-jms/client/send/resending';
@@ -14,17 +15,21 @@ const WAY_OUT = 'Name a queue for it with "to".';
 export function replayer(
   to: Destination | undefined,
   find: (source: Destination) => Promise<Destination>,
+  unrecordedSourceOf: (content: MessageContent) => Destination | undefined,
   replaceBody: BodyReplacer | undefined,
 ): PassPlan['handle'] {
   /** The lookup of each destination, by name. Once a destination has refused a message, its entry is that refusal. */
   const targets = new Map<string, Promise<Destination>>();
   return async (taken, sendCopy) => {
-    const wanted = to ?? sourceOf(taken);
+    const unrecorded = unrecordedSourceOf(taken.content);
+    const wanted = to ?? sourceOf(taken, unrecorded);
     // Look the queue up first. If it is missing, attaching would make Artemis create one that nobody reads.
     const found = targets.get(wanted.name) ?? (to ? Promise.resolve(to) : find(wanted));
     targets.set(wanted.name, found);
     const sending = sendCopy(taken, await found, (parts) => {
-      clearDeath(parts);
+      // The old expiry would kill the copy again at once.
+      if (unrecorded || parts.properties.has(deadLetterProperties.reason)) setExpiration(parts, 0);
+      eraseDeadLetter(parts);
       replaceBody?.(parts, taken.content);
     }).then(() => found);
     await sending.catch((error: unknown) => {
@@ -34,10 +39,10 @@ export function replayer(
   };
 }
 
-function sourceOf({ bytes, content }: Taken): Destination {
+function sourceOf({ bytes, content }: Taken, unrecorded: Destination | undefined): Destination {
   const latest = deadLetterOf(content);
   const earlier = latest?.reason === 'expired' ? deathBeforeWait(new MessageParts(bytes, true)) : undefined;
-  const source = (earlier ?? latest)?.source;
+  const source = (earlier ?? latest)?.source ?? unrecorded;
   if (source === undefined) throw new InvalidDestinationError(`A message does not say where it came from. ${WAY_OUT}`);
   if (source.kind === 'queue') return source;
   const own = deadSubscriptionQueueOf(content) ?? content.properties[deadLetterProperties.subscriptionQueue];
@@ -45,10 +50,4 @@ function sourceOf({ bytes, content }: Taken): Destination {
   throw new InvalidDestinationError(
     `A message came from the ${describeDestination(source)}, where every reader would get it again. ${WAY_OUT}`,
   );
-}
-
-/** Removes the dead-letter properties, and the expiry that would kill the copy again at once. */
-function clearDeath(parts: MessageParts): void {
-  if (parts.properties.has(deadLetterProperties.reason)) setExpiration(parts, 0);
-  eraseDeadLetter(parts);
 }

@@ -77,7 +77,9 @@ export function traitsOf(family: BrokerFamily, version: unknown): BrokerTraits {
       hasDeliveryLimit: true,
       detachAfterMs: 5000,
     };
-  return family === 'activemq' ? { ...generic, family, returnsByDetach: true, detachAfterMs: 0 } : generic;
+  return family === 'activemq'
+    ? { ...generic, family, drainsRace: true, returnsByDetach: true, detachAfterMs: 0 }
+    : generic;
 }
 
 /** The family named by the `product` property of a broker's open frame. */

@@ -12,6 +12,6 @@ export function managerOf(connection: Connection, failover: Failover, signal?: A
     if (amqp.peer.offeredCapabilities.includes(TEST_BROKER_MANAGEMENT)) return inMemoryManager(connection);
     if (dialect.traits.family === 'rabbitmq') return rabbitMqManager(failover);
     if (dialect.traits.family === 'artemis') return artemisManager(connection);
-    throw new UnsupportedFeatureError('management over AMQP', dialect.broker, "Use the broker's own console.");
+    throw new UnsupportedFeatureError('management over AMQP', dialect.broker, "Use peek, or the broker's own console.");
   }, signal);
 }

@@ -107,8 +107,11 @@ export interface SourcePlan {
   readonly queueName?: string | undefined;
   /** After how many deliveries the source drops a message, as far as is known without asking. */
   readonly deliveryLimit?: number | undefined;
-  /** It may deliver returned messages in the order of their return, and not in their first order. */
-  readonly requeuesInOrderOfReturn?: boolean;
+  /**
+   * Set if it may deliver returned messages in the order of their return, and not in their first order. It says whether
+   * such messages can be told from new ones.
+   */
+  readonly requeuesInOrderOfReturn?: 'marked' | 'unmarked' | undefined;
   inspect?(): Promise<QueueFacts>;
   /** The link may detach during a hold. */
   readonly detachable: boolean;

@@ -89,7 +89,7 @@ export class Receiver {
     this.settler = new Settler(link, this.ledger, owner.transacted ?? false);
     const answerTimeoutMs = runtime.settings.drainTimeoutMs;
     this.driver = new CreditDriver(this.#creditPort(), this.ledger, { answerTimeoutMs, warm });
-    this.returns = new Returns(link, this.ledger, this.settler, this.driver, this.breaker);
+    this.returns = new Returns(link, this.ledger, this.settler, this.driver, this.breaker, this.prefetch);
     this.retrier = new Retrier(link, this.ledger, this.settler, this.returns, this.breaker);
     // A consumer that may yet be refused for its copies must take no message.
     this.#opened = !link.request.retries && typeof settings.deadLetter !== 'object';

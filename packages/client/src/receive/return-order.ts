@@ -1,9 +1,11 @@
-/** Two brokers lose the order of messages that a stop gives back, each in its own way. */
+/** Brokers lose the order of messages that a stop gives back, each in its own way. */
 import type { Incoming } from './incoming';
 import type { Ledger } from './ledger';
 
 /** A bound on memory. No prefetch that is left to the client comes near it. */
 const MAX_FETCHED = 10_000;
+/** Where nothing marks a returned message, every reader returns this many, so the next knows how many to fetch. */
+const UNMARKED_RETURN = 1000;
 /** The broker confirms no return, so each new fetch gives it longer to take the returned messages in. */
 const REFETCH_PAUSES_MS = [5, 50, 250];
 /** For a message that others of its group must not pass, even if nothing shows that it is still there. */
@@ -19,6 +21,7 @@ export class EarlierReturns {
   #latest: Arrival | 'returned' | undefined;
   #askedAfter: Arrival | 'returned' | undefined;
   #fetched = 0;
+  #emptyFetches = 0;
 
   arrived(incoming: Arrival): void {
     this.#latest = incoming;
@@ -40,10 +43,18 @@ export class EarlierReturns {
     return count;
   }
 
+  /** Like `nextFetch`, where returned messages have no mark. Gives 0 when there is no more to ask for. */
+  nextUnmarkedFetch(held: number, fitting: number): number {
+    this.#emptyFetches = this.#latest === this.#askedAfter ? this.#emptyFetches + 1 : 0;
+    this.#askedAfter = this.#latest;
+    // One empty answer may be the late answer to an earlier drain.
+    return this.#emptyFetches > 1 ? 0 : Math.max(0, Math.min(UNMARKED_RETURN, fitting) - held);
+  }
+
   returned(): void {
     this.#latest = 'returned';
     this.#askedAfter = undefined;
-    this.#fetched = 0;
+    this.#fetched = this.#emptyFetches = 0;
   }
 }
 

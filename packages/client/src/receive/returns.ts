@@ -6,6 +6,7 @@ import type { Breaker } from './breaker';
 import type { Incoming } from './incoming';
 import { isBuffered, type Ledger } from './ledger';
 import { copyAtCount, type Leaving, wayBack } from './policy';
+import type { Prefetch } from './prefetch';
 import type { ReceiverLink } from './receiver-link';
 import { EarlierReturns, Overtaking } from './return-order';
 import type { Settler } from './settler';
@@ -24,6 +25,7 @@ export class Returns {
     private readonly settler: Settler,
     private readonly driver: CreditDriver,
     private readonly breaker: Breaker,
+    private readonly prefetch: Prefetch,
   ) {}
 
   /** Whether the reader is stopped, paused, moving or closing, so that nothing may wait here. */
@@ -91,11 +93,7 @@ export class Returns {
     const leaving = this.#choose(messages, why);
     const returned = leaving.flatMap(({ incoming, way }) => (way === 'copy' ? [] : incoming));
     const mindsOrder = link.plan.requeuesInOrderOfReturn && returned.some((each) => ledger.isOrdered(each));
-    if (mindsOrder && this.#earlierReturns.mayRemain) {
-      // With no hold there is no fetch, and the messages stay.
-      if (driver.held) driver.fetchBeforeReturn(this.#earlierReturns.nextFetch());
-      return false;
-    }
+    if (mindsOrder && this.#fetchesEarlierReturns()) return false;
     for (const { incoming, way } of leaving) {
       if (way === 'copy') void this.copyToTail(incoming, () => ledger.requeue(incoming));
       else if (way !== 'keep' && settler.settle(incoming, way) && incoming.left !== 'failed')
@@ -137,6 +135,18 @@ export class Returns {
       refused();
     };
     return settler.track(settler.sendBack(incoming, delayMs).then(() => void ledger.totals.retried++, stays));
+  }
+
+  /** Says whether the rest of an earlier return must come first. With no hold there is no fetch, and the messages stay. */
+  #fetchesEarlierReturns(): boolean {
+    const { link, ledger, driver } = this;
+    const earlier = this.#earlierReturns;
+    const isMarked = link.plan.requeuesInOrderOfReturn === 'marked';
+    if (isMarked && !earlier.mayRemain) return false;
+    if (!driver.held) return true;
+    const count = isMarked ? earlier.nextFetch() : earlier.nextUnmarkedFetch(ledger.buffered, this.prefetch.fitting);
+    if (count > 0) driver.fetchBeforeReturn(count);
+    return count > 0;
   }
 
   /** A drain shows whether older messages are behind the one that came out of turn. */

@@ -37,7 +37,10 @@ export class ActiveMqDialect extends GenericDialect {
 
   override async planSource(request: SourceRequest, resumption: Resumption | undefined): Promise<SourcePlan> {
     const { destination, subscription } = request;
-    if (!subscription?.shared) return super.planSource(request, resumption);
+    if (!subscription?.shared) {
+      const plan = await super.planSource(request, resumption);
+      return plan.mayHaveCompetitors ? { ...plan, requeuesInOrderOfReturn: 'unmarked' } : plan;
+    }
     // Asked on the link, it would make or replace an unshared durable subscription before it said no.
     const virtual = destination.name.replace(/^(VirtualTopic\.)?/, 'VirtualTopic.');
     const reader = `Consumer.${subscription.name.replaceAll('.', '_')}.${virtual}`;

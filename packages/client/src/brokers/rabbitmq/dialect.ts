@@ -302,7 +302,7 @@ export class RabbitMqDialect implements Dialect {
     const { type, arguments: given } = declared ?? {};
     return {
       deliveryLimit: deliveryLimitOf(type, given?.['x-delivery-limit']),
-      requeuesInOrderOfReturn: type !== 'classic',
+      requeuesInOrderOfReturn: type === 'classic' ? undefined : 'marked',
       inspect: () => this.#topology.inspect(name),
     };
   }
