@@ -18,4 +18,8 @@ export const notForActiveMq = [
   'closes when its queue is deleted',
   // It writes no record into a dead letter.
   'that the broker dead-letters names its source',
+  'a dead letter is handed over as bytes',
+  // Its browsers show the messages that consumers have, and it cannot be asked whether a queue exists.
+  'purge deletes what is selected',
+  'what has nowhere to go stays',
 ];

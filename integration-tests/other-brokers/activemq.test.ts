@@ -16,7 +16,6 @@ import {
   remainder,
   startedReader,
   startPool,
-  untilPast,
 } from '../src/kit';
 
 test('with its scheduler on, it delays a message', async () => {
@@ -99,10 +98,22 @@ test('a message that kills its process is dead-lettered', async () => {
 test('a message that expired is replayed from the queue that all dead letters share, and does not expire again', async () => {
   const [orders, session] = [activemqTarget.queue('shared-dlq'), await open(activemqTarget)];
   const { messageId: id, expiration } = await session.send(orders, 'a', { timeToLiveMs: 20 });
-  await untilPast(expiration + 100);
+  await expect.poll(Date.now).toBeGreaterThan(expiration + 100);
   const consumer = await session.createConsumer(orders);
   const admin = await createAdmin(session.connection);
   await expect.poll(() => admin.replay(queue('ActiveMQ.DLQ'), { id })).toBe(1);
   expect(await next(consumer)).toMatchObject({ messageId: id, expiration: 0 });
   await expect(admin.info(orders)).rejects.toThrow('Use peek');
+});
+
+test('purge deletes all that waits, and says that a consumer still has a message', async () => {
+  const source = activemqTarget.queue();
+  await fill(activemqTarget, source, 5, { optionsOf: (n) => ({ properties: { n } }) });
+  const { connection, consumer } = await startedReader(activemqTarget, source, { acknowledge: 'client', prefetch: 0 });
+  await next(consumer);
+  const admin = await createAdmin(connection);
+  expect(await admin.purge(source, { selector: 'n = 3' })).toBe(1);
+  await expect(admin.purge(source)).rejects.toThrow(/3 were deleted.*another consumer has them/);
+  await connection.close();
+  expect(numbersOf(await remainder(activemqTarget, source, 1))).toEqual([0]);
 });

@@ -35,6 +35,7 @@ public final class ActiveMqLauncher {
     // Tests that read dead letters get a queue of their own for them. All other queues share ActiveMQ.DLQ.
     IndividualDeadLetterStrategy ownQueue = new IndividualDeadLetterStrategy();
     ownQueue.setQueuePrefix("DLQ.");
+    ownQueue.setProcessNonPersistent(true);
     for (String names : List.of("test.>", "pool.>")) {
       PolicyEntry entry = new PolicyEntry();
       entry.setDeadLetterStrategy(ownQueue);

@@ -48,9 +48,9 @@ describe.each(targets)('$name', (target) => {
     expect(await numbersIn(dead)).toEqual([0, 2, 4, 6, 7]);
     const consumer = await (await open(target, { acknowledge: 'client' })).createConsumer(dead, { prefetch: 0 });
     await next(consumer);
-    if (target !== activemqTarget) expect(await admin.info(dead)).toEqual({ depth: 4, waiting: 0, consumers: 1 });
+    expect(await admin.info(dead)).toEqual({ depth: 4, waiting: 0, consumers: 1 });
     expect(await admin.purge(dead)).toBe(4);
-    await expect.poll(() => target.admin.depth(dead.name)).toBe(0);
+    expect((await admin.info(dead)).depth).toBe(0);
   });
 });
 

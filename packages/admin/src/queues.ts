@@ -176,7 +176,7 @@ export class Queues {
       if ((await this.#peekIn(now, { ...choice, filter: old, max: 1 }, () => {})).done === 0) return;
     }
     throw new IllegalStateError(
-      `The ${describeDestination(state.queue)} has messages that the broker does not hand over, as when it is paused there, or another consumer has the queue or their group to itself.`,
+      `The ${describeDestination(state.queue)} has messages that the broker does not hand over, as when it is paused there, or another consumer has them, their group or the whole queue.`,
     );
   }
 

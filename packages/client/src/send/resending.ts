@@ -8,6 +8,7 @@ import {
   isReaddressed,
 } from '../brokers/broker-marks';
 import type { Dialect } from '../brokers/dialect';
+import { SENDERS_EXPIRATION } from '../codec/jms-annotations';
 import { Field, HeaderField, MessageParts } from '../codec/message-parts';
 import { timestamp, uint } from '../message/typed';
 import { EARLIER_ATTEMPTS, LAST_ERROR, writeDeadLetter } from './dead-letters';
@@ -64,4 +65,5 @@ export function keepLifetime(parts: MessageParts, arrivedAt: number): void {
   const sendersEnd = parts.fields.get(Field.AbsoluteExpiryTime);
   setExpiration(parts, arrivedAt + timeToLiveMs);
   if (sendersEnd) parts.fields.set(Field.AbsoluteExpiryTime, sendersEnd);
+  else if (parts.annotations.has(SENDERS_EXPIRATION)) parts.fields.delete(Field.AbsoluteExpiryTime);
 }

@@ -302,7 +302,7 @@ export class RabbitMqDialect implements Dialect {
     const { type, arguments: given } = declared ?? {};
     return {
       deliveryLimit: deliveryLimitOf(type, given?.['x-delivery-limit']),
-      requeuesInOrderOfReturn: type === 'classic' ? undefined : 'marked',
+      requeuesInOrderOfReturn: type === 'classic' ? undefined : ('marked' as const),
       inspect: () => this.#topology.inspect(name),
     };
   }
