@@ -24,7 +24,7 @@ const onActiveMq = [
   'test/pool/{batches,concurrency,failures,order,pause}',
   'test/operating/{peek,replay}',
   'test/examples/tutorial',
-  'test/brokers/activemq',
+  'test/brokers/{activemq,feature-table}',
   'other-brokers/activemq',
 ];
 

@@ -24,6 +24,7 @@ import {
   next,
   open,
   present,
+  schedulingActiveMq,
   type Target,
   uniqueName,
 } from '../../src/kit';
@@ -163,9 +164,10 @@ describe.each(present(...classics, artemisTarget, activemqTarget, memory))('$nam
     .filter(([feature]) => target !== memoryClassic || feature !== 'Virtual hosts');
 
   test.each(cells)('%s: %s', async (feature, cell) => {
-    expect(cell).toMatch(/^(yes|no$)/);
+    expect(cell).toMatch(/^(yes|no$|with its scheduler$)/);
     const trial = trials[feature]?.(await open(target), target);
-    if (cell === 'no') await expect(trial).rejects.toThrow(UnsupportedFeatureError);
+    const isRefused = cell === 'no' || (cell === 'with its scheduler' && !schedulingActiveMq);
+    if (isRefused) await expect(trial).rejects.toThrow(UnsupportedFeatureError);
     else await expect(trial).resolves.toBeUndefined();
   });
 });
