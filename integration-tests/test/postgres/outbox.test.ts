@@ -116,12 +116,15 @@ describe.runIf(postgres)('the outbox', () => {
     expect([error.message, (await outbox.stats()).pending]).toEqual([expect.stringContaining(reason), 0]);
   });
 
-  test('writes 17,000 sends that are made at once in their order, by one statement', { timeout: 240_000 }, async () => {
+  test('writes 17,000 sends that are made at once in their order, with no queue of statements', {
+    timeout: 240_000,
+  }, async () => {
     const { outbox, commit, column } = await newOutbox();
     await commit(async (client) => {
       const counted = { query: vi.fn((text, values) => client.query(text, values)) };
       await Promise.all(range(17_000).map((n) => outbox.send(counted, queue('q'), { n }, { messageId: `ID:${n}` })));
-      expect(counted.query.mock.calls.length).toBe(1);
+      // The first send, the mark of the others, and their rows.
+      expect(counted.query.mock.calls.length).toBe(3);
     });
     expect(await column('select message_id from rhea_jms_outbox order by id')).toEqual(
       range(17_000).map((n) => `ID:${n}`),

@@ -2,7 +2,7 @@
 
 import { randomUUID } from 'node:crypto';
 import { ConfigurationError } from 'rhea-jms';
-import type { Queryable } from './driver';
+import { type Driver, type Queryable, queryRunnerOf } from './driver';
 import { checkArguments } from './options';
 
 /** An ORM's transaction or database, as the outbox and inbox take it. */
@@ -27,10 +27,12 @@ function methodOf<Answer = Result>(owner: object | undefined, name: string, refu
   return (...args: unknown[]) => methods[name]?.(...args) as Answer;
 }
 
-function adapt(orm: object, inTransaction: () => unknown, run: Run): Adapter {
+/** `hasEnded` is for an ORM that does not itself refuse a statement after the end of its transaction. */
+function adapt(orm: object, inTransaction: unknown, run: Run, hasEnded = () => false): Adapter {
   const adapter = adapters.get(orm) ?? {
-    get inTransaction() {
-      return Boolean(inTransaction());
+    inTransaction: Boolean(inTransaction),
+    get hasEnded() {
+      return hasEnded();
     },
     async query(text: string, values: unknown[]) {
       const result = await run(text, values);
@@ -50,7 +52,15 @@ export function fromDrizzle(tx: { readonly _: { readonly session: { prepareQuery
     "fromDrizzle() takes Drizzle's transaction or database.",
   );
   const run: Run = (sql, params) => prepare({ sql, params }, undefined, undefined, false).execute();
-  return adapt(tx, () => 'rollback' in tx, run);
+  // Only the connection can tell: it is idle, or the pool has lent it again, each time with a new `release`.
+  const { client } = tx._.session as { client?: Driver & { release?: unknown } };
+  const release = client?.release;
+  return adapt(
+    tx,
+    'rollback' in tx,
+    run,
+    () => client?.getTransactionStatus?.() === 'I' || client?.release !== release,
+  );
 }
 
 /** For Knex's `trx`, or `knex` itself. */
@@ -61,7 +71,7 @@ export function fromKnex(trx: { raw: OrmMethod; readonly isTransaction?: boolean
     const bindings = [...text.matchAll(/\$(\d+)/g)].map(([, place]) => values[Number(place) - 1]);
     return raw(text.replaceAll('?', '\\?').replace(/\$\d+/g, '?'), bindings);
   };
-  return adapt(trx, () => trx.isTransaction, run);
+  return adapt(trx, trx.isTransaction, run);
 }
 
 /** For Kysely's `trx`, or its `db`. */
@@ -72,7 +82,7 @@ export function fromKysely(trx: { executeQuery: OrmMethod; readonly isTransactio
     const query = { kind: 'RawNode', sqlFragments: [sql], parameters: [] };
     return execute({ sql, parameters, query, queryId: { queryId: randomUUID() } });
   };
-  return adapt(trx, () => trx.isTransaction, run);
+  return adapt(trx, trx.isTransaction, run);
 }
 
 /** For the `tx` of Prisma's interactive transaction, or its client. */
@@ -80,7 +90,7 @@ export function fromPrisma(tx: { $queryRawUnsafe: OrmMethod; readonly $connect?:
   checkArguments('fromPrisma()', arguments, 1);
   const query = methodOf(tx, '$queryRawUnsafe', "fromPrisma() takes Prisma's transaction or client.");
   const run: Run = (text, values) => query(text, ...values);
-  return adapt(tx, () => tx.$connect === undefined, run);
+  return adapt(tx, tx.$connect === undefined, run);
 }
 
 /** For Sequelize's `transaction`, or `sequelize` itself. */
@@ -92,7 +102,7 @@ export function fromSequelize(given: { commit: OrmMethod } | { query: OrmMethod 
   const transaction = sequelize === given ? null : given;
   const run: Run = (text, values) =>
     query(text, { bind: values.length > 0 ? values : undefined, transaction, type: 'SELECT', useMaster: true });
-  return adapt(given, () => transaction, run);
+  return adapt(given, transaction, run);
 }
 
 /** For the `EntityManager` or `QueryRunner` of a TypeORM transaction, or the `DataSource`. */
@@ -103,5 +113,6 @@ export function fromTypeOrm(manager: {
 }): Adapter {
   checkArguments('fromTypeOrm()', arguments, 1);
   const query = methodOf(manager, 'query', "fromTypeOrm() takes TypeORM's EntityManager, QueryRunner or DataSource.");
-  return adapt(manager, () => (manager.queryRunner ?? manager).isTransactionActive, query);
+  const runner = queryRunnerOf(manager);
+  return adapt(manager, runner, query, () => !runner?.isTransactionActive);
 }

@@ -1,7 +1,7 @@
 /** What is asked of the application's database driver, and how its answers are read. */
 
 import { errorText } from '@rhea-jms/flow';
-import { ConfigurationError, JmsError } from 'rhea-jms';
+import { ConfigurationError, IllegalStateError, JmsError } from 'rhea-jms';
 
 /** Anything with `pg`'s `query`, where values stand for `$1`, `$2` and so on. */
 export interface Queryable<Result = { rows: unknown[] }> {
@@ -46,6 +46,7 @@ export interface Driver extends Queryable<unknown>, Emitter {
   getTransactionStatus?(): string | null;
   /** Of an adapter. */
   readonly inTransaction?: boolean;
+  readonly hasEnded?: boolean;
   // The rest are pg.Pool's.
   readonly Client?: new (
     options: unknown,
@@ -75,6 +76,11 @@ function adapterFor(driver: object): string | undefined {
   return 'getQueryInterface' in driver ? 'fromSequelize' : undefined;
 }
 
+/** TypeORM's hold on one connection. Its `DataSource` has none, and neither has the manager of that. */
+export function queryRunnerOf(orm: object): { readonly isTransactionActive?: boolean } | undefined {
+  return 'isTransactionActive' in orm ? (orm as object) : (orm as { queryRunner?: object }).queryRunner;
+}
+
 export function checkDatabase(subject: string, driver: Driver): void {
   if (typeof driver?.query !== 'function')
     throw new ConfigurationError(`${subject} needs a pg Pool or the like. Wrap an ORM in ${ADAPTERS}.`);
@@ -90,11 +96,14 @@ export function checkTransactionClient(subject: string, client: Driver): void {
   if (typeof client?.query !== 'function')
     throw new ConfigurationError(`${wanted}, with a "query" method. Wrap an ORM's transaction in ${ADAPTERS}.`);
   const adapter = adapterFor(client);
-  // A TypeORM manager with a query runner is on one connection.
-  if (adapter && !(client as { queryRunner?: unknown }).queryRunner)
+  if (adapter && !queryRunnerOf(client))
     throw new ConfigurationError(`${wanted}. Begin one, and wrap it in ${adapter}().`);
   if (isPool(client) || client.inTransaction === false)
     throw new ConfigurationError(`${wanted}, and not a pool, whose statements would outlast a rollback.`);
+  if (client.hasEnded ?? queryRunnerOf(client)?.isTransactionActive === false)
+    throw new IllegalStateError(
+      `${subject} was given a transaction that has ended, or has not begun. Await the call inside it.`,
+    );
 }
 
 /** Ends a statement that has a result. One column of text is read alike by every driver, parser and naming plugin. */

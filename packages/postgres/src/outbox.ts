@@ -7,7 +7,7 @@ import {
   type Message,
   type MessageOptions,
   type PreparedSend,
-  prepareSend,
+  prepareSendSync,
   type SendResult,
 } from 'rhea-jms';
 import { Announcer } from './announcer';
@@ -82,13 +82,10 @@ export class Outbox {
   ): Promise<SendResult> {
     checkArguments('send()', arguments, 4);
     checkTransactionClient('outbox.send()', client);
+    const { send, schemaCheck } = prepareSendSync(destination, body, options);
     // RabbitMQ cannot delay a message that has a lifetime, so such a one waits here.
-    const waitsHere = (send: PreparedSend) => send.expiration > 0 && send.deliveryTime > send.timestamp;
-    const preparing = prepareSend(destination, body, options);
-    return this.#write(
-      client,
-      preparing.then((send) => ({ send, dueAt: waitsHere(send) ? send.deliveryTime : undefined })),
-    );
+    const waitsHere = send.expiration > 0 && send.deliveryTime > send.timestamp;
+    return this.#write(client, { send, schemaCheck, dueAt: waitsHere ? send.deliveryTime : undefined });
   }
 
   /** Like `send`, but the message waits in the database until `at`, and until then can be moved or cancelled by `key`. */
@@ -109,7 +106,7 @@ export class Outbox {
     checkTransactionClient('outbox.cancel()', client);
     if (!nonEmptyText.accepts(key))
       throw new ConfigurationError('outbox.cancel() needs the key that the message was scheduled with.');
-    return this.#writer.add(client, Promise.resolve({ key }));
+    return this.#writer.add(client, { key });
   }
 
   /**
@@ -129,27 +126,24 @@ export class Outbox {
     });
   }
 
-  async #write(client: Queryable<unknown>, preparing: Promise<Change & { send: PreparedSend }>): Promise<SendResult> {
-    const written = this.#writer.add(client, preparing);
-    // A caller that heard of a bad message earlier would roll back, and the rest be written outside its transaction.
-    await Promise.allSettled([written]);
-    const { bytes: _bytes, groupId: _groupId, ...result } = (await preparing).send;
-    await written;
+  async #write(client: Queryable<unknown>, change: Change & { send: PreparedSend }): Promise<SendResult> {
+    await this.#writer.add(client, change);
+    const { bytes: _bytes, groupId: _groupId, ...result } = change.send;
     return result;
   }
 }
 
 /** The wait is stored as a delay, which is over when the relay gets the row, so the message shows its `deliveryTime`. */
-async function prepareScheduled(destination: Destination, body: unknown, options: ScheduleOptions) {
+function prepareScheduled(destination: Destination, body: unknown, options: ScheduleOptions) {
   const { at, key, ...rest }: ScheduleOptions & MessageOptions = options ?? {};
   checkOptions('schedule()', { at, key }, scheduleRules);
-  const deliveryDelayMs = Math.max(0, (at?.getTime() ?? 0) - Date.now());
-  const { timeToLiveMs } = rest;
-  const lifetime = typeof timeToLiveMs === 'number' && timeToLiveMs > 0 ? timeToLiveMs + deliveryDelayMs : timeToLiveMs;
-  const send = await prepareSend(destination, body, { ...rest, deliveryDelayMs, timeToLiveMs: lifetime });
   if (at === undefined || rest.deliveryDelayMs !== undefined)
     throw new ConfigurationError('outbox.schedule() needs the option "at", a Date, and takes no "deliveryDelayMs".');
-  return { send, dueAt: Math.max(send.deliveryTime, at.getTime()), key };
+  const deliveryDelayMs = Math.max(0, at.getTime() - Date.now());
+  const { timeToLiveMs } = rest;
+  const lifetime = typeof timeToLiveMs === 'number' && timeToLiveMs > 0 ? timeToLiveMs + deliveryDelayMs : timeToLiveMs;
+  const prepared = prepareSendSync(destination, body, { ...rest, deliveryDelayMs, timeToLiveMs: lifetime });
+  return { ...prepared, dueAt: Math.max(prepared.send.deliveryTime, at.getTime()), key };
 }
 
 /**

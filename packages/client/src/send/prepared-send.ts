@@ -65,6 +65,21 @@ export async function prepareSend<Input>(
   options: MessageOptions = {},
 ): Promise<PreparedSend> {
   checkArguments('prepareSend()', arguments, 3);
+  const { send, schemaCheck } = prepareSendSync(destination, body, options);
+  if (schemaCheck) await schemaCheck;
+  return send;
+}
+
+/**
+ * Like `prepareSend`, for a store that must write in its caller's turn. With an asynchronous schema it also gives a
+ * `schemaCheck`, which must resolve before the send is stored.
+ */
+export function prepareSendSync<Input>(
+  destination: Destination<unknown, Input>,
+  body: NoInfer<Input> | Message<NoInfer<Input>>,
+  options: MessageOptions = {},
+): { readonly send: PreparedSend; readonly schemaCheck: Promise<void> | undefined } {
+  checkArguments('prepareSendSync()', arguments, 3);
   checkOptions('send()', options, messageRules, sendAdvice);
   checkDestination(destination);
   checkSendable(destination);
@@ -88,9 +103,12 @@ export async function prepareSend<Input>(
   decodeStoredSend(bytes, conventionsNamed);
   const groupId = stored.groupId ?? (kept && isForwarded(body) ? body[contentOf].groupId : undefined);
 
-  const finding = checked && (await abortable(checked, signal));
-  if (finding instanceof MessageFormatError) throw finding;
-  return { ...(kept?.result ?? fresh), groupId, bytes };
+  const schemaCheck =
+    checked &&
+    abortable(checked, signal).then((finding) => {
+      if (finding instanceof MessageFormatError) throw finding;
+    });
+  return { send: { ...(kept?.result ?? fresh), groupId, bytes }, schemaCheck };
 }
 
 /** The call that `prepareSend` stored. One with an option of a later release is refused, not sent without it. */
