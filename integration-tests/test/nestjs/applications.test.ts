@@ -5,6 +5,7 @@ import { z } from 'zod';
 import {
   bodiesIn,
   classics,
+  eachBroker,
   fill,
   latch,
   memory,
@@ -13,6 +14,7 @@ import {
   open,
   range,
   sorted,
+  take,
   uniqueName,
 } from '../../src/kit';
 import { majors } from './majors';
@@ -98,6 +100,16 @@ describe.each(majors)('Nest $version', (nest) => {
       expect(bridge.connection.state).toBe('closed');
     });
 
+    test('JmsModule with no forRoot fails the start, unless another import has one', async () => {
+      const orders = memory.queue();
+      const Kitchen = listenerOn(orders);
+      const root = moduleOf({ imports: [JmsModule], providers: [Kitchen] });
+      await expect(core.NestFactory.create(root, { logger: false, abortOnError: false })).rejects.toThrow('JmsModule.forRoot(');
+      const { template } = await start({ imports: [root] });
+      await template.send(orders, 'soup');
+      await expect.poll(() => Kitchen.seen).toEqual(['soup']);
+    });
+
     test('with listeners: false it only sends', async () => {
       const orders = memory.queue();
       const { template, pools } = await start({ providers: [listenerOn(orders)] }, forRoot({ listeners: false }));
@@ -167,13 +179,23 @@ describe.each(majors)('Nest $version', (nest) => {
       await expect.poll(() => calls).toEqual([[0, 1], ['special', 2], [3]]);
     });
 
+    test.each([
+      ['no "when"', {}],
+      ['a "when" that looks at no message', { when: () => true }],
+    ])('leave a method with %s only the rest, though it comes first', async (_title, options) => {
+      const events = memory.queue();
+      const [Rest, Paid] = [listenerOn(events, options), listenerOn(events, { when: ofType('paid') })];
+      const { template } = await start({ providers: [Rest, Paid] });
+      for (const type of ['paid', 'lost']) await template.send(events, type, { type });
+      await expect.poll(() => [Paid.seen, Rest.seen]).toEqual([['paid'], ['lost']]);
+    });
+
     const when = () => true;
     const subscription = { name: 'billing' };
     test.each([
-      ['each needs the option "when"', queue('a'), {}, queue('a'), {}],
-      ['each needs the option "when"', queue('a'), { when }, queue('a'), {}],
-      ['each needs the option "when"', queue('a'), { when }, queue('a'), { selector: 'n = 1' }],
-      ['each needs the option "when"', topic('a'), { subscription }, topic('a'), { subscription }],
+      ['only one can do without "when"', queue('a'), {}, queue('a'), {}],
+      ['only one can do without "when"', topic('a'), { subscription }, topic('a'), { subscription }],
+      ['disagree about "selector"', queue('a'), { when }, queue('a'), { selector: 'n = 1' }],
       ['disagree about "maxSession"', queue('a'), { when, maxSession: 1 }, queue('a'), { when, maxSession: 2 }],
       ['disagree about "batch"', queue('a'), { when, batch: {} }, queue('a'), { when }],
       ['disagree about "schema"', queue('a', { schema: z.string() }), { when }, queue('a'), { when }],
@@ -322,6 +344,46 @@ describe.each(majors)('Nest $version', (nest) => {
       },
     );
 
+    const batch = { size: 3, waitMs: 60_000 };
+    const validation = { provide: core.APP_PIPE, useValue: new common.ValidationPipe({ transform: true }) };
+
+    test.each([
+      ['each', () => JmsBody({ each: Order })],
+      ['a ParseArrayPipe', () => JmsBody(new common.ParseArrayPipe({ items: Order }))],
+    ])('the bodies of a batch are validated by %s, and only the bad one is dead-lettered', async (_title, Bodies) => {
+      const [orders, deadLetter, seen] = [memory.queue(), memory.queue(), []];
+      class Loader {
+        @JmsListener(orders, { batch, deadLetter, maxSession: 1 })
+        load(@Bodies() items: Order[]) {
+          seen.push(...items.map((item) => item instanceof Order && item.quantity));
+        }
+      }
+      const { template } = await start({ providers: [Loader, validation] });
+      for (const quantity of [1, 'many', 3]) await template.send(orders, { quantity });
+      await expect.poll(() => seen).toEqual([1, 3]);
+      expect((await firstIn(memory, deadLetter)).deadLetter.error).toContain('quantity');
+    });
+
+    test('a batch that a ValidationPipe would pass unchecked fails the start, as does "each" with no batch', async () => {
+      function loader(options, ...pipes) {
+        class Loader {
+          @JmsListener(memory.queue(), options)
+          load(@JmsBody(...pipes) _items: Order[]) {}
+        }
+        return Loader;
+      }
+      const scoped = { provide: core.APP_PIPE, useClass: common.ValidationPipe, scope: Scope.REQUEST };
+      for (const providers of [
+        [loader({ batch }), validation],
+        [loader({ batch }), scoped],
+        [loader({ batch }, common.ValidationPipe)],
+      ])
+        await expect(start({ providers })).rejects.toThrow(/Loader.load: .*each: /);
+      await start({ providers: [loader({ batch }), validation] }, forRoot({ skipGlobal: ['pipes'] }));
+      await expect(start({ providers: [loader({}, { each: Order })] })).rejects.toThrow('"batch"');
+      expect(() => JmsBody({ each: 'Order' })).toThrow('"each"');
+    });
+
     test('a pipe whose database is down is tried again', async () => {
       const orders = memory.queue();
       let calls = 0;
@@ -431,6 +493,49 @@ describe.each(majors)('Nest $version', (nest) => {
       const refusal = await template.request(orders, 'soup').catch((thrown) => thrown);
       expect(refusal).toBeInstanceOf(RemoteError);
       expect([refusal.message, calls]).toEqual([expect.stringContaining(error.message), attempts]);
+    });
+
+    test.each(eachBroker)('that returns null or nothing gives an empty reply on $name', async (target) => {
+      const [orders, audit] = [target.queue(), target.queue()];
+      class Kitchen {
+        @JmsListener(orders)
+        cook({ body }, { session }) {
+          if (body === 'a send') return session.send(audit, 'noted');
+          return body === 'null' ? null : undefined;
+        }
+      }
+      const { template } = await start({ providers: [Kitchen] }, forRoot({ url: target.url }));
+      for (const body of ['null', 'nothing', 'a send'])
+        expect((await template.request(orders, body, { timeoutMs: 10_000 })).body).toBeNull();
+    });
+
+    test('that returns nothing gives no empty reply if it has answered, handed on or declined the request', async () => {
+      const [front, back] = [memory.queue(), memory.queue()];
+      const mayAnswer = latch();
+      class Desk {
+        @JmsListener(front, { redelivery })
+        async take(message, { session }) {
+          const { body, replyTo, correlationId, messageId, redelivered } = message;
+          if (body === 'forward') await session.send(back, message, { keepHeaders: true });
+          else if (body === 'send on') await session.send(back, body, { replyTo, correlationId: correlationId ?? messageId });
+          else if (body === 'retry' && !redelivered) await message.retry();
+          else await session.reply(message, body);
+        }
+        @JmsListener(back)
+        answer({ body }) {
+          return mayAnswer.opened.then(() => body);
+        }
+      }
+      const { template, pools } = await start({ providers: [Desk] });
+      const session = await open(memory);
+      const replyTo = await session.createTemporaryQueue();
+      const bodies = ['forward', 'reply', 'retry', 'send on'];
+      for (const body of bodies) await template.send(front, body, { replyTo });
+      await expect.poll(() => pools.get(Desk, 'take').stats().acknowledged).toBe(4);
+      mayAnswer.open();
+      await expect.poll(() => pools.get(Desk, 'answer').stats().acknowledged).toBe(2);
+      const replies = await take(await session.createConsumer(replyTo), 4);
+      expect(replies.map(({ body }) => body).sort()).toEqual(bodies);
     });
 
     test("may return another's reply, or data that looks like a send's result", async () => {

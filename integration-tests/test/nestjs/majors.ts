@@ -53,14 +53,14 @@ function applicationsOn({ jms, common, core }) {
 
   /** An HTTP application that has not been initialised. */
   async function create({ imports = [], ...metadata }, jmsModule = jms.JmsModule.forRoot({ url: memory.url })) {
-    const errors = [];
-    const logger = { log() {}, warn() {}, error: (...parts) => errors.push(parts.join(' ')) };
+    const [errors, warnings] = [[], []];
+    const logger = { log() {}, warn: (text) => warnings.push(text), error: (...parts) => errors.push(parts.join(' ')) };
     const root = moduleOf({ ...metadata, imports: [jmsModule, ...imports] });
     const app = await core.NestFactory.create(root, { logger, abortOnError: false });
     const connection = app.get(jms.JMS_CONNECTION);
     onTestFinished(() => (connection.state === 'closed' ? undefined : app.close()));
     const pools = app.get(jms.JmsPools);
-    return { app, errors, pools, template: app.get(jms.JmsTemplate), stats: () => pools.all()[0].stats() };
+    return { app, errors, warnings, pools, template: app.get(jms.JmsTemplate), stats: () => pools.all()[0].stats() };
   }
 
   async function start(...args) {

@@ -121,11 +121,12 @@ describe.each(majors)('Nest $version', ({ jms, common, core, terminus, rxjs, val
         return never.opened;
       }
     }
-    const { app } = await create({ providers: [Kitchen] }, JmsModule.forRoot({ url: memory.url, closeTimeoutMs: 100 }));
+    const { app, warnings } = await create({ providers: [Kitchen] }, JmsModule.forRoot({ url: memory.url, closeTimeoutMs: 100 }));
     await app.init();
     await expect.poll(() => signals.length).toBe(1);
     await app.close();
     expect(signals[0].aborted).toBe(true);
+    expect(warnings).toEqual([expect.stringMatching(/Kitchen.cook.*closeTimeoutMs \(100 ms\).*delivered again/)]);
     await expect.poll(() => memory.admin.depth(orders.name)).toBe(1);
   });
 

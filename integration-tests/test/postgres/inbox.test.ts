@@ -54,6 +54,61 @@ describe.runIf(postgres)('the inbox', () => {
     expect(await bills()).toEqual([1]);
   });
 
+  test.each([
+    'BEGIN',
+    'start transaction isolation level serializable',
+    'commit',
+    'end work',
+    'rollback',
+    'abort',
+    'rollback and chain',
+    "select ';'; /* a /* nested */ note */ -- another\n COMMIT;",
+    { text: 'commit' },
+  ])('fails and keeps nothing of a handler that issues %j, though it swallows the error', async (statement) => {
+    const { inbox, bills } = await billing();
+    const meddling = inbox.once(async (message, { client }) => {
+      await bill(message, { client });
+      await client.query(statement).catch(() => {});
+      await bill(message, { client }).catch(() => {});
+    });
+    await expect(call(meddling, 1)).rejects.toThrow(/inbox.once.*savepoint/s);
+    expect(await bills()).toEqual([]);
+    await call(inbox.once(bill), 1);
+    expect(await bills()).toEqual([1]);
+  });
+
+  test('lets a handler use savepoints, and those words in its data', async () => {
+    const { inbox, bills } = await billing();
+    const careful = inbox.once(async (message, { client }) => {
+      expect(client).toBeInstanceOf(pg.Client);
+      await client.query('savepoint a; insert into bills values (0); rollback work to a; release a');
+      await client.query(`select '; commit', e'\\'; commit', 1 as "; commit" -- ; commit`);
+      await client.query('do $x$ begin perform $$;$$; end $x$; select case when true then 1 end');
+      await bill(message, { client });
+    });
+    await call(careful, 1);
+    expect(await bills()).toEqual([1]);
+  });
+
+  test("keeps a handler's client from being released, or used after its transaction", async () => {
+    const { inbox, bills } = await billing();
+    let kept = null;
+    const releasing = inbox.once((_message, { client }) => {
+      kept = client;
+      client.release();
+    });
+    await expect(call(releasing, 1)).rejects.toThrow('release()');
+    await expect(bill({ body: { n: 1 } }, { client: kept })).rejects.toThrow('has ended');
+    expect(await bills()).toEqual([]);
+  });
+
+  test('says how to take a batch', async () => {
+    const { inbox, pool } = await billing();
+    const batch = [{ messageId: 'ID:1' }];
+    await expect(inbox.once(bill)(batch, {})).rejects.toThrow(/"onBatch".*inbox.claim/);
+    await expect(inTransaction(pool, (client) => inbox.claim(client, batch))).rejects.toThrow('for each');
+  });
+
   test.each(['retry', 'release', 'reject'])('keeps nothing of a handler that calls message.%s()', async (decline) => {
     const { inbox, bills } = await billing();
     const connection = await connect(memory);

@@ -1,6 +1,7 @@
+import { drizzle } from 'drizzle-orm/node-postgres';
 import pg from 'pg';
 import { queue } from 'rhea-jms';
-import { openInbox, openOutbox } from 'rhea-jms/postgres';
+import { fromDrizzle, openInbox, openOutbox } from 'rhea-jms/postgres';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import {
   canLaunch,
@@ -8,6 +9,7 @@ import {
   errorsOf,
   inGroups,
   inTransaction,
+  latch,
   launchPgBouncer,
   memory,
   newSchema,
@@ -136,6 +138,32 @@ describe.runIf(postgres)("in the application's pool", () => {
     });
     await service.done();
     await expect.poll(() => reasons(service)).toEqual([]);
+  });
+
+  test('health() shows listeners that have claimed with all connections, and wait for another', async () => {
+    const { url } = await newSchema(postgres);
+    async function deadlock(databaseOf) {
+      const pool = await poolOn(url, { max: 2 });
+      const [inbox, full, freed] = [await openInbox(databaseOf(pool), 'billing'), latch(), latch()];
+      let claims = 0;
+      const onMessage = (message) =>
+        inTransaction(pool, async (client) => {
+          await inbox.claim(client, message);
+          if (++claims === 2) full.open();
+          await full.opened;
+          await Promise.race([pool.query('select 1'), freed.opened]);
+        });
+      const { connection, done } = await listenersOn(onMessage, 3);
+      onTestFinished(() => freed.open());
+      const reasons = () => connection.health().reasons;
+      await full.opened;
+      expect(reasons()).toEqual([]);
+      await expect.poll(reasons).toEqual([expect.stringMatching(/inbox "billing" makes no progress.*maxSession/)]);
+      freed.open();
+      await done();
+      await expect.poll(reasons).toEqual([]);
+    }
+    await Promise.all([deadlock((pool) => pool), deadlock((pool) => fromDrizzle(drizzle(pool)))]);
   });
 
   test.runIf(canLaunch('pgBouncer'))(

@@ -360,4 +360,6 @@ test('outbox and inbox work on PGlite', async () => {
   await expect.poll(() => outbox.stats()).toEqual({ pending: 0, failing: 0, oldestMs: 0 });
   expect(numbersOf(await remainder(memory, bills, 2))).toEqual([0, 1]);
   expect(errors).toEqual([]);
+  const committing = inbox.once((_message, { client }) => client.exec('commit'));
+  await expect(committing({ messageId: 'ID:1' }, { signal: new AbortController().signal })).rejects.toThrow('COMMIT');
 });

@@ -145,6 +145,8 @@ describe.runIf(postgres)('a scheduled message', () => {
         { at: new Date(8e15) },
       ])
         await expect(schedule(options)).rejects.toThrow('"at"');
+      await expect(schedule({ at: new Date('soon') })).rejects.toThrow('not an invalid Date');
+      await expect(schedule({ at: new Date(8e15) })).rejects.toThrow('not a Date in the year 255479');
       await expect(schedule({ at: LATER, key: '' })).rejects.toThrow('"key"');
       await expect(schedule({ at: LATER, deliveryDelayMs: 5 })).rejects.toThrow('"deliveryDelayMs"');
       await expect(outbox.cancel(client, 7)).rejects.toThrow('needs the key');

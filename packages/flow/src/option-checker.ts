@@ -1,3 +1,4 @@
+import { isDate } from 'node:util/types';
 import { nearestName } from './nearest-name';
 import { type Rule, type Rules, record } from './option-rules';
 
@@ -49,6 +50,7 @@ export function describeType(value: unknown): string {
 function describeValue(name: string, value: unknown): string {
   if (/^(url|tls|key|pfx|pass.*|session|ticketKeys)$/.test(name)) return describeType(value);
   if (typeof value === 'number' || typeof value === 'boolean') return String(value);
+  if (isDate(value)) return Number.isNaN(value.getTime()) ? 'an invalid Date' : `a Date in the year ${value.getUTCFullYear()}`;
   if (typeof value === 'string' && /^[\w.-]{1,20}$/.test(value)) return `the string '${value}'`;
   return describeType(value);
 }

@@ -1,11 +1,13 @@
 import { errorText } from '@rhea-jms/flow';
 import type { Session } from 'rhea-jms';
-import type { Driver } from './driver';
+import { type Driver, ignore } from './driver';
 
 /** How long a relay or inbox may make no progress before `health()` says so. */
 export const STUCK_AFTER_MS = 5000;
+/** When claims have paused for this long, the pool is asked whether it still lends. */
+const PROBE_AFTER_MS = 1000;
 
-/** One message's way through `inbox.once`. */
+/** One message's way through `inbox.once` or `inbox.claim`. */
 interface Turn {
   claimed(): void;
   failed(error: unknown): void;
@@ -20,15 +22,17 @@ export class InboxProgress {
   #running = 0;
   #movedAt = 0;
   #failure: string | undefined;
+  #probeTimer: NodeJS.Timeout | undefined;
+  #isProbing = false;
 
   constructor(name: string, pool: Driver) {
     this.#subject = `The inbox ${JSON.stringify(name)}`;
     this.#pool = pool;
   }
 
-  /** A test of the application's may call its listener with no session. */
-  begin(session: Session | undefined): Turn {
-    session?.addHealthCheck(this.#check);
+  /** A test of the application's may call its listener with no session, or with a message of its own making. */
+  begin(owner: Partial<Pick<Session, 'addHealthCheck'>> | undefined): Turn {
+    owner?.addHealthCheck?.(this.#check);
     if (this.#running++ === 0) this.#movedAt = performance.now();
     const turn: Turn = {
       claimed: () => {
@@ -48,10 +52,27 @@ export class InboxProgress {
     return turn;
   }
 
+  /**
+   * The transaction of a claim is the application's, so its end is not seen here. If such transactions have all the
+   * connections and each waits for another, claims cease and a statement gets no answer, whichever ORM has the pool.
+   */
+  watchPool(): void {
+    this.#probeTimer = this.#probeTimer?.refresh() ?? setTimeout(() => void this.#probe(), PROBE_AFTER_MS).unref();
+  }
+
+  async #probe(): Promise<void> {
+    if (this.#isProbing) return;
+    this.#isProbing = true;
+    const ask = async () => this.#pool.query('select 1', []);
+    // A database that fails also fails the listeners, which report it.
+    await ask().catch(ignore);
+    this.#isProbing = false;
+  }
+
   readonly #check = (): string | undefined => {
     if (this.#failure !== undefined) return `${this.#subject} could not claim its latest message. ${this.#failure}`;
-    const isWaiting = this.#unclaimed.size > 0 || (this.#running > 0 && Boolean(this.#pool.waitingCount));
+    const isWaiting = this.#isProbing || this.#unclaimed.size > 0 || (this.#running > 0 && Boolean(this.#pool.waitingCount));
     if (!isWaiting || performance.now() - this.#movedAt < STUCK_AFTER_MS) return undefined;
-    return `${this.#subject} makes no progress: its listeners wait for a connection of the pool, or for a lock.`;
+    return `${this.#subject} makes no progress: its listeners wait for a connection of the pool, or for a lock. If a listener uses the pool inside its transaction, keep maxSession below the pool's size.`;
   };
 }

@@ -83,7 +83,15 @@ export class Inbox<Client = Queryable> {
     const identity = identityOf(message, options);
     // The caller has a connection, and must not wait for another.
     void this.#pruneOrWarn();
-    return this.#record(client, identity);
+    const turn = this.#progress.begin(message);
+    try {
+      const isNew = await this.#record(client, identity);
+      turn.claimed();
+      return isNew;
+    } finally {
+      turn.end();
+      this.#progress.watchPool();
+    }
   }
 
   /**
@@ -173,6 +181,11 @@ export class Inbox<Client = Queryable> {
 }
 
 function identityOf<Body>(message: Message<Body>, { key }: OnceOptions<Body>): Identity {
+  if (Array.isArray(message)) {
+    throw new ConfigurationError(
+      'The inbox takes one message at a time. In "onBatch", begin a transaction and call inbox.claim() for each message.',
+    );
+  }
   const id = key ? key(message) : message?.messageId;
   if (typeof id !== 'string' || id === '') {
     throw new MessageFormatError(

@@ -12,6 +12,7 @@ import {
   rowsOf,
   sqlStateOf,
 } from './driver';
+import { HandlerClient } from './handler-client';
 import { type Loan, Loans } from './loans';
 
 /** The limit on the library's own statements, since a driver waits for ever on a connection that has gone silent. */
@@ -84,9 +85,15 @@ export class Sql {
   /** Resolves only if the work is committed. An abort rolls back at once, though the work may still be running. */
   async transaction(signal: AbortSignal, work: (client: Queryable) => Promise<void>): Promise<void> {
     const run = async (client: Queryable) => {
-      await until(signal, work(client));
-      // After an error that the work swallowed, COMMIT would roll back and report success. This fails instead.
-      await until(signal, inTime(client.query('select 1', [])));
+      const lent = new HandlerClient(client);
+      try {
+        await until(signal, work(lent.client));
+        // After an error that the work swallowed, COMMIT would roll back and report success. This fails instead.
+        await until(signal, inTime(client.query('select 1', [])));
+        lent.throwIfRefused();
+      } finally {
+        lent.end();
+      }
     };
     if (!this.#loans) return (this.driver as EmbeddedDatabase).transaction(run);
     const { client, giveBack, id } = await this.#begin(this.#loans, signal);

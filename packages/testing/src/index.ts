@@ -1,3 +1,3 @@
 export type { TestBrokerOptions } from './broker/options';
-export { startTestBroker, type TestBroker } from './broker/test-broker';
+export { type QueueOrName, startTestBroker, type TestBroker } from './broker/test-broker';
 export type { WaitingMessage } from './broker/waiting-message';

@@ -42,6 +42,19 @@ describe.each([{}, { like: 'rabbitmq' }])('broker.messages() with %j', (options)
     expect(bodiesIn(queue('orders', { format: 'json' }))).toEqual([{ id: 7 }, Buffer.from('{')]);
   });
 
+  test('and the other methods take a queue as well as its name', async () => {
+    const { broker, session } = await setUp(options);
+    const bills = queue('bills');
+    broker.createQueue(bills);
+    await session.send(bills, 'a');
+    await session.createConsumer(bills, { prefetch: 0 });
+    expect([broker.depth(bills), broker.consumerCount(bills)]).toEqual([1, 1]);
+    broker.createQueue('spare');
+    broker.deleteQueue(queue('spare'));
+    expect(() => broker.depth(queue('spare'))).toThrow('no queue "spare"');
+    expect(() => broker.depth(topic('news'))).toThrow('not a topic');
+  });
+
   test('refuses a queue that is missing, and what is no queue', async () => {
     const { broker } = await setUp(options);
     for (const missing of ['ordres', queue('ordres'), stream('ordres')])

@@ -110,7 +110,7 @@ export class ConnectionCore {
 
   health(): Health {
     const { failover, lostReaders, closables } = this.runtime;
-    const checks = new Set([...closables].flatMap(({ healthChecks = [] }) => [...healthChecks]));
+    const checks = new Set([this.runtime, ...closables].flatMap(({ healthChecks = [] }) => [...healthChecks]));
     const health = healthOf(this.stats(), failover, lostReaders, this.#gaveUp);
     return { ...health, reasons: [...health.reasons, ...[...checks].flatMap(reasonOf)] };
   }

@@ -48,6 +48,8 @@ export interface ConnectionHooks {
 
 /** What all the objects of one connection share. */
 export class Runtime {
+  /** Those that belong to no session. */
+  readonly healthChecks = new Set<() => string | undefined>();
   readonly settings: ConnectionSettings;
   readonly failover: Failover;
   readonly listeners = new RunningListeners();

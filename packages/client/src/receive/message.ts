@@ -239,6 +239,13 @@ export class Message<Body = unknown> {
     return this.#say('reject', arguments, reason);
   }
 
+  /** Like `session.addHealthCheck`, for code that is given only the message. It lasts until the connection closes. */
+  addHealthCheck(check: () => string | undefined): void {
+    checkArguments('addHealthCheck()', arguments, 1);
+    if (typeof check !== 'function') throw new ConfigurationError('The health check must be a function.');
+    this.#receipt.runtime.healthChecks.add(check);
+  }
+
   /** Its body, properties and headers, for `JSON.stringify` and logs. A Map becomes an object, and a bigint a string. */
   toJSON(): Record<string, unknown> {
     const shown = this.#shown();

@@ -12,6 +12,9 @@ import { VirtualHost } from './rabbitmq/virtual-host';
 import { NamedSubscriptions } from './subscriptions';
 import { type WaitingMessage, waitingMessage } from './waiting-message';
 
+/** A queue or stream, as from `queue()`, or its name. */
+export type QueueOrName = string | Queue | Stream;
+
 /** A running in-memory broker. It is a test double: it stores nothing, and refuses what it does not model. */
 export interface TestBroker extends AsyncDisposable {
   /** `amqp://127.0.0.1:<port>`, with no login. */
@@ -22,7 +25,7 @@ export interface TestBroker extends AsyncDisposable {
    * How many messages wait in a queue, delayed ones included. Those that are out with a consumer do not count.
    * Throws `InvalidDestinationError` if there is no such queue.
    */
-  depth(queue: string): number;
+  depth(queue: QueueOrName): number;
   /**
    * The messages that `depth` counts, in the order of their delivery, with the delayed ones last. They stay in the queue.
    * A destination's `format` is applied, and its schema is not.
@@ -32,11 +35,11 @@ export interface TestBroker extends AsyncDisposable {
    * How many consumers are attached to a queue, with credit or without. Browsers do not count. Throws
    * `InvalidDestinationError` if there is no such queue.
    */
-  consumerCount(queue: string): number;
+  consumerCount(queue: QueueOrName): number;
   /** Makes a queue, unless it exists. */
-  createQueue(queue: string): void;
+  createQueue(queue: QueueOrName): void;
   /** Deletes a queue and its messages, if it exists. Its links are closed with `amqp:resource-deleted`. */
-  deleteQueue(queue: string): void;
+  deleteQueue(queue: QueueOrName): void;
   /** Cuts every connection with no close frame, as a network fault does. Messages stay, and clients can come back. */
   dropConnections(): void;
   /** Closes every connection with `amqp:connection:forced`, and stops listening. It can be called again. */
@@ -63,8 +66,9 @@ export async function startTestBroker(options?: TestBrokerOptions): Promise<Test
     });
   });
 
-  function existing(name: string) {
-    const queue = queues.inspect(checked(name));
+  function existing(given: QueueOrName) {
+    const name = nameOf(given);
+    const queue = queues.inspect(name);
     if (queue) return queue;
     throw new InvalidDestinationError(`The test broker has no queue ${JSON.stringify(name)}.`);
   }
@@ -86,8 +90,7 @@ export async function startTestBroker(options?: TestBrokerOptions): Promise<Test
     },
     messages<Input>(given: string | Queue<unknown, Input> | Stream<unknown, Input>) {
       checkArguments('messages()', arguments, 1);
-      const isQueue = typeof given === 'object' && (given?.kind === 'queue' || given?.kind === 'stream');
-      const queue = isQueue ? given : destinationNamed(given as string, 'queue');
+      const queue = isQueue(given) ? given : destinationNamed(given as string, 'queue');
       return existing(queue.name)
         .waiting()
         .map((bytes) => waitingMessage(bytes, queue, settings) as WaitingMessage<Input>);
@@ -98,11 +101,11 @@ export async function startTestBroker(options?: TestBrokerOptions): Promise<Test
     },
     createQueue(name) {
       checkArguments('createQueue()', arguments, 1);
-      queues.createQueue(checked(name));
+      queues.createQueue(nameOf(name));
     },
     deleteQueue(name) {
       checkArguments('deleteQueue()', arguments, 1);
-      for (const each of virtualHost?.partsOf(checked(name)) ?? [checked(name)]) queues.deleteQueue(each);
+      for (const each of virtualHost?.partsOf(nameOf(name)) ?? [nameOf(name)]) queues.deleteQueue(each);
     },
     dropConnections() {
       checkArguments('dropConnections()', arguments, 0);
@@ -113,7 +116,13 @@ export async function startTestBroker(options?: TestBrokerOptions): Promise<Test
   };
 }
 
-function checked(name: string): string {
+function isQueue(given: unknown): given is Queue | Stream {
+  return ['queue', 'stream'].includes(Object(given).kind);
+}
+
+function nameOf(given: QueueOrName): string {
+  const name = isQueue(given) ? given.name : given;
   if (typeof name === 'string' && name !== '') return name;
-  throw new ConfigurationError(`The test broker takes a queue's name, not ${describeType(name)}.`);
+  const what = Object(given).kind === 'topic' ? 'a topic' : describeType(given);
+  throw new ConfigurationError(`The test broker takes a queue or its name, not ${what}.`);
 }
