@@ -21,14 +21,14 @@ import type { PeekOptions, PurgeOptions, SelectionOptions } from './options';
 import { checkReadable, contentOf, Pass, type PassPlan, UNKNOWN_DEPTH } from './pass';
 
 interface Removal extends Pick<PassPlan, 'handle' | 'allOrStop'> {
-  /** Completes "were …". */
+  /** The word that follows "were" in an error, such as "replayed". */
   readonly verb: string;
 }
 
 type Choice = Pick<PassPlan, 'selector' | 'filter' | 'max' | 'signal'>;
 type Visit = (content: MessageContent, bodyHidden: boolean) => unknown;
 
-/** Joins a broker's management to passes over its queues. */
+/** Carries out the calls on queues, using the broker's management API and passes over the messages. */
 export class Queues {
   readonly #connection: Connection;
   readonly #port: AdminPort;
@@ -38,7 +38,7 @@ export class Queues {
     this.#port = port;
   }
 
-  /** With the messages of its partitions. It takes no message, so it may be asked again and again. */
+  /** The counts include the queue's partitions. This takes no message, so it is safe to repeat. */
   async info(name: string, signal: AbortSignal | undefined): Promise<QueueInfo> {
     const state = await this.#inspect(name, signal);
     const parts = await this.#partsOf(state, signal);
@@ -70,14 +70,14 @@ export class Queues {
     }
   }
 
-  async look(name: string, options: PeekOptions, visit: Visit): Promise<number> {
+  async peek(name: string, options: PeekOptions, visit: Visit): Promise<number> {
     const choice = choiceOf(options);
     if (options.waiting) return this.#lookAtWaiting(name, choice, visit);
     const parts = await this.#partsOf(await this.#stateOf(name, choice.signal), choice.signal);
     for (const part of parts) checkReadable(part, true);
     let done = 0;
     for (const state of parts) {
-      const pass = await this.#lookIn(state, { ...choice, max: choice.max - done }, visit);
+      const pass = await this.#peekIn(state, { ...choice, max: choice.max - done }, visit);
       if (this.#port.runtime.broker.family === 'rabbitmq') await this.#checkNotWithheld(state, choice, pass);
       done += pass.done;
     }
@@ -92,7 +92,7 @@ export class Queues {
     const onProgress = (doneInPart: number) => options.onProgress?.(done + doneInPart, depth);
     let done = 0;
     for (const state of parts) {
-      const plan = { ...choice, ...removal, max: choice.max - done, state, looking: false, onProgress };
+      const plan = { ...choice, ...removal, max: choice.max - done, state, peeking: false, onProgress };
       const pass = new Pass(this.#port, plan);
       try {
         await pass.run();
@@ -125,9 +125,9 @@ export class Queues {
     return done;
   }
 
-  async #lookIn(state: QueueState, choice: Choice, visit: Visit): Promise<Pass> {
+  async #peekIn(state: QueueState, choice: Choice, visit: Visit): Promise<Pass> {
     const handle: PassPlan['handle'] = ({ content }) => visit(content, false);
-    const pass = new Pass(this.#port, { ...choice, state, looking: true, allOrStop: true, handle });
+    const pass = new Pass(this.#port, { ...choice, state, peeking: true, allOrStop: true, handle });
     await pass.run();
     if (pass.failed > 0) throw pass.failure;
     return pass;
@@ -147,31 +147,33 @@ export class Queues {
       done++;
     }
     const ladder = await manager.ladder?.([...(state.partitions ?? []), name], signal);
-    const isNew = firstSightings();
+    const isNew = withoutRepeats();
     const wanted = (content: MessageContent) =>
       ladder?.leadsHere(content) === true && filter?.(content) !== false && isNew(content);
     for (const level of ladder?.levels ?? []) {
-      // Messages have come down from the levels that were read before it.
+      // Ask again, since messages may have moved down while the higher levels were read.
       const now = await this.#inspect(level.queue.name, signal);
-      done += (await this.#lookIn(now, { ...choice, filter: wanted, max: max - done }, visit)).done;
+      done += (await this.#peekIn(now, { ...choice, filter: wanted, max: max - done }, visit)).done;
     }
     return done;
   }
 
-  /** A pass that got less than the queue had has either lost a race with a consumer, or been kept from the messages. */
+  /**
+   * A pass got fewer messages than the queue had. Throws if the broker withheld them, but not if a consumer took them.
+   */
   async #checkNotWithheld(state: QueueState, choice: Choice, pass: Pass): Promise<void> {
     const { selector, filter, signal } = choice;
-    if (!pass.ranDry || pass.failed > 0) return;
+    if (!pass.endedShort || pass.failed > 0) return;
     if (this.#port.runtime.broker.family === 'rabbitmq') {
-      // Without a browser, only a depth that has not moved shows it.
+      // RabbitMQ has no browser, so the only sign of withheld messages is a depth that has not changed.
       if (pass.done > 0 || (await this.#inspect(state.queue.name, signal)).depth !== state.depth) return;
     } else {
-      // A selector runs dry at every end, and what matches after that may be new.
+      // With a selector a pass always ends short of the depth, and a message that matches now may be a new one.
       if (selector && pass.done > 0) return;
       const old = (content: MessageContent) =>
         content.annotation(REPLAY_MARK) !== pass.id && filter?.(content) !== false;
       const now = await this.#stateOf(state.queue.name, signal);
-      if ((await this.#lookIn(now, { ...choice, filter: old, max: 1 }, () => {})).done === 0) return;
+      if ((await this.#peekIn(now, { ...choice, filter: old, max: 1 }, () => {})).done === 0) return;
     }
     throw new IllegalStateError(
       `The ${describeDestination(state.queue)} has messages that the broker does not hand over, as when it is paused there, or another consumer has the queue or their group to itself.`,
@@ -184,7 +186,7 @@ export class Queues {
     throw notFound(`queue ${JSON.stringify(name)}`);
   }
 
-  /** Its partitions and then itself, since what is still on its way to them is newer. */
+  /** The partitions come first and the queue last, because messages that have not yet reached a partition are newer. */
   async #partsOf(state: QueueState, signal: AbortSignal | undefined): Promise<QueueState[]> {
     return [...(await Promise.all((state.partitions ?? []).map((name) => this.#inspect(name, signal)))), state];
   }
@@ -193,7 +195,7 @@ export class Queues {
     return managerOf(this.#connection, this.#port.runtime.failover, signal);
   }
 
-  /** Where queues can be browsed, one who may not manage the broker can still read them. */
+  /** On a broker with browsers, a user without the permission to manage can still read a queue. */
   async #stateOf(name: string, signal: AbortSignal | undefined): Promise<QueueState> {
     try {
       return await this.#inspect(name, signal);
@@ -211,7 +213,7 @@ export class Queues {
   async #countedStateOf(name: string, signal: AbortSignal | undefined): Promise<QueueState> {
     const state = await this.#stateOf(name, signal);
     if (state.depth !== UNKNOWN_DEPTH) return state;
-    const count = new Pass(this.#port, { ...choiceOf({ signal }), state, looking: true, handle() {} });
+    const count = new Pass(this.#port, { ...choiceOf({ signal }), state, peeking: true, handle() {} });
     await count.run();
     return { ...state, depth: count.done + count.failed };
   }
@@ -227,8 +229,8 @@ function choiceOf({ selector, id, max, signal }: SelectionOptions): Choice {
   };
 }
 
-/** A message that moves down the ladder during a look is met twice. */
-function firstSightings(): (content: MessageContent) => boolean {
+/** Filters out repeats. A message that moves down the ladder during a peek is read twice. */
+function withoutRepeats(): (content: MessageContent) => boolean {
   const seen = new Set<string>();
   return ({ messageId, deliveryTime }) =>
     messageId === undefined || seen.size < seen.add(`${deliveryTime} ${messageId}`).size;
@@ -246,7 +248,7 @@ function notFound(what: string): InvalidDestinationError {
   return new InvalidDestinationError(`There is no ${what}.`, { condition: 'amqp:not-found' });
 }
 
-/** The same kind of error, which first says how far the work has come. */
+/** Copies the error, and begins its message with how much of the work was done. */
 function explained(cause: Error, outcome: string): JmsError {
   const { code, retryable, condition } = cause as JmsError;
   const keepsType = cause instanceof JmsError && !(cause instanceof UnsupportedFeatureError);

@@ -3,8 +3,8 @@ const SLICES = 4;
 const MAX_LATENESS_MS = 20;
 
 /**
- * A time limit for an answer from a peer. Nothing is written or read while our own event loop is blocked, so the time
- * is counted in slices, and a block of any length uses up only one of them.
+ * A time limit for an answer from a peer. While our own event loop is blocked we neither write nor read, which is not
+ * the peer's fault. So the time is counted in slices, and a block of any length uses up only one slice.
  */
 export class Timeout {
   readonly #limitMs: number;
@@ -13,7 +13,7 @@ export class Timeout {
   #sliceMs = 0;
   #sliceBeganAt = 0;
   #timer!: NodeJS.Timeout;
-  #lastLook: NodeJS.Immediate | undefined;
+  #expiry: NodeJS.Immediate | undefined;
 
   constructor(limitMs: number, onExpiry: () => void) {
     this.#limitMs = limitMs;
@@ -26,7 +26,7 @@ export class Timeout {
     return this.#countedMs + Math.min(performance.now() - this.#sliceBeganAt, this.#sliceMs + MAX_LATENESS_MS);
   }
 
-  /** Lets the process end meanwhile. */
+  /** Lets the process exit while the timeout is pending. */
   unref(): this {
     this.#timer.unref();
     return this;
@@ -34,7 +34,7 @@ export class Timeout {
 
   clear(): void {
     clearTimeout(this.#timer);
-    clearImmediate(this.#lastLook);
+    clearImmediate(this.#expiry);
   }
 
   #beginSlice(): void {
@@ -46,8 +46,8 @@ export class Timeout {
   #endSlice(): void {
     const countedMs = Math.max(this.elapsedMs, this.#countedMs + this.#sliceMs);
     if (countedMs >= this.#limitMs) {
-      // Timers run before sockets are read, and the answer may be waiting in one.
-      this.#lastLook = setImmediate(this.#onExpiry);
+      // Node runs timers before it reads sockets, so read once more in case the answer has already arrived.
+      this.#expiry = setImmediate(this.#onExpiry);
       return;
     }
     const keepsProcess = this.#timer.hasRef();

@@ -40,7 +40,10 @@ export class VirtualHost implements QueueHost {
       this.exchanges.set(name, new Exchange(name, { type, durable: true, internal: false, alternate: null }));
   }
 
-  /** It answers to the first name that a client gives it. Under a second, two hosts' queues would be mixed up. */
+  /**
+   * The virtual host takes the first name that a client uses. A second name is refused, since its queues would be mixed
+   * in.
+   */
   admit(hostname: string | undefined): void {
     if (!hostname?.startsWith('vhost:')) return;
     this.#hostname ??= hostname;
@@ -78,7 +81,7 @@ export class VirtualHost implements QueueHost {
     for (const name of this.queues.keys()) this.deleteQueue(name);
   }
 
-  /** A queue as a test sees it, where the messages of its partitions, and those that a delay holds, wait behind its own. */
+  /** A queue as a test sees it: its own messages, followed by those of its partitions and its delayed ones. */
   inspect(name: string): { depth: number; consumerCount: number; waiting(): Buffer[] } | undefined {
     const queue = this.queues.get(name);
     if (queue === undefined) return undefined;
@@ -118,12 +121,12 @@ export class VirtualHost implements QueueHost {
     const [exchange, key] = [settings.get('x-dead-letter-exchange'), settings.get('x-dead-letter-routing-key')];
     if (typeof exchange !== 'string') return;
     const letter = message.died(source.name, reason, exchange, key as string | undefined);
-    const takers = new Set<HostedQueue>();
+    const receivers = new Set<HostedQueue>();
     const deliver = () => {
       const queues = this.route(letter);
       for (const queue of queues)
-        if (!takers.has(queue) && (letter.circlesThrough(queue.name) || queue.put(letter))) takers.add(queue);
-      const isDone = queues.length > 0 && queues.every((queue) => takers.has(queue));
+        if (!receivers.has(queue) && (letter.circlesThrough(queue.name) || queue.put(letter))) receivers.add(queue);
+      const isDone = queues.length > 0 && queues.every((queue) => receivers.has(queue));
       if (isDone || settings.get('x-dead-letter-strategy') !== 'at-least-once') return;
       new Alarm(() => source.deleted || deliver()).set(Date.now() + DEAD_LETTER_RETRY_MS);
     };
