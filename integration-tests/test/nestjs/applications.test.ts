@@ -12,9 +12,9 @@ import {
   newTopic,
   next,
   open,
+  rabbitmq,
   range,
   sorted,
-  take,
   uniqueName,
 } from '../../src/kit';
 import { majors } from './majors';
@@ -104,7 +104,9 @@ describe.each(majors)('Nest $version', (nest) => {
       const orders = memory.queue();
       const Kitchen = listenerOn(orders);
       const root = moduleOf({ imports: [JmsModule], providers: [Kitchen] });
-      await expect(core.NestFactory.create(root, { logger: false, abortOnError: false })).rejects.toThrow('JmsModule.forRoot(');
+      await expect(core.NestFactory.create(root, { logger: false, abortOnError: false })).rejects.toThrow(
+        'JmsModule.forRoot(',
+      );
       const { template } = await start({ imports: [root] });
       await template.send(orders, 'soup');
       await expect.poll(() => Kitchen.seen).toEqual(['soup']);
@@ -517,7 +519,9 @@ describe.each(majors)('Nest $version', (nest) => {
         async take(message, { session }) {
           const { body, replyTo, correlationId, messageId, redelivered } = message;
           if (body === 'forward') await session.send(back, message, { keepHeaders: true });
-          else if (body === 'send on') await session.send(back, body, { replyTo, correlationId: correlationId ?? messageId });
+          else if (body === 'send on')
+            await session.send(back, body, { replyTo, correlationId: correlationId ?? messageId });
+          else if (body === 'by hand') await session.send(replyTo, body);
           else if (body === 'retry' && !redelivered) await message.retry();
           else await session.reply(message, body);
         }
@@ -527,15 +531,32 @@ describe.each(majors)('Nest $version', (nest) => {
         }
       }
       const { template, pools } = await start({ providers: [Desk] });
-      const session = await open(memory);
-      const replyTo = await session.createTemporaryQueue();
-      const bodies = ['forward', 'reply', 'retry', 'send on'];
+      const replyTo = memory.queue();
+      const bodies = ['by hand', 'forward', 'reply', 'retry', 'send on'];
       for (const body of bodies) await template.send(front, body, { replyTo });
-      await expect.poll(() => pools.get(Desk, 'take').stats().acknowledged).toBe(4);
+      await expect.poll(() => pools.get(Desk, 'take').stats().acknowledged).toBe(5);
       mayAnswer.open();
       await expect.poll(() => pools.get(Desk, 'answer').stats().acknowledged).toBe(2);
-      const replies = await take(await session.createConsumer(replyTo), 4);
-      expect(replies.map(({ body }) => body).sort()).toEqual(bodies);
+      expect((await bodiesIn(memory, replyTo)).sort()).toEqual(bodies);
+    });
+
+    test('that returns nothing gives no reply on a topic, for a dead letter, or with reply: false', async () => {
+      const [news, failing, deadLetter, later, replyTo] = [newTopic(), ...range(4).map(() => memory.queue())];
+      const providers = [listenerOn(news), listenerOn(deadLetter), listenerOn(later, { reply: false })];
+      const refusing = listenerOn(failing, { deadLetter, when: () => false });
+      const { template, pools } = await start({ providers: [...providers, refusing] });
+      for (const to of [news, failing, later]) await template.send(to, 'soup', { replyTo });
+      await expect.poll(() => providers.map((each) => pools.get(each, 'on').stats().acknowledged)).toEqual([1, 1, 1]);
+      expect(await memory.admin.depth(replyTo.name)).toBe(0);
+    });
+
+    test.runIf(rabbitmq)('that returns nothing does not run again if its empty reply is refused', async () => {
+      const orders = queue(uniqueName(), { declare: { type: 'classic' } });
+      const Kitchen = listenerOn(orders);
+      const { template, stats, warnings } = await start({ providers: [Kitchen] }, forRoot({ url: rabbitmq.url }));
+      await template.send(orders, 'soup', { replyTo: queue(uniqueName()) });
+      await expect.poll(stats).toMatchObject({ acknowledged: 1 });
+      expect([Kitchen.seen, warnings]).toEqual([['soup'], [expect.stringContaining('empty reply of Kitchen.on')]]);
     });
 
     test("may return another's reply, or data that looks like a send's result", async () => {

@@ -121,7 +121,10 @@ describe.each(majors)('Nest $version', ({ jms, common, core, terminus, rxjs, val
         return never.opened;
       }
     }
-    const { app, warnings } = await create({ providers: [Kitchen] }, JmsModule.forRoot({ url: memory.url, closeTimeoutMs: 100 }));
+    const { app, warnings } = await create(
+      { providers: [Kitchen] },
+      JmsModule.forRoot({ url: memory.url, closeTimeoutMs: 100 }),
+    );
     await app.init();
     await expect.poll(() => signals.length).toBe(1);
     await app.close();

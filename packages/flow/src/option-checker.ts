@@ -50,7 +50,8 @@ export function describeType(value: unknown): string {
 function describeValue(name: string, value: unknown): string {
   if (/^(url|tls|key|pfx|pass.*|session|ticketKeys)$/.test(name)) return describeType(value);
   if (typeof value === 'number' || typeof value === 'boolean') return String(value);
-  if (isDate(value)) return Number.isNaN(value.getTime()) ? 'an invalid Date' : `a Date in the year ${value.getUTCFullYear()}`;
+  if (isDate(value))
+    return Number.isNaN(value.getTime()) ? 'an invalid Date' : `a Date in the year ${value.getUTCFullYear()}`;
   if (typeof value === 'string' && /^[\w.-]{1,20}$/.test(value)) return `the string '${value}'`;
   return describeType(value);
 }

@@ -1,6 +1,7 @@
 import { Body, createParamDecorator, type PipeTransform, type Type } from '@nestjs/common';
 import { callable, type Rules } from '@rhea-jms/flow';
 import { ConfigurationError, type Destination } from 'rhea-jms';
+import { EachBody } from './batch-bodies';
 import type { JmsListenerDecorator, JmsListenerFactory, JmsListenerOptions } from './listener-types';
 import { checkArguments, checkOptions, list } from './options';
 
@@ -64,9 +65,23 @@ export function declarationsOn(prototype: object, method: string): readonly JmsL
 }
 
 /** Gives a listener's parameter the message's body, through these pipes and those of its scope, like `@Body()`. */
-export function JmsBody(...pipes: (PipeTransform | Type<PipeTransform>)[]): ParameterDecorator {
-  if (pipes.some((pipe) => typeof pipe !== 'function' && typeof pipe?.transform !== 'function'))
-    throw new ConfigurationError('@JmsBody() takes only pipes, or their classes.');
+export function JmsBody(...pipes: (PipeTransform | Type<PipeTransform>)[]): ParameterDecorator;
+/** Gives it the bodies of a batch. Each goes through the pipes by itself, as a parameter of the class `each` would. */
+export function JmsBody(
+  options: { readonly each: Type },
+  ...pipes: (PipeTransform | Type<PipeTransform>)[]
+): ParameterDecorator;
+export function JmsBody(
+  ...given: (PipeTransform | Type<PipeTransform> | { readonly each: Type })[]
+): ParameterDecorator {
+  const pipes = given.map((item, index) => {
+    if (typeof item === 'function' || typeof Object(item).transform === 'function') return item as PipeTransform;
+    const { each } = Object(item);
+    if (index > 0 || each === undefined)
+      throw new ConfigurationError('@JmsBody() takes only pipes, or their classes. For a batch, { each } comes first.');
+    checkOptions('@JmsBody()', item, { each: callable });
+    return new EachBody(each);
+  });
   return Body(...pipes);
 }
 

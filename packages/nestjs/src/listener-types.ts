@@ -5,8 +5,13 @@ import type { BatchOptions, Destination, ListenerContext, ListenerPoolOptions, M
 export type JmsListenerOptions<Body = unknown> = Omit<ListenerPoolOptions<Body>, 'onMessage'> & {
   /** Has the method called with an array of messages, as `onBatch` is. `@JmsBody()` is then the array of their bodies. */
   readonly batch?: BatchOptions | undefined;
-  /** Whether a message is for this method. Methods on one destination share a pool, and the first that wants it has it. */
+  /**
+   * Whether a message is for this method. Methods on one destination share a pool, and the first that wants it has it.
+   * A method with no `when`, or with one that has no parameter, comes last.
+   */
   readonly when?: ((message: Message<Body>) => boolean | Promise<boolean>) | undefined;
+  /** False sends no reply, for a method that has its requests answered after it has returned. Default: true. */
+  readonly reply?: boolean | undefined;
   /** The `name` of a `JmsModule.forRoot`. Default: the one with no name. */
   readonly connection?: string | undefined;
 };

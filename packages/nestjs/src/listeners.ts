@@ -1,5 +1,5 @@
 import { MetadataScanner, type ModulesContainer } from '@nestjs/core';
-import { callable, errorText, nonEmptyText, type Rules } from '@rhea-jms/flow';
+import { callable, errorText, flag, nonEmptyText, type Rules } from '@rhea-jms/flow';
 import { ConfigurationError, type Connection } from 'rhea-jms';
 import { declarationsOn, listenerClassNames } from './decorators';
 import { logger } from './failures';
@@ -20,7 +20,8 @@ export interface Root {
   readonly closeTimeoutMs: number;
 }
 
-const ownRules: Rules<Pick<JmsListenerDefinition, 'when' | 'connection'>> = {
+const ownRules: Rules<Pick<JmsListenerDefinition, 'when' | 'connection' | 'reply'>> = {
+  reply: flag,
   when: callable,
   connection: nonEmptyText,
 };
@@ -47,16 +48,7 @@ export class Listeners {
 
   async onModuleDestroy(): Promise<void> {
     const open = this.roots.filter(({ connection }) => connection.state !== 'closed');
-    await Promise.all(
-      open.flatMap(({ connection, pools, closeTimeoutMs }) => [
-        // The stop is for consumers that the application made itself. Sending goes on, for other providers' hooks.
-        connection
-          .stop({ signal: AbortSignal.timeout(Math.ceil(closeTimeoutMs)) })
-          // A rejection here would keep Nest from destroying anything else.
-          .catch((error) => logger.warn(`Not every listener has come to rest. ${errorText(error)}`)),
-        ...pools.all().map((pool) => pool.close()),
-      ]),
-    );
+    await Promise.all(open.flatMap((root) => [stop(root), ...root.pools.all().map((pool) => pool.close())]));
   }
 
   /** A module that is loaded before the start is opened with all others. */
@@ -118,21 +110,22 @@ export class Listeners {
 
   async #resolve(component: Component, method: string, label: string, { inject = [], useFactory }: JmsListenerFactory) {
     const injected = await Promise.all(inject.map((wanted) => dependencyIn(component.module, wanted)));
-    const { destination, when, connection, ...options } = await useFactory(...injected);
-    checkOptions('@JmsListener()', { when, connection }, ownRules);
+    const { destination, when, connection, reply = true, ...options } = await useFactory(...injected);
+    checkOptions('@JmsListener()', { when, connection, reply }, ownRules);
     if (typeof destination?.kind !== 'string')
       throw new ConfigurationError('It needs a "destination" that comes from queue(), topic() or stream().');
     if ('onMessage' in options || 'onBatch' in options)
       throw new ConfigurationError('It takes no "onMessage" or "onBatch": the method is the listener.');
     const root = this.#rootNamed(connection);
     if (!root.listens) return { root };
-    const handler = handlerOf(component, method, label, root.skipGlobal);
+    const handler = handlerOf(component, method, label, root.skipGlobal, options.batch !== undefined);
     const listener: Listener = {
       label,
       prototype: component.prototype as object,
       method,
       destination,
       when,
+      replies: reply,
       options,
       handler,
     };
@@ -147,6 +140,20 @@ export class Listeners {
       `There is no connection ${describe(name)}, only ${this.roots.map((each) => describe(each.name)).join(' and ')}. Choose one with the option "connection".`,
     );
   }
+}
+
+/** For consumers that the application made itself. Sending goes on, for other providers' hooks. */
+async function stop({ connection, pools, closeTimeoutMs }: Root): Promise<void> {
+  const signal = AbortSignal.timeout(Math.ceil(closeTimeoutMs));
+  // A rejection here would keep Nest from destroying anything else.
+  await connection.stop({ signal }).catch((error) => {
+    if (!signal.aborted)
+      return logger.warn(`The shutdown goes on, though not every consumer has stopped. ${errorText(error)}`);
+    const late = pools.runningLabels().join(', ') || 'A consumer';
+    logger.warn(
+      `${late} did not finish within closeTimeoutMs (${closeTimeoutMs} ms). The shutdown goes on, and unfinished messages will be delivered again.`,
+    );
+  });
 }
 
 function declarationsIn({ prototype, wrapper }: Component) {

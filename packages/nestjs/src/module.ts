@@ -117,6 +117,16 @@ export class JmsModule {
   }
 }
 
+Module({ providers: [{ provide: 'JmsRootCheck', inject: [ModulesContainer], useFactory: checkHasRoot }] })(JmsModule);
+
+/** A bare import of `JmsModule` opens no connection, so its application's listeners would never run. */
+function checkHasRoot(modules: ModulesContainer): true {
+  if (modulesOf(modules, JmsListenersModule).length > 0) return true;
+  throw new ConfigurationError(
+    'JmsModule is imported with no connection. Import JmsModule.forRoot({ url }) or forRootAsync() once, in the root module.',
+  );
+}
+
 function objectOf<Options extends object>(options: Options): Options {
   if (typeof options === 'object' && options !== null && !Array.isArray(options)) return options;
   throw new ConfigurationError('The options of JmsModule must be an object, such as { url }.');

@@ -21,6 +21,12 @@ export class JmsPools {
     );
   }
 
+  /** The methods whose pools have a listener running. @internal */
+  runningLabels(): string[] {
+    const running = this.#opened.filter(({ pool }) => pool.stats().running > 0);
+    return [...new Set(running.map(({ prototype, method }) => `${prototype.constructor.name}.${method}`))];
+  }
+
   /** @internal */
   add(prototype: object, method: string, pool: ListenerPool): void {
     this.#opened.push({ prototype, method, pool });

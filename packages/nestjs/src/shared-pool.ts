@@ -13,6 +13,7 @@ import {
 import { refuse } from './failures';
 import type { JmsListenerOptions } from './listener-types';
 import type { Handler } from './nest-internals/handler';
+import { reply } from './replies';
 
 /** One `@JmsListener`, with its factory's answer. */
 export interface Listener {
@@ -22,7 +23,8 @@ export interface Listener {
   readonly method: string;
   readonly destination: Destination;
   readonly when: JmsListenerOptions['when'];
-  readonly options: Omit<JmsListenerOptions, 'when' | 'connection'>;
+  readonly replies: boolean;
+  readonly options: Omit<JmsListenerOptions, 'when' | 'connection' | 'reply'>;
   readonly handler: Handler;
 }
 
@@ -47,8 +49,8 @@ export function poolKeyOf({ destination, options, when }: Listener, all: readonl
   return when && JSON.stringify([kind, name, typeof exchange === 'object' ? exchange.name : exchange]);
 }
 
-export function openPool(connection: Connection, listeners: readonly Listener[]): Promise<ListenerPool> {
-  checkEachChooses(listeners);
+export function openPool(connection: Connection, declared: readonly Listener[]): Promise<ListenerPool> {
+  const listeners = inOrderOfChoice(declared);
   const destination = sharedDestination(listeners);
   const options = agreed(listeners.map((each) => each.options)) as Listener['options'];
   const choose = async (message: Message) => {
@@ -61,9 +63,9 @@ export function openPool(connection: Connection, listeners: readonly Listener[])
   const takesAll = listeners.length === 1 && first.when === undefined;
 
   const onMessage = async (message: Message, context: ListenerContext) => {
-    const { handler } = takesAll ? first : await choose(message);
+    const { handler, label, replies } = takesAll ? first : await choose(message);
     const result = await handler(message, context);
-    if (message.replyTo !== undefined && isReply(result)) await context.session.reply(message, result);
+    if (replies && message.replyTo !== undefined) await reply(context.session, message, result, label);
   };
   // Only neighbours go to a method together, which keeps the order.
   const onBatch = async (messages: Message[], context: ListenerContext) => {
@@ -87,14 +89,18 @@ export function labelsOf(listeners: readonly Listener[]): string {
   return [...new Set(listeners.map(({ label }) => label))].join(' and ');
 }
 
-/** One method may be declared twice, as with two bindings, or be provided by two modules. */
-function checkEachChooses(listeners: readonly Listener[]): void {
-  const greedy = listeners.find(({ when }) => when === undefined);
-  if (!greedy || listeners.every(({ prototype, method }) => prototype === greedy.prototype && method === greedy.method))
-    return;
-  throw new ConfigurationError(
-    `They share the ${greedy.destination.kind} ${JSON.stringify(greedy.destination.name)}, so each needs the option "when", which ${greedy.label} lacks. For a method that takes the rest, put it last with when: () => true.`,
-  );
+/** A method that takes any message comes last, since the order of providers is seldom chosen. */
+function inOrderOfChoice(listeners: readonly Listener[]): Listener[] {
+  const rest = listeners.filter(({ when }) => when === undefined);
+  // One method may be declared twice, as with two bindings, or be provided by two modules.
+  if (rest.some(({ prototype, method }) => prototype !== rest[0]?.prototype || method !== rest[0].method)) {
+    const { kind, name } = (rest[0] as Listener).destination;
+    throw new ConfigurationError(
+      `They share the ${kind} ${JSON.stringify(name)}, so only one can do without "when". ${labelsOf(rest)} have none.`,
+    );
+  }
+  const ignoringMessage = listeners.filter(({ when }) => when?.length === 0);
+  return [...listeners.filter(({ when }) => when?.length), ...ignoringMessage, ...rest];
 }
 
 /** A queue gets the bindings of all. */
@@ -118,12 +124,4 @@ function agreed(all: readonly Settings[]): Settings {
     throw new ConfigurationError(`They share one pool, and disagree about "${key}". Give each the same.`);
   });
   return Object.fromEntries(entries);
-}
-
-/** A listener that ends in `return session.reply(…)` or `return template.send(…)` has no more to say. */
-function isReply(result: unknown): boolean {
-  if (result === undefined || result === null) return false;
-  const { destination } = result as { destination?: Partial<Destination> };
-  if (typeof destination?.kind !== 'string' || typeof destination.temporary !== 'boolean') return true;
-  return Object.keys(result).sort().join() !== 'deliveryTime,destination,expiration,messageId,timestamp';
 }

@@ -71,7 +71,8 @@ export class InboxProgress {
 
   readonly #check = (): string | undefined => {
     if (this.#failure !== undefined) return `${this.#subject} could not claim its latest message. ${this.#failure}`;
-    const isWaiting = this.#isProbing || this.#unclaimed.size > 0 || (this.#running > 0 && Boolean(this.#pool.waitingCount));
+    const isWaiting =
+      this.#isProbing || this.#unclaimed.size > 0 || (this.#running > 0 && Boolean(this.#pool.waitingCount));
     if (!isWaiting || performance.now() - this.#movedAt < STUCK_AFTER_MS) return undefined;
     return `${this.#subject} makes no progress: its listeners wait for a connection of the pool, or for a lock. If a listener uses the pool inside its transaction, keep maxSession below the pool's size.`;
   };

@@ -1,5 +1,13 @@
 import { AsyncLocalStorage, AsyncResource } from 'node:async_hooks';
 import { Chain, type Place } from '@rhea-jms/flow';
+import type { Destination } from '../message/destination';
+
+export const noteSend = Symbol('noteSend');
+
+/** A message that may want a reply, and so hears of its listener's sends. */
+interface Request {
+  [noteSend](to: Destination, replyTo: Destination | undefined, correlationId: string | undefined): void;
+}
 
 /** One call of a listener, until its promise settles. */
 export class ListenerRun {
@@ -18,6 +26,8 @@ export class ListenerRun {
    * Its transaction has failed or been committed by its pool, so anything that its code still does must have no effect.
    */
   abandoned = false;
+  /** What the listener was given, while it runs. A batch has none. */
+  request: Request | undefined = undefined;
   place: Place<ListenerRun> | undefined;
   /** The waits that this run blocks. They are checked again when it ends, or when it starts to wait itself. */
   blocked: (() => void)[] | undefined;
@@ -40,6 +50,11 @@ export function callAs<First, Second, Result>(
   second: Second,
 ): Result {
   return currentRun.run(run, listener, first, second);
+}
+
+/** The message of the listener that the calling code belongs to, on any connection. */
+export function currentRequest(): Request | undefined {
+  return currentRun.getStore()?.request;
 }
 
 const SCOPE_OPTIONS = { requireManualDestroy: true };
@@ -87,6 +102,7 @@ export class RunningListeners {
 
   end(run: ListenerRun): void {
     run.running = false;
+    run.request = undefined;
     run.place?.chain?.remove(run.place);
     unblock(run);
   }

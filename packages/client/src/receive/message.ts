@@ -1,6 +1,7 @@
 import { types } from 'node:util';
 import { refusal } from '../async/refusal';
 import { onlyWaited } from '../brokers/broker-marks';
+import { noteSend } from '../connection/running-listeners';
 import type { Runtime } from '../connection/runtime';
 import type { MessageKind, PropertyValue } from '../message/body';
 import { checkArguments } from '../message/check-arguments';
@@ -54,6 +55,7 @@ export class Message<Body = unknown> {
   readonly #receipt: Receipt;
   readonly #content: MessageContent;
   readonly #owner: MessageOwner | undefined;
+  #answered = false;
 
   /** With no owner it can only be looked at. @internal */
   constructor(receipt: Receipt, owner?: MessageOwner) {
@@ -198,6 +200,11 @@ export class Message<Body = unknown> {
     return this.#receipt.declined ?? false;
   }
 
+  /** Whether it was given to `session.reply`, or its listener has sent to its `replyTo` or has passed that on. */
+  get answered(): boolean {
+    return this.#answered;
+  }
+
   /** Why and where it became a dead letter, by a consumer's doing or the broker's. Otherwise `undefined`. */
   get deadLetter(): DeadLetter | undefined {
     // An operator who looks at a queue sees every record, since the queue may be one of expired messages.
@@ -284,6 +291,15 @@ export class Message<Body = unknown> {
   /** @internal */
   get [contentOf](): MessageContent {
     return this.#content;
+  }
+
+  /** @internal */
+  [noteSend](to: Destination, passedOn?: Destination, correlationId?: string): void {
+    const name = this.replyTo?.name;
+    if (name === undefined) return;
+    // A request of the listener's own may share the reply queue, but has another correlation id.
+    const isSameRequest = [undefined, this.correlationId, this.messageId].includes(correlationId);
+    this.#answered ||= to.name === name || (passedOn?.name === name && isSameRequest);
   }
 
   #destinationAt(address: string, kind: MessageContent['toKind']): Destination {

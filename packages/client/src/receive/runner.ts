@@ -64,6 +64,7 @@ export class Runner {
     const messages = taken.map((attempt) => acknowledger.handOver(attempt, 'listener'));
     const abort = settings.listenerTimeoutMs === undefined ? undefined : new AbortController();
     const run: Run = { call, listener: runtime.listeners.begin(this, session), messages, abort, timer: undefined };
+    if (!call.batched) run.listener.request = messages[0];
     const place = this.#runs.add(run);
     let result: unknown;
     try {

@@ -12,6 +12,7 @@ import { checkOptions } from '../options/check';
 import { checkDestination } from '../options/destinations';
 import { DEFAULT_MAX_MESSAGE_BYTES } from '../options/factory-options';
 import type { Message } from '../receive/message';
+import { noteAnswer } from './answers';
 import { type ComposeContext, checkSchema, checkSendable, compose, isForwarded, resultFor } from './compose';
 import { withHeadersFromProperties } from './header-properties';
 import { KeptHeaders } from './kept-headers';
@@ -96,6 +97,7 @@ export function prepareSendSync<Input>(
   const fresh = resultFor(destination, options.messageId ?? freshId, options, {}, Date.now());
   const kept = options.keepHeaders ? new KeptHeaders(body, options, fresh, anyBroker.failover.dialect) : undefined;
   compose(anyBroker, routeTo(destination), body, stored, {}, fresh, kept);
+  noteAnswer(destination, body, stored);
   if (options.replyTo) stored.replyTo = withoutSchema(options.replyTo);
   const call: Call = { freshId, calledAt: fresh.timestamp, destination: withoutSchema(destination), options: stored };
   const bytes = encodeStoredSend(call, body, destination.format);

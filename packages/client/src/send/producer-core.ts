@@ -15,6 +15,7 @@ import {
 } from '../message/errors';
 import { checkDestination } from '../options/destinations';
 import type { Transaction } from '../transaction/transaction';
+import { noteAnswer } from './answers';
 import { checkDelay, checkPriority, checkSchema, checkSendable, compose, priorityOf, resultFor } from './compose';
 import { withHeadersFromProperties } from './header-properties';
 import { KeptHeaders } from './kept-headers';
@@ -124,6 +125,7 @@ export class ProducerCore {
     const result = resultFor(destination, messageId, options, this.#defaults, origin?.calledAt ?? Date.now());
     const { runtime } = this.#session;
     const kept = options.keepHeaders ? new KeptHeaders(body, options, result, runtime.failover.dialect) : undefined;
+    noteAnswer(destination, body, options);
     if (!isObserved()) return this.#send(body, options, result, kept, origin);
     return observed(runtime, kept?.result ?? result, options.correlationId, options.properties, (properties) =>
       this.#send(body, Object.assign({}, options, { properties }), result, kept, origin),

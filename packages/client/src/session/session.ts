@@ -1,5 +1,6 @@
 import { abortable, throwIfAborted } from '../async/abort';
 import { checkFunction } from '../connection/events';
+import { noteSend } from '../connection/running-listeners';
 import type { SubscriptionChoice } from '../connection/subscriptions';
 import type { TemporaryQueue, TemporaryTopic } from '../connection/temporary';
 import { signalOf, type WaitOptions, waitRules } from '../connection/wait-options';
@@ -118,6 +119,7 @@ export class Session implements AsyncDisposable {
     const replyTo = request?.replyTo;
     if (replyTo === undefined)
       throw new InvalidDestinationError('The message has no replyTo, so there is nowhere to reply to.');
+    request[noteSend]?.(replyTo);
     const correlationId = options.correlationId ?? request.correlationId ?? request.messageId;
     try {
       // A spread with extra members would give each object its own hidden class, which slows every function that reads

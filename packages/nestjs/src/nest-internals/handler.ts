@@ -3,6 +3,7 @@
 import type { Type } from '@nestjs/common';
 import { ApplicationConfig, ContextIdFactory, ExternalContextCreator } from '@nestjs/core';
 import { ConfigurationError, type ListenerContext, type Message } from 'rhea-jms';
+import { checkBodyPipes, EachBody } from '../batch-bodies';
 import { failureOf, type Origin } from '../failures';
 import { type Component, isSingleton, refOf, type Wrapper } from './container';
 
@@ -47,7 +48,13 @@ const UNKNOWN_PARAMETER =
 /** An exception filter would turn a throw into a result, and the message would be acknowledged. */
 const enhancers = { guards: true, interceptors: true, filters: false };
 
-export function handlerOf(component: Component, method: string, label: string, skipped: Skipped): Handler {
+export function handlerOf(
+  component: Component,
+  method: string,
+  label: string,
+  skipped: Skipped,
+  isBatch: boolean,
+): Handler {
   const { module, wrapper } = component;
   const moduleRef = refOf(module);
   const config = module.getProviderByKey<ApplicationConfig>(ApplicationConfig).instance;
@@ -60,11 +67,15 @@ export function handlerOf(component: Component, method: string, label: string, s
     ...scopedOf('guards', config.getGlobalRequestGuards()),
     ...scopedOf('interceptors', config.getGlobalRequestInterceptors()),
   ];
-  const scoped = [
-    ...scopedGates,
-    ...scopedOf('pipes', config.getGlobalRequestPipes()),
-    ...ownEnhancers(component, method),
+  const scopedPipes = scopedOf('pipes', config.getGlobalRequestPipes());
+  const scoped = [...scopedGates, ...scopedPipes, ...ownEnhancers(component, method)];
+  const sharedPipes = [
+    ...config.getGlobalPipes().filter((each) => applies('pipes', each)),
+    ...scopedPipes.map(({ metatype }) => metatype),
+    ...declaredEnhancers(component, method, 'pipes'),
   ];
+  for (const { type, pipes } of parametersOf(component, method))
+    if (type === BODY) checkBodyPipes([...sharedPipes, ...pipes], isBatch);
   const hasGlobalGates =
     scopedGates.length > 0 ||
     config.getGlobalGuards().some((each) => applies('guards', each)) ||
@@ -79,7 +90,15 @@ export function handlerOf(component: Component, method: string, label: string, s
   const creator: Creator = Object.create(original);
   // Some releases find no module for a controller, and then leave out its guards without a word.
   creator.getContextModuleKey = () => module.token;
-  creator.getParamValue = (...args) => original.getParamValue(...args).catch(noting('pipe'));
+  const throughPipes: Creator['getParamValue'] = async (value, metadata, pipes) => {
+    const each = pipes.find((pipe) => pipe instanceof EachBody);
+    if (!each) return original.getParamValue(value, metadata, pipes);
+    const bodies = [];
+    for (const body of value as unknown[])
+      bodies.push(await original.getParamValue(body, { ...metadata, metatype: each.type }, pipes));
+    return bodies;
+  };
+  creator.getParamValue = (...args) => throughPipes(...args).catch(noting('pipe'));
   creator.interceptorsConsumer = {
     intercept: (...args) =>
       original.interceptorsConsumer.intercept(
@@ -119,25 +138,36 @@ export function handlerOf(component: Component, method: string, label: string, s
  * Gives those of the method's enhancers that are made for each message. Nest makes none for a value or a factory, and
  * would run the method without them.
  */
-function ownEnhancers({ module, prototype }: Component, method: string): Wrapper[] {
-  const { constructor: type, [method]: callback } = prototype as Record<string, object> as Record<string, never>;
-  const decorated = Object.entries<{ pipes?: unknown[] }>(Reflect.getMetadata(PARAMETERS, type, method) ?? {});
-  if (decorated.some(([key]) => /^\d+:\d+$/.test(key) && Number.parseInt(key, 10) !== BODY))
+function ownEnhancers(component: Component, method: string): Wrapper[] {
+  const decorated = parametersOf(component, method);
+  if (decorated.some(({ type }) => type !== undefined && type !== BODY))
     throw new ConfigurationError(UNKNOWN_PARAMETER);
   const named = [
-    ...KINDS.flatMap((kind) =>
-      [type, callback].flatMap((target) => Reflect.getMetadata(`__${kind}__`, target as object) ?? []),
-    ),
-    ...decorated.flatMap(([, { pipes = [] }]) => pipes),
+    ...KINDS.flatMap((kind) => declaredEnhancers(component, method, kind)),
+    ...decorated.flatMap(({ pipes }) => pipes),
   ];
   return named
     .filter((enhancer) => typeof enhancer === 'function')
     .map((enhancer) => {
-      const found = module.injectables.get(enhancer);
+      const found = component.module.injectables.get(enhancer);
       if (found) return found;
       throw new ConfigurationError(
         `Nest does not make ${enhancer.name} for a provider of this kind. List the listener's class itself in "providers", or give an instance of ${enhancer.name}.`,
       );
     })
     .filter((found) => !isSingleton(found));
+}
+
+/** Those of the class and of the method, as classes or instances. */
+function declaredEnhancers({ prototype }: Component, method: string, kind: Kind): unknown[] {
+  const { constructor: type, [method]: callback } = prototype as Record<string, object>;
+  return [type, callback].flatMap((target) => Reflect.getMetadata(`__${kind}__`, target as object) ?? []);
+}
+
+/** The decorated ones. One of `createParamDecorator` has no type. */
+function parametersOf({ prototype }: Component, method: string) {
+  const found = Reflect.getMetadata(PARAMETERS, (prototype as object).constructor, method) ?? {};
+  return Object.entries<{ pipes?: unknown[] }>(found).map(([key, { pipes = [] }]) => {
+    return { type: /^\d+:\d+$/.test(key) ? Number.parseInt(key, 10) : undefined, pipes };
+  });
 }
