@@ -1,4 +1,4 @@
-import { queue, RemoteError, topic } from 'rhea-jms';
+import { prepareSend, queue, RemoteError, topic } from 'rhea-jms';
 import { startTestBroker } from 'rhea-jms/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
@@ -513,7 +513,7 @@ describe.each(majors)('Nest $version', (nest) => {
 
     test('that returns nothing gives no empty reply if it has answered, handed on or declined the request', async () => {
       const [front, back] = [memory.queue(), memory.queue()];
-      const mayAnswer = latch();
+      const [mayAnswer, stored] = [latch(), []];
       class Desk {
         @JmsListener(front, { redelivery })
         async take(message, { session }) {
@@ -521,6 +521,7 @@ describe.each(majors)('Nest $version', (nest) => {
           if (body === 'forward') await session.send(back, message, { keepHeaders: true });
           else if (body === 'send on')
             await session.send(back, body, { replyTo, correlationId: correlationId ?? messageId });
+          else if (body === 'store') stored.push(await prepareSend(back, message, { keepHeaders: true }));
           else if (body === 'by hand') await session.send(replyTo, body);
           else if (body === 'retry' && !redelivered) await message.retry();
           else await session.reply(message, body);
@@ -532,11 +533,12 @@ describe.each(majors)('Nest $version', (nest) => {
       }
       const { template, pools } = await start({ providers: [Desk] });
       const replyTo = memory.queue();
-      const bodies = ['by hand', 'forward', 'reply', 'retry', 'send on'];
+      const bodies = ['by hand', 'forward', 'reply', 'retry', 'send on', 'store'];
       for (const body of bodies) await template.send(front, body, { replyTo });
-      await expect.poll(() => pools.get(Desk, 'take').stats().acknowledged).toBe(5);
+      await expect.poll(() => pools.get(Desk, 'take').stats().acknowledged).toBe(6);
+      await (await open(memory)).sendPrepared(stored[0].bytes);
       mayAnswer.open();
-      await expect.poll(() => pools.get(Desk, 'answer').stats().acknowledged).toBe(2);
+      await expect.poll(() => pools.get(Desk, 'answer').stats().acknowledged).toBe(3);
       expect((await bodiesIn(memory, replyTo)).sort()).toEqual(bodies);
     });
 
@@ -547,7 +549,7 @@ describe.each(majors)('Nest $version', (nest) => {
       const { template, pools } = await start({ providers: [...providers, refusing] });
       for (const to of [news, failing, later]) await template.send(to, 'soup', { replyTo });
       await expect.poll(() => providers.map((each) => pools.get(each, 'on').stats().acknowledged)).toEqual([1, 1, 1]);
-      expect(await memory.admin.depth(replyTo.name)).toBe(0);
+      expect(await bodiesIn(memory, replyTo)).toEqual([]);
     });
 
     test.runIf(rabbitmq)('that returns nothing does not run again if its empty reply is refused', async () => {
@@ -583,7 +585,7 @@ describe.each(majors)('Nest $version', (nest) => {
       const replyTo = memory.queue();
       await template.send(audit, 'note', { replyTo });
       await expect.poll(() => pools.get(Post, 'note').stats().acknowledged).toBe(1);
-      expect(await bodiesIn(memory, replyTo)).toEqual([]);
+      expect(await bodiesIn(memory, replyTo)).toEqual([null]);
     });
   });
 });
