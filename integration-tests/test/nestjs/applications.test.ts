@@ -1,4 +1,4 @@
-import { prepareSend, queue, RemoteError, topic } from 'rhea-jms';
+import { queue, RemoteError, topic } from 'rhea-jms';
 import { startTestBroker } from 'rhea-jms/testing';
 import { describe, expect, onTestFinished, test } from 'vitest';
 import { z } from 'zod';
@@ -521,7 +521,7 @@ describe.each(majors)('Nest $version', (nest) => {
           if (body === 'forward') await session.send(back, message, { keepHeaders: true });
           else if (body === 'send on')
             await session.send(back, body, { replyTo, correlationId: correlationId ?? messageId });
-          else if (body === 'store') stored.push(await prepareSend(back, message, { keepHeaders: true }));
+          else if (body === 'store') stored.push(await nest.prepareSend(back, message, { keepHeaders: true }));
           else if (body === 'by hand') await session.send(replyTo, body);
           else if (body === 'retry' && !redelivered) await message.retry();
           else await session.reply(message, body);

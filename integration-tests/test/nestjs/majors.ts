@@ -9,6 +9,7 @@ const root = fileURLToPath(new URL('../../..', import.meta.url));
 
 const ENTRY = `import 'reflect-metadata';
 export * as jms from 'rhea-jms/nestjs';
+export { prepareSend } from 'rhea-jms';
 export * as common from '@nestjs/common';
 export * as core from '@nestjs/core';
 export * as terminus from '@nestjs/terminus';
@@ -26,7 +27,9 @@ async function nestIn(folder: string) {
   // esbuild does not apply a tsconfig's paths to a file in node_modules.
   await writeFile(
     join(outDir, 'nest.ts'),
-    ENTRY.replace('rhea-jms/nestjs', join(root, 'packages/nestjs/src/index.ts')),
+    ENTRY.replace(/'rhea-jms(?:\/(nestjs))?'/g, (_, name = 'client') =>
+      JSON.stringify(join(root, 'packages', name, 'src/index.ts')),
+    ),
   );
   await build({
     entry: [join(outDir, 'nest.ts')],
