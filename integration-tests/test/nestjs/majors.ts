@@ -9,6 +9,7 @@ const root = fileURLToPath(new URL('../../..', import.meta.url));
 
 const ENTRY = `import 'reflect-metadata';
 export * as jms from 'rhea-jms/nestjs';
+export { prepareSend } from 'rhea-jms';
 export * as common from '@nestjs/common';
 export * as core from '@nestjs/core';
 export * as terminus from '@nestjs/terminus';
@@ -26,7 +27,9 @@ async function nestIn(folder: string) {
   // esbuild does not apply a tsconfig's paths to a file in node_modules.
   await writeFile(
     join(outDir, 'nest.ts'),
-    ENTRY.replace('rhea-jms/nestjs', join(root, 'packages/nestjs/src/index.ts')),
+    ENTRY.replace(/'rhea-jms(?:\/(nestjs))?'/g, (_, name = 'client') =>
+      JSON.stringify(join(root, 'packages', name, 'src/index.ts')),
+    ),
   );
   await build({
     entry: [join(outDir, 'nest.ts')],
@@ -53,14 +56,14 @@ function applicationsOn({ jms, common, core }) {
 
   /** An HTTP application that has not been initialised. */
   async function create({ imports = [], ...metadata }, jmsModule = jms.JmsModule.forRoot({ url: memory.url })) {
-    const errors = [];
-    const logger = { log() {}, warn() {}, error: (...parts) => errors.push(parts.join(' ')) };
+    const [errors, warnings] = [[], []];
+    const logger = { log() {}, warn: (text) => warnings.push(text), error: (...parts) => errors.push(parts.join(' ')) };
     const root = moduleOf({ ...metadata, imports: [jmsModule, ...imports] });
     const app = await core.NestFactory.create(root, { logger, abortOnError: false });
     const connection = app.get(jms.JMS_CONNECTION);
     onTestFinished(() => (connection.state === 'closed' ? undefined : app.close()));
     const pools = app.get(jms.JmsPools);
-    return { app, errors, pools, template: app.get(jms.JmsTemplate), stats: () => pools.all()[0].stats() };
+    return { app, errors, warnings, pools, template: app.get(jms.JmsTemplate), stats: () => pools.all()[0].stats() };
   }
 
   async function start(...args) {

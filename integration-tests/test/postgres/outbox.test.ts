@@ -116,12 +116,15 @@ describe.runIf(postgres)('the outbox', () => {
     expect([error.message, (await outbox.stats()).pending]).toEqual([expect.stringContaining(reason), 0]);
   });
 
-  test('writes 17,000 sends that are made at once in their order, by one statement', { timeout: 240_000 }, async () => {
+  test('writes 17,000 sends that are made at once in their order, with no queue of statements', {
+    timeout: 240_000,
+  }, async () => {
     const { outbox, commit, column } = await newOutbox();
     await commit(async (client) => {
       const counted = { query: vi.fn((text, values) => client.query(text, values)) };
       await Promise.all(range(17_000).map((n) => outbox.send(counted, queue('q'), { n }, { messageId: `ID:${n}` })));
-      expect(counted.query.mock.calls.length).toBe(1);
+      // The first send, the mark of the others, and their rows.
+      expect(counted.query.mock.calls.length).toBe(3);
     });
     expect(await column('select message_id from rhea_jms_outbox order by id')).toEqual(
       range(17_000).map((n) => `ID:${n}`),
@@ -357,4 +360,6 @@ test('outbox and inbox work on PGlite', async () => {
   await expect.poll(() => outbox.stats()).toEqual({ pending: 0, failing: 0, oldestMs: 0 });
   expect(numbersOf(await remainder(memory, bills, 2))).toEqual([0, 1]);
   expect(errors).toEqual([]);
+  const committing = inbox.once((_message, { client }) => client.exec('commit'));
+  await expect(committing({ messageId: 'ID:1' }, { signal: new AbortController().signal })).rejects.toThrow('COMMIT');
 });

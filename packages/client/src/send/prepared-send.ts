@@ -12,6 +12,7 @@ import { checkOptions } from '../options/check';
 import { checkDestination } from '../options/destinations';
 import { DEFAULT_MAX_MESSAGE_BYTES } from '../options/factory-options';
 import type { Message } from '../receive/message';
+import { noteAnswer } from './answers';
 import { type ComposeContext, checkSchema, checkSendable, compose, isForwarded, resultFor } from './compose';
 import { withHeadersFromProperties } from './header-properties';
 import { KeptHeaders } from './kept-headers';
@@ -65,6 +66,21 @@ export async function prepareSend<Input>(
   options: MessageOptions = {},
 ): Promise<PreparedSend> {
   checkArguments('prepareSend()', arguments, 3);
+  const { send, schemaCheck } = prepareSendSync(destination, body, options);
+  if (schemaCheck) await schemaCheck;
+  return send;
+}
+
+/**
+ * Like `prepareSend`, for a store that must write in its caller's turn. With an asynchronous schema it also gives a
+ * `schemaCheck`, which must resolve before the send is stored.
+ */
+export function prepareSendSync<Input>(
+  destination: Destination<unknown, Input>,
+  body: NoInfer<Input> | Message<NoInfer<Input>>,
+  options: MessageOptions = {},
+): { readonly send: PreparedSend; readonly schemaCheck: Promise<void> | undefined } {
+  checkArguments('prepareSendSync()', arguments, 3);
   checkOptions('send()', options, messageRules, sendAdvice);
   checkDestination(destination);
   checkSendable(destination);
@@ -81,6 +97,7 @@ export async function prepareSend<Input>(
   const fresh = resultFor(destination, options.messageId ?? freshId, options, {}, Date.now());
   const kept = options.keepHeaders ? new KeptHeaders(body, options, fresh, anyBroker.failover.dialect) : undefined;
   compose(anyBroker, routeTo(destination), body, stored, {}, fresh, kept);
+  noteAnswer(destination, body, stored);
   if (options.replyTo) stored.replyTo = withoutSchema(options.replyTo);
   const call: Call = { freshId, calledAt: fresh.timestamp, destination: withoutSchema(destination), options: stored };
   const bytes = encodeStoredSend(call, body, destination.format);
@@ -88,9 +105,12 @@ export async function prepareSend<Input>(
   decodeStoredSend(bytes, conventionsNamed);
   const groupId = stored.groupId ?? (kept && isForwarded(body) ? body[contentOf].groupId : undefined);
 
-  const finding = checked && (await abortable(checked, signal));
-  if (finding instanceof MessageFormatError) throw finding;
-  return { ...(kept?.result ?? fresh), groupId, bytes };
+  const schemaCheck =
+    checked &&
+    abortable(checked, signal).then((finding) => {
+      if (finding instanceof MessageFormatError) throw finding;
+    });
+  return { send: { ...(kept?.result ?? fresh), groupId, bytes }, schemaCheck };
 }
 
 /** Reads the call that `prepareSend` stored. It throws if the call has an option from a later release. */
