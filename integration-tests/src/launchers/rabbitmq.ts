@@ -13,7 +13,7 @@ import { type RabbitMqAdmin, rabbitMqAdmin } from './rabbitmq-admin';
 import type { Sandbox } from './sandbox';
 import { waitUntil } from './wait-until';
 
-const VERSION = '4.2.5';
+const VERSION = process.env.RHEA_JMS_RABBITMQ_VERSION || '4.2.5';
 const NO_BUSY_WAIT = '+sbwt none +sbwtdcpu none +sbwtdio none';
 
 export interface RabbitMqDescription extends Listeners {

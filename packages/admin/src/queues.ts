@@ -42,12 +42,16 @@ export class Queues {
   async info(name: string, signal: AbortSignal | undefined): Promise<QueueInfo> {
     const state = await this.#inspect(name, signal);
     const parts = await this.#partsOf(state, signal);
-    const ladder = await (await this.#manager(signal)).ladder?.(namesOf(parts), signal);
+    const ladder = await (await this.#manager(signal)).ladder?.(namesOf(parts), signal).catch((error: unknown) => {
+      if (!(error instanceof SecurityError)) throw error;
+      return null;
+    });
     const shared = total(ladder?.levels ?? [], 'depth');
     return {
       depth: total(parts, 'depth'),
       waiting: total(parts, 'delayed') + shared,
       ...(shared > 0 && { waitingIsUpperBound: true }),
+      ...(ladder === null && { waitingIsUnknown: true }),
       consumers: state.consumers,
     };
   }

@@ -31,6 +31,8 @@ export interface BrokerTraits {
   readonly returnCountAnnotation: string | undefined;
   /** The message annotation whose presence shows that this queue does not count returns toward its delivery limit. */
   readonly freeReturnsAnnotation: string | undefined;
+  /** A close just after a return may count it as a failure. The answer to a detach shows that the queue has the return. */
+  readonly closeOvertakesReturns: boolean;
   /** A message annotation that marks a delivery from a stream, which never redelivers. */
   readonly streamOffsetAnnotation: string | undefined;
   readonly detachAfterMs: number;
@@ -46,6 +48,7 @@ const generic: BrokerTraits = {
   hasDeliveryLimit: false,
   returnCountAnnotation: undefined,
   freeReturnsAnnotation: undefined,
+  closeOvertakesReturns: false,
   streamOffsetAnnotation: undefined,
   detachAfterMs: Number.POSITIVE_INFINITY,
 };
@@ -64,6 +67,7 @@ export function traitsOf(family: BrokerFamily, version: unknown): BrokerTraits {
       hasDeliveryLimit: true,
       returnCountAnnotation: 'x-delivery-count',
       freeReturnsAnnotation: returnsMayBeFree ? 'x-acquired-count' : undefined,
+      closeOvertakesReturns: returnsMayBeFree,
       streamOffsetAnnotation: 'x-stream-offset',
     };
   }

@@ -193,6 +193,12 @@ export class CreditDriver {
     return this.strayAnswerPossible ? sleep(pauseMs) : undefined;
   }
 
+  /** Has a stopped or paused link detach as soon as that loses nothing, without waiting for `detachAfterMs`. */
+  detachNow(): void {
+    this.machine.detachTimerFired();
+    this.#reconcile();
+  }
+
   /** Stops the timers and ends all waits. The driver cannot be used afterwards. */
   dispose(): void {
     this.machine.hold('closing');
@@ -214,10 +220,7 @@ export class CreditDriver {
     } else if (this.#detachAfterMs === 0) {
       this.machine.detachTimerFired();
     } else {
-      this.#detachTimer ??= setTimeout(() => {
-        this.machine.detachTimerFired();
-        this.#reconcile();
-      }, this.#detachAfterMs).unref();
+      this.#detachTimer ??= setTimeout(() => this.detachNow(), this.#detachAfterMs).unref();
     }
   }
 

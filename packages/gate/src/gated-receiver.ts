@@ -23,6 +23,7 @@ export class GatedReceiver implements LinkEvents {
   readonly handlers = new Handlers({
     accept: (arrival, atOnce) => this.#accept(arrival, atOnce),
     retry: (arrival) => retryFailed(arrival, this),
+    isTakenBack: (arrival) => this.source.isTakenBack(arrival),
     changed: () => {
       this.wake();
       this.gate.progressed();
@@ -205,6 +206,18 @@ export class GatedReceiver implements LinkEvents {
     this.#handingOver = true;
     this.driver.flowed(spent, true);
     this.#handOver();
+  }
+
+  /** RabbitMQ sends nothing more on the link until each of these has an outcome, which has no effect. */
+  takenBack(first: number, last: number, settled: boolean): void {
+    const { driver, source, handlers } = this;
+    source.takenBack([...driver.unseen(), ...handlers.unfinished], first, last);
+    driver.returnUnseen((arrival) => {
+      if (source.isTakenBack(arrival) && !settled) source.release(arrival);
+      return source.isTakenBack(arrival);
+    });
+    handlers.retryNow((arrival) => source.isTakenBack(arrival));
+    this.wake();
   }
 
   decided(delivery: Delivery): void {

@@ -25,7 +25,9 @@ export class GatedSource {
   readonly #tap: LinkTap;
   readonly #driver: BufferedDriver<Arrival>;
   readonly #settings: GateSettings;
+  readonly #takenBack = new WeakSet<Arrival>();
   #nextOffset: number | undefined;
+  #hasReturned = false;
 
   constructor(tap: LinkTap, driver: BufferedDriver<Arrival>, settings: GateSettings) {
     this.#tap = tap;
@@ -37,9 +39,15 @@ export class GatedSource {
     return this.#driver.machine.phase === 'attached' && !this.#tap.closing;
   }
 
+  /** Whether the broker could otherwise count the messages that went back on this link as failed. */
+  get mustDetachBeforeClose(): boolean {
+    return this.#hasReturned && this.traits.closeOvertakesReturns;
+  }
+
   /** Says whether the link may get credit. On a refused one, credit ends the whole session on RabbitMQ. */
   attached(refused: boolean, { product, version }: Record<string, unknown> = {}): boolean {
     this.traits = traitsOf(familyOf(product), version);
+    this.#hasReturned = false;
     // A rhea listener names no source in its answer, and means no refusal by it.
     if (refused && this.traits.family !== 'generic') return false;
     if (this.#driver.machine.phase === 'offline') this.#configure(classifySource(this.#tap.source, this.traits.family));
@@ -94,7 +102,20 @@ export class GatedSource {
     const { delivery } = arrival.context;
     if (delivery.remote_settled || !this.canSettle(arrival)) return false;
     this.#tap.release(delivery, this.traits.returnsAsModified);
+    this.#hasReturned = true;
     return true;
+  }
+
+  /** Notes those of `arrivals` that the broker has taken back. */
+  takenBack(arrivals: readonly Arrival[], first: number, last: number): void {
+    for (const arrival of arrivals) {
+      const isInRange = (arrival.context.delivery.id - first) >>> 0 <= (last - first) >>> 0;
+      if (isInRange && arrival.attachment === this.attachment) this.#takenBack.add(arrival);
+    }
+  }
+
+  isTakenBack(arrival: Arrival): boolean {
+    return this.#takenBack.has(arrival);
   }
 
   /** An application that gives `detachAfterMs` has asked for the source to be left without this consumer. */

@@ -23,6 +23,8 @@ export interface HandlersPort {
   accept(arrival: Arrival, atOnce: boolean): void;
   /** A failed message has waited, and is to be tried again. */
   retry(arrival: Arrival): void;
+  /** Whether the broker will deliver it again, so that a wait would be for nothing. */
+  isTakenBack(arrival: Arrival): boolean;
   /** A handler or a wait has ended. */
   changed(): void;
 }
@@ -40,6 +42,10 @@ export class Handlers {
   /** Messages that have failed and have not been handed over again. */
   get waiting(): number {
     return this.#waiting.size;
+  }
+
+  get unfinished(): Arrival[] {
+    return [...this.running, ...this.#waiting.keys()];
   }
 
   /** Accepts the message when `work` resolves, unless the application has settled it. Says whether it resolved. */
@@ -67,12 +73,13 @@ export class Handlers {
     else if (!hasOutcome(arrival)) this.#port.accept(arrival, true);
   }
 
-  /** Ends the wait of every failed message. */
-  retryNow(): void {
-    for (const arrival of this.#waiting.keys()) this.#retry(arrival);
+  /** Ends the wait of the failed messages. */
+  retryNow(which?: (arrival: Arrival) => boolean): void {
+    for (const arrival of this.#waiting.keys()) if (which?.(arrival) ?? true) this.#retry(arrival);
   }
 
   #setAside(arrival: Arrival): void {
+    if (this.#port.isTakenBack(arrival)) return this.#port.retry(arrival);
     arrival.failures = (arrival.failures ?? (Number(arrival.context.message.delivery_count) || 0)) + 1;
     this.#waiting.set(arrival, setTimeout(() => this.#retry(arrival), delayAfter(arrival.failures)).unref());
   }

@@ -10,8 +10,9 @@ export function retryFailed(arrival: Arrival, receiver: GatedReceiver): void {
   const { shutdown } = receiver.gate;
   const isOnlyCopy = source.isOnlyCopy(arrival);
   const wasLastChance = shutdown?.handedOver.delete(arrival.context.delivery);
-  if (!isOnlyCopy && !source.canSettle(arrival)) {
-    // It has gone back with its link.
+  if (source.isTakenBack(arrival) || (!isOnlyCopy && !source.canSettle(arrival))) {
+    // The broker has it again. If the link still stands, it waits for an outcome.
+    source.release(arrival);
     if (shutdown) shutdown.returned++;
   } else if (!shutdown || source.rules.kind === 'stream' || (source.mustHandOver(arrival) && !wasLastChance)) {
     receiver.requeue(arrival);

@@ -45,6 +45,13 @@ export interface Flow {
   readonly delivery_count?: number;
 }
 
+export interface Disposition {
+  readonly first: number;
+  readonly last?: number;
+  readonly settled?: boolean;
+  readonly state?: Delivery['state'];
+}
+
 export interface FlowSource {
   readonly credit: number;
   readonly delivery_count: number;
@@ -103,6 +110,7 @@ export interface Session {
     updated: Delivery[];
     update(delivery: Delivery, settled: boolean, state: unknown): void;
     on_transfer(frame: object, link: Link): void;
+    on_disposition(fields: Disposition): void;
     process(session: Session): void;
   };
   readonly local: { handles: Record<number, Link> };
@@ -157,7 +165,7 @@ export const NEEDED_MEMBERS = [
   ...each(
     'function',
     'session.',
-    'create_receiver create_sender each_link output on_end remove _write_flow incoming.process',
+    'create_receiver create_sender each_link output on_end remove _write_flow incoming.process incoming.on_disposition',
   ),
   ...each('function', 'session.incoming.deliveries.', 'available push by_id pop_if'),
   ...each('number', 'session.incoming.deliveries.', 'capacity'),

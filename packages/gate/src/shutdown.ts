@@ -84,7 +84,10 @@ export async function shutDown(gate: Membership, timeoutMs: number): Promise<Shu
     }
     tally.abandoned += gate.undecided.size + gate.running;
     gate.shutdown = undefined;
-    for (const member of gate.members) member.align();
+    for (const member of gate.members) {
+      member.align();
+      if (member.source.mustDetachBeforeClose) member.driver.detachNow();
+    }
     // ActiveMQ Classic takes messages back only with a detach.
     await deadline.wait(Promise.allSettled([...gate.members].map(({ driver }) => driver.quiet())));
   });

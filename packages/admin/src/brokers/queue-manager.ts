@@ -12,6 +12,8 @@ export interface QueueInfo {
    * Set if `waiting` may include other queues' messages, as on RabbitMQ. `peek` with `waiting` shows only this queue's.
    */
   readonly waitingIsUpperBound?: true;
+  /** Set if this user may not look at the queues in which delayed messages wait, as on RabbitMQ 4.3. `waiting` is then 0. */
+  readonly waitingIsUnknown?: true;
   /** The number of consumers that are attached to it, including stopped ones. */
   readonly consumers: number;
 }

@@ -37,7 +37,8 @@ export class ErrorCounts {
   }
 }
 
-export function waitingOf({ waiting, waitingIsUpperBound }: QueueInfo, atMost: string): string {
+export function waitingOf({ waiting, waitingIsUpperBound, waitingIsUnknown }: QueueInfo, atMost: string): string {
+  if (waitingIsUnknown) return 'unknown';
   return `${waitingIsUpperBound ? atMost : ''}${waiting}`;
 }
 

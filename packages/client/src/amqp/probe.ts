@@ -39,6 +39,10 @@ class AmqpProbe implements Probe {
     };
   }
 
+  async reach(node: LinkSpec): Promise<void> {
+    await this.#session.attachSender(node);
+  }
+
   async send(node: LinkSpec, message: Buffer): Promise<void> {
     const requests = new RequestLink(await this.#session.attachSender(node));
     const outcome = await this.#answered(requests.send(message).outcome, node);

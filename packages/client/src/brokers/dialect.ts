@@ -77,11 +77,21 @@ export interface SourceRequest {
   readonly partitions?: number | undefined;
   /** Which of them, where each is a queue. With none it reads what has not yet been put in one. */
   readonly partition?: number | undefined;
+  /** How long the reader's own settings let a listener run, and a failed message wait for its next attempt. */
+  readonly holding?: { readonly listenerMs: number | undefined; readonly backOffMs: number };
 }
 
 /** What is known from a consumer's earlier attachments. */
 export interface Resumption {
   readonly streamOffset: StreamOffset | undefined;
+}
+
+/** Encoded outcomes that give messages back with a short delay, in place of their queue's long one. */
+export interface TimedReturn {
+  readonly released: Buffer;
+  readonly failed: Buffer;
+  /** How long until the messages are surely in the queue. */
+  readonly takesMs: number;
 }
 
 /** What a broker tells of a queue when it is asked. */
@@ -90,6 +100,8 @@ export interface QueueFacts {
   readonly deliveryLimit: number | undefined;
   /** Whether the broker moves rejected messages elsewhere, and whether that depends on their routing key. */
   readonly deadLetterRoute: 'fixed' | 'byKey' | undefined;
+  /** Set where the queue delays what it gets back. */
+  readonly timedReturn?: (() => TimedReturn) | undefined;
   /** Makes a queue, if it is missing, that is as safe as this one and never drops a message. */
   ensureDeadLetterQueue(name: string): Promise<void>;
 }
@@ -109,6 +121,8 @@ export interface SourcePlan {
   readonly deliveryLimit?: number | undefined;
   /** It may deliver returned messages in the order of their return, and not in their first order. */
   readonly requeuesInOrderOfReturn?: boolean;
+  /** It may delay what it gets back, which only `inspect` can tell. */
+  readonly mayDelayReturns?: boolean;
   inspect?(): Promise<QueueFacts>;
   /** The link may detach during a hold. */
   readonly detachable: boolean;

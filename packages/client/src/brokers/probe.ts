@@ -11,6 +11,8 @@ export interface ProbeLink {
 /** Brief links on a session of their own. Those that are left are detached when the probe ends. */
 export interface Probe {
   attach(spec: LinkSpec): Promise<ProbeLink>;
+  /** Attaches a sending link, and sends nothing. Rejects if the broker refuses it. */
+  reach(node: LinkSpec): Promise<void>;
   /** Resolves when the broker has taken the encoded message. */
   send(node: LinkSpec, message: Buffer): Promise<void>;
   /** Sends one encoded message to `node`, and gives the reply that comes on `replies`. */

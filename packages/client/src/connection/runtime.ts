@@ -21,6 +21,20 @@ import { TemporaryDestinations } from './temporary';
 
 const log = createDebug('rhea-jms:jms');
 const MAX_FAILURE_COUNTS = 10_000;
+
+/** A wait before a message's next attempt, which the broker has cut short by taking the message back. */
+export interface InterruptedWait {
+  readonly endsAt: number;
+  readonly asked: boolean;
+  readonly isBarrier: boolean;
+}
+
+interface FailureCount {
+  readonly attempts: number;
+  readonly counted: number;
+  readonly overdue: boolean;
+  readonly interruptedWait: InterruptedWait | undefined;
+}
 const NEVER_STARTED_WARNING_MS = 5000;
 
 /** A consumer or pool, as its connection's start and stop see it. */
@@ -58,7 +72,7 @@ export class Runtime {
    * attempts that are made in the client. `counted` is the broker's own count, for a broker that keeps one and does not
    * show it.
    */
-  readonly failureCounts = new BoundedMap<string, { attempts: number; counted: number }>(MAX_FAILURE_COUNTS);
+  readonly failureCounts = new BoundedMap<string, FailureCount>(MAX_FAILURE_COUNTS);
   readonly abandonedAttaches = new AbandonedAttaches();
   readonly subscriptions: Subscriptions;
   readonly temporaries: TemporaryDestinations;

@@ -8,8 +8,8 @@ const DEFAULT_SIZE = 100;
 const DEFAULT_WAIT_MS = 200;
 
 /** Whether it might fail a batch, and so must be a batch by itself. */
-function goesAlone({ left, attempt, groupingFailure }: Incoming): boolean {
-  return left !== undefined || attempt > 1 || groupingFailure !== undefined;
+function goesAlone({ left, attempt, overdue, groupingFailure }: Incoming): boolean {
+  return left !== undefined || attempt > 1 || overdue || groupingFailure !== undefined;
 }
 
 /** Says when a batch begins. Until then its messages stay in the buffer, so a stop gives them back like any others. */

@@ -11,6 +11,7 @@ import { AutoAcknowledger } from '../receive/acknowledge/automatic';
 import { Breaker } from '../receive/breaker';
 import type { Message } from '../receive/message';
 import { RateLimit } from '../receive/rate-limit';
+import type { Incoming } from '../receive/incoming';
 import { Receiver } from '../receive/receiver';
 import { type Call, Runner } from '../receive/runner';
 import { Scheduler, type Source } from '../receive/scheduler';
@@ -90,6 +91,7 @@ export class PoolCore implements Startable, Closable {
       changed: this.wake,
       freed: this.wake,
       lost: (error: JmsError) => this.#runner.abortSignals(error),
+      takenBack: (incoming: Incoming, error: JmsError) => this.#runner.abortSignalFor(incoming, error),
       ended: (error: JmsError | undefined) => error && this.fail(error),
       transacted,
       breaker: new Breaker(settings.redelivery, options),

@@ -2,6 +2,7 @@ import type { Place } from '@rhea-jms/flow';
 import type { Delivery } from '../amqp/receiving-link';
 import type { History } from '../brokers/history';
 import { decodeAsBytes, decodeMessage, peekDelivery } from '../codec/decode-message';
+import type { InterruptedWait } from '../connection/runtime';
 import type { MessageContent } from '../message/content';
 import { describeDestination } from '../message/destination';
 import { MessageFormatError, type MessageIdentity } from '../message/errors';
@@ -36,6 +37,11 @@ export class Incoming implements Buffered {
   inLedger: Place<Incoming> | undefined = undefined;
   /** How many listeners or loops are busy with it. */
   uses = 0;
+  handedOverAt = 0;
+  /** The broker took it back during its latest attempt. For an earlier delivery, this is set with `history`. */
+  overdue = false;
+  /** Also set with `history`. */
+  interruptedWait: InterruptedWait | undefined = undefined;
   settlement: Settlement | undefined = undefined;
   /** How the application has left it, once it has had it. */
   left: 'excused' | 'failed' | 'unacknowledged' | undefined = undefined;
@@ -140,6 +146,8 @@ export class Incoming implements Buffered {
     if (known === undefined) return shown;
     runtime.failureCounts.delete(this.key);
     this.#attemptsBefore = Math.max(this.#attemptsBefore, known.attempts);
+    this.overdue = known.overdue;
+    this.interruptedWait = known.interruptedWait;
     return { ...shown, returned: true, counted: Math.max(shown.counted, known.counted) };
   }
 

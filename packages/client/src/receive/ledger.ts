@@ -74,6 +74,8 @@ export class Ledger {
 
   handOver(incoming: Incoming): void {
     this.#update(incoming, 'handedOver', 1);
+    incoming.handedOverAt = Date.now();
+    incoming.overdue = false;
     this.totals.delivered++;
   }
 

@@ -7,10 +7,13 @@ const ATTEMPTS_WITH_DEAD_LETTER = 5;
 const ATTEMPTS_BY_DEFAULT = 20;
 /** The share of a queue's delivery limit that a message may use. The rest is room for crashes while it is copied. */
 const USABLE_SHARE = 0.8;
+/** A message that reaches the application this soon has not waited for its turn. */
+const HAND_OVER_MS = 100;
 
 /**
  * Why a message was not acknowledged. `excused` is one that shared a batch, a transaction or an outage with the real
- * cause. `invalid` does not fit its schema, and `fatal` seems to kill the process that handles it.
+ * cause. `invalid` does not fit its schema, and `fatal` seems to kill the process that handles it, or has
+ * outlasted the broker's consumer timeout in its last attempt.
  */
 export type Cause =
   'threw' | 'retry' | 'recover' | 'loop' | 'release' | 'reject' | 'excused' | 'invalid' | 'unreadable' | 'fatal';
@@ -49,6 +52,20 @@ export type Rules = Pick<ConsumerSettings, 'redelivery' | 'deadLetter'>;
 export function maxAttemptsOf({ redelivery, deadLetter }: Rules): number {
   if (deadLetter === 'broker') return redelivery.maxAttempts ?? Number.POSITIVE_INFINITY;
   return redelivery.maxAttempts ?? (deadLetter ? ATTEMPTS_WITH_DEAD_LETTER : ATTEMPTS_BY_DEFAULT);
+}
+
+/** The longest that a message waits with its consumer between two attempts, unless the application asks for more. */
+export function longestBackOffMs(rules: Rules): number {
+  const failures = maxAttemptsOf(rules) - 1;
+  return failures === 0 || rules.redelivery.delaysMs ? 0 : doublingDelay(rules.redelivery, failures);
+}
+
+/**
+ * Whether the application is to blame for a message that the broker took back after `heldMs`. The broker's clock also
+ * ran for the `waitedMs` in the buffer or in a back-off.
+ */
+export function hadFullTime(waitedMs: number, heldMs: number): boolean {
+  return waitedMs <= Math.max(HAND_OVER_MS, heldMs / 10);
 }
 
 /** Whether the application tried the message and could not handle it. Only that can be a sign of an outage. */

@@ -3,7 +3,7 @@ import type { Delivery, DeliverySink, ReceivingLink } from '../amqp/receiving-li
 import type { AmqpSession } from '../amqp/session';
 import { Deadline } from '../async/deadline';
 import { deferred } from '../async/deferred';
-import type { Dialect, QueueFacts, SourcePlan, SourceRequest } from '../brokers/dialect';
+import type { Dialect, QueueFacts, SourcePlan, SourceRequest, TimedReturn } from '../brokers/dialect';
 import { destinationNamed } from '../brokers/naming';
 import { peekDelivery } from '../codec/decode-message';
 import { closedError, type Runtime } from '../connection/runtime';
@@ -15,6 +15,7 @@ import type { Destination, StreamOffset } from '../message/destination';
 import { IllegalStateError, InvalidSelectorError, type JmsError, ResourceAllocationError } from '../message/errors';
 import type { ConsumerSettings } from '../options/settings';
 import { isCopy } from '../send/dead-letters';
+import { longestBackOffMs } from './policy';
 import { claimSource, releaseSource, type SourceChoice } from './source-request';
 
 /** A broker can hold up a plan's `leave` for as long as an alarm lasts. */
@@ -68,7 +69,10 @@ export class ReceiverLink {
     this.#sessionKeeper = sessionKeeper;
     this.#owner = owner;
     this.settings = settings;
-    this.request = claimSource(runtime, { ...choice, retries: settings.redelivery.delaysMs !== undefined });
+    this.request = {
+      ...claimSource(runtime, { ...choice, retries: settings.redelivery.delaysMs !== undefined }),
+      holding: { listenerMs: settings.listenerTimeoutMs, backOffMs: longestBackOffMs(settings) },
+    };
     this.keeper = new LinkKeeper(runtime.failover, sessionKeeper, {
       attach: (epoch, session) => {
         this.#attaching = this.#attach(epoch, session);
@@ -106,7 +110,12 @@ export class ReceiverLink {
     return this.#queue?.deliveryLimit ?? this.plan.deliveryLimit ?? Number.POSITIVE_INFINITY;
   }
 
-  /** Asks for the queue's real limit, once. Gives what to wait for, if anything. A healthy queue is never asked. */
+  /** How to give messages back now, if the queue has shown that it delays them. */
+  timedReturn(): TimedReturn | undefined {
+    return this.#queue?.timedReturn?.();
+  }
+
+  /** Asks how the queue treats returns, once. Gives what to wait for, if anything. */
   lookUpQueue(): Promise<unknown> | undefined {
     if (this.plan.inspect === undefined || this.#lookUp === 'done') return undefined;
     this.#lookUp ??= new Deadline(LOOK_UP_MS).allow(this.#inspect()).then(() => {

@@ -33,6 +33,8 @@ export interface ReceiverOwner extends BreakerOptions {
   attached?(): void;
   /** The link is lost, and the broker will deliver again the messages that listeners have now. */
   lost?(error: JmsError): void;
+  /** The broker has taken back a message that the application has. Says whether that is one of a batch. */
+  takenBack?(incoming: Incoming, error: JmsError): boolean;
   /** The link has gone for good. `error` is set if that was the broker's doing. */
   ended(error: JmsError | undefined): void;
   readonly transacted?: boolean | undefined;
@@ -242,13 +244,20 @@ export class Receiver {
     const taken = ledger.select(({ delivery: { id, link, unsettled, takenBack } }) => {
       return link === ledger.link && unsettled && !takenBack && (id - first) >>> 0 <= (last - first) >>> 0;
     });
-    for (const incoming of taken) {
-      incoming.delivery.takeBack(settled);
-      const problem = `${incoming.label} was held for too long. The broker has taken it back, and will deliver it again.`;
-      if (incoming.stage === 'handedOver') this.runtime.report(new StaleDeliveryError(problem, incoming.identity));
-      else this.settler.settle(incoming, 'released');
-    }
     if (taken.length === 0) return;
+    // These go first, since the answer lets the broker deliver again.
+    this.returns.giveBackFollowersOf(taken);
+    for (const incoming of taken) incoming.delivery.takeBack(settled);
+    for (const incoming of taken) {
+      let inBatch = false;
+      if (incoming.stage === 'handedOver') {
+        const problem = `${incoming.label} was held for too long. The broker has taken it back, and will deliver it again.`;
+        const error = new StaleDeliveryError(problem, incoming.identity);
+        inBatch = this.#owner.takenBack?.(incoming, error) ?? false;
+        this.runtime.report(error);
+      }
+      this.retrier.takenBack(incoming, inBatch);
+    }
     this.retrier.endWaits(({ isStale }) => isStale);
     this.prefetch.narrow();
     this.#owner.freed();
@@ -337,6 +346,9 @@ export class Receiver {
       },
       attach: () => link.state === 'open' && link.restore(),
       detach: async () => {
+        // The next consumer must find the returned messages in the queue.
+        if (this.returns.delayed) await this.returns.delayed;
+        if (this.driver.machine.phase !== 'detaching') return;
         const outcome = await link.suspend(this.#keepsSource);
         if (link.state !== 'open' || outcome === 'lost') return;
         if (outcome === 'attached') {

@@ -1,6 +1,7 @@
 import { errorText } from '@rhea-jms/flow';
 import { notHere, rejected } from '../amqp/outcomes';
 import { channels } from '../connection/diagnostics';
+import type { InterruptedWait } from '../connection/runtime';
 import { doublingDelay } from '../failover/back-off';
 import type { DeadLetterReason } from '../message/dead-letter';
 import { describeDestination } from '../message/destination';
@@ -9,7 +10,7 @@ import { awaitsErrorReply } from '../send/error-replies';
 import type { Breaker } from './breaker';
 import type { Incoming } from './incoming';
 import type { Ledger } from './ledger';
-import { afterFailure, type Failure, type Next } from './policy';
+import { afterFailure, type Failure, hadFullTime, type Next } from './policy';
 import { diagnosticOf } from './receipt';
 import type { ReceiverLink } from './receiver-link';
 import type { Returns } from './returns';
@@ -21,6 +22,7 @@ const WAY_OUT = `Let this user create that queue and send to it, name another as
 
 interface Wait {
   readonly timer: NodeJS.Timeout | undefined;
+  readonly endsAt?: number | undefined;
   /** The application asked for it, so the breaker leaves it alone. */
   readonly asked: boolean;
   /** Runs if the wait is cut short. */
@@ -48,11 +50,36 @@ export class Retrier {
     const awaited = awaitsErrorReply(incoming.content);
     const standing = { attempt, failedBefore: failures > 0, returnsFreely, lifetimeLeftMs, awaited };
     const next = afterFailure(failure, standing, this.link.settings, this.breaker.outage);
-    // A message that kills its process had no attempt here.
+    // A fatal message had no attempt in this delivery.
     if (next.counts && failure.cause !== 'fatal') incoming.failures++;
     incoming.left = incoming.failures > 0 ? 'failed' : 'excused';
     if (incoming.isStale) this.settler.settle(incoming, 'released');
     return { next, stored: incoming.settlement ? undefined : this.#carryOut(incoming, failure, next) };
+  }
+
+  /**
+   * The broker has taken the message back, so what follows must wait for its next delivery. Nobody knows which message of
+   * a batch was slow, so none is blamed before it has been tried alone.
+   */
+  takenBack(incoming: Incoming, inBatch: boolean): void {
+    const { stage, arrivedAt, handedOverAt, isBarrier } = incoming;
+    const { endsAt, asked = false } = this.#waits.get(incoming) ?? {};
+    if (stage === 'waiting' && endsAt !== undefined) incoming.interruptedWait = { endsAt, asked, isBarrier };
+    if (stage === 'handedOver') {
+      incoming.overdue = true;
+      if (!inBatch && hadFullTime(handedOverAt - arrivedAt, Date.now() - arrivedAt)) {
+        incoming.failures++;
+        this.ledger.totals.failed++;
+      }
+    }
+    this.settler.settle(incoming, 'released');
+  }
+
+  /** Has a buffered message wait out the rest of a back-off. */
+  resume(incoming: Incoming, { endsAt, asked, isBarrier }: InterruptedWait): void {
+    incoming.interruptedWait = undefined;
+    this.ledger.suspend(incoming, 'waiting', isBarrier);
+    this.#wait(incoming, Math.max(0, endsAt - Date.now()), asked, () => this.ledger.requeue(incoming));
   }
 
   /** For a message that this reader can neither read nor copy. It stays on the broker, and others flow. */
@@ -120,7 +147,8 @@ export class Retrier {
   #wait(incoming: Incoming, ms: number | undefined, asked: boolean, then: () => void, cut = then): void {
     if (this.returns.readerIsIdle || (this.breaker.state === 'open' && !asked)) return cut();
     const over = () => this.#waits.delete(incoming) && then();
-    this.#waits.set(incoming, { timer: ms === undefined ? undefined : setTimeout(over, ms), asked, cut });
+    const timer = ms === undefined ? undefined : setTimeout(over, ms);
+    this.#waits.set(incoming, { timer, endsAt: ms === undefined ? undefined : Date.now() + ms, asked, cut });
   }
 
   /** The original stays unsettled until the copy is stored, so trying again spends none of its attempts. */

@@ -17,6 +17,7 @@ export class Returns {
   /** During a refetch: the message that came out of turn, and those after it. */
   #outOfTurn: Incoming[] | undefined;
   #warned = false;
+  #delayed: Promise<void> | undefined;
 
   constructor(
     private readonly link: ReceiverLink,
@@ -35,6 +36,11 @@ export class Returns {
   /** Whether credit is being taken away, after which the whole buffer may go back. */
   get isUnderWay(): boolean {
     return this.driver.held;
+  }
+
+  /** Set while messages that were given back may be waiting in their queue, where later ones would pass them. */
+  get delayed(): Promise<void> | undefined {
+    return this.#delayed;
   }
 
   /** Whether the message can go back now, and lose neither its count nor its place in an order. */
@@ -84,9 +90,10 @@ export class Returns {
   giveBack(messages: readonly Incoming[]): boolean {
     const { link, ledger, settler, driver } = this;
     const { holds, inactive, waiting } = driver.machine;
-    const lookUp = driver.held && messages.some(({ history }) => history.counted > 0) && link.lookUpQueue();
-    if (lookUp) void settler.track(lookUp.then(() => driver.requeued()));
-    if (lookUp || (waiting && driver.held)) return false;
+    const mustAsk = driver.held && messages.some(({ history }) => history.counted > 0 || link.plan.mayDelayReturns);
+    const awaited = this.#delayed ?? (mustAsk && link.lookUpQueue());
+    if (awaited) void settler.track(awaited.then(() => driver.requeued()));
+    if (awaited || (waiting && driver.held)) return false;
     const why = holds.has('closing') ? 'close' : holds.has('failing') && this.breaker.automatic ? 'breaker' : 'stop';
     const leaving = this.#choose(messages, why);
     const returned = leaving.flatMap(({ incoming, way }) => (way === 'copy' ? [] : incoming));
@@ -96,17 +103,30 @@ export class Returns {
       if (driver.held) driver.fetchBeforeReturn(this.#earlierReturns.nextFetch());
       return false;
     }
+    const timed = returned.length > 0 ? link.timedReturn() : undefined;
     for (const { incoming, way } of leaving) {
       if (way === 'copy') void this.copyToTail(incoming, () => ledger.requeue(incoming));
-      else if (way !== 'keep' && settler.settle(incoming, way) && incoming.left !== 'failed')
+      else if (way !== 'keep' && settler.settle(incoming, way, timed?.[way]) && incoming.left !== 'failed')
         ledger.totals[incoming.left === 'unacknowledged' ? 'failed' : 'released']++;
     }
     ledger.buffer.sweep();
+    if (timed) this.#awaitReturn(timed.takesMs);
     if (returned.length > 0) this.#earlierReturns.returned();
     if (link.dialect.traits.overtakesReturns && driver.held && why !== 'close')
       this.#overtaking.returned(returned, ledger, inactive ? 'stop' : this.#outOfTurn ? 'refetch' : 'other');
     driver.gaveBack(returned.length);
     return true;
+  }
+
+  /** For messages that the broker has taken back: those that wait here for them must not run first. */
+  giveBackFollowersOf(taken: readonly Incoming[]): void {
+    const { ledger, settler } = this;
+    const allFollow = ledger.serial || taken.some(({ isBarrier }) => isBarrier);
+    const groups = new Set(taken.flatMap(({ group }) => group ?? []));
+    const gone = new Set(taken);
+    const follows = ({ group }: Incoming) => allFollow || (group !== undefined && groups.has(group));
+    for (const each of ledger.select((each) => isBuffered(each) && !gone.has(each) && each.canReturn && follows(each)))
+      if (settler.settle(each, 'released')) ledger.totals.released++;
   }
 
   /** Puts a message in the buffer, and sees whether it has come in its turn. */
@@ -137,6 +157,15 @@ export class Returns {
       refused();
     };
     return settler.track(settler.sendBack(incoming, delayMs).then(() => void ledger.totals.retried++, stays));
+  }
+
+  #awaitReturn(ms: number): void {
+    const resume = this.driver.suspend();
+    this.#delayed = sleep(ms).then(() => {
+      this.#delayed = undefined;
+      resume();
+    });
+    void this.settler.track(this.#delayed);
   }
 
   /** A drain shows whether older messages are behind the one that came out of turn. */

@@ -6,6 +6,7 @@ import { describeDestination } from '../message/destination';
 import { JmsError, type MessageIdentity, RejectError, TimeoutError } from '../message/errors';
 import type { Acknowledger } from './acknowledge/acknowledger';
 import type { Attempt } from './attempt';
+import type { Incoming } from './incoming';
 import type { Message } from './message';
 import { diagnosticOf } from './receipt';
 import type { Receiver } from './receiver';
@@ -32,8 +33,9 @@ interface Run {
   readonly call: Call;
   readonly listener: ListenerRun;
   readonly messages: readonly Message[];
-  /** Set where each call has a signal of its own. */
-  readonly abort: AbortController | undefined;
+  readonly abort: AbortController;
+  /** Whether the next call may have its signal. */
+  passesOn: boolean;
   timer: NodeJS.Timeout | undefined;
 }
 
@@ -43,8 +45,8 @@ export class Runner {
   readonly #receiver: Receiver;
   readonly #scheduler: Scheduler;
   readonly #runs = new Chain<Run>();
-  /** Calls with no time limit share a signal until it aborts, since making one costs more than a whole message. */
-  #shared = sharedController();
+  /** Calls with no time limit pass their signals on, since making one costs more than a whole message. */
+  readonly #spare: AbortController[] = [];
 
   constructor(receiver: Receiver, scheduler: Scheduler) {
     this.#receiver = receiver;
@@ -60,10 +62,12 @@ export class Runner {
   /** Says whether the listener is still running. If so, `resume` is called when it has ended. */
   run(call: Call, resume?: () => void): boolean {
     const { taken, session, acknowledger } = call;
-    const { runtime, settings } = this.#receiver;
+    const { runtime } = this.#receiver;
     const messages = taken.map((attempt) => acknowledger.handOver(attempt, 'listener'));
-    const abort = settings.listenerTimeoutMs === undefined ? undefined : new AbortController();
-    const run: Run = { call, listener: runtime.listeners.begin(this, session), messages, abort, timer: undefined };
+    const abort = this.#spare.pop() ?? newController();
+    const passesOn = this.#receiver.settings.listenerTimeoutMs === undefined;
+    const listener = runtime.listeners.begin(this, session);
+    const run: Run = { call, listener, messages, abort, passesOn, timer: undefined };
     const place = this.#runs.add(run);
     let result: unknown;
     try {
@@ -106,10 +110,14 @@ export class Runner {
 
   /** Tells the running listeners that their work is no longer wanted. */
   abortSignals(reason: JmsError): void {
-    if (this.#runs.size === 0) return;
-    const controllers = [this.#shared, ...this.#runs.toArray().map(({ abort }) => abort)];
-    this.#shared = sharedController();
-    for (const controller of controllers) if (controller) queueMicrotask(() => controller.abort(reason));
+    for (const run of this.#runs.toArray()) abortSignal(run, reason);
+  }
+
+  /** The same for the listener that has this message, if one does. Says whether it has others too. */
+  abortSignalFor(incoming: Incoming, reason: JmsError): boolean {
+    const run = this.#runs.toArray().find(({ call }) => call.taken.some((each) => each.incoming === incoming));
+    if (run) abortSignal(run, reason);
+    return run !== undefined && run.call.taken.length > 1;
   }
 
   #listen(run: Run): unknown {
@@ -124,10 +132,10 @@ export class Runner {
     const { taken } = call;
     // The listener may sort or empty its array.
     const input = call.batched ? [...messages] : messages[0];
-    const context = { session: call.publicSession, signal: (abort ?? this.#shared).signal };
+    const context = { session: call.publicSession, signal: abort.signal };
     const result = callAs(run.listener, call.listener, input as never, context as never);
-    if (abort === undefined || !isThenable(result)) return result;
     const { listenerTimeoutMs } = this.#receiver.settings;
+    if (listenerTimeoutMs === undefined || !isThenable(result)) return result;
     return new Promise((resolve, reject) => {
       let held: (() => void)[] = [];
       const letFollowersGo = () => {
@@ -152,7 +160,8 @@ export class Runner {
 
   #end(place: Place<Run>, threw: { error: unknown } | undefined, resume?: () => void): void {
     if (!this.#runs.remove(place)) return;
-    const { call, listener, messages } = place.item;
+    const { call, listener, messages, abort, passesOn } = place.item;
+    if (passesOn) this.#spare.push(abort);
     const { taken, acknowledger } = call;
     const { runtime, ledger, prefetch } = (taken[0] as Attempt).receiver;
     // A listener that rejects its message has made a decision, and has not failed.
@@ -187,7 +196,12 @@ export class Runner {
   }
 }
 
-function sharedController(): AbortController {
+function abortSignal(run: Run, reason: JmsError): void {
+  run.passesOn = false;
+  queueMicrotask(() => run.abort.abort(reason));
+}
+
+function newController(): AbortController {
   const controller = new AbortController();
   setMaxListeners(0, controller.signal);
   return controller;

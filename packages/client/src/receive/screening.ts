@@ -46,7 +46,7 @@ export class Screening {
         prefetch.finished(incoming);
         ledger.suspend(incoming, 'parked');
         receiver.settler.acknowledge(incoming);
-      } else if (!(incoming.history.counted > 0 && this.#isAtRisk(incoming)) && this.#isUsable(incoming)) {
+      } else if (!this.#isHeldBack(incoming) && this.#isUsable(incoming)) {
         // A schema is the application's code, and may have stopped the connection.
         if (!receiver.driver.machine.delivering || !incoming.inBuffer) break;
         prefetch.taken();
@@ -76,6 +76,18 @@ export class Screening {
     return withDeadline(checked, timeoutMs, () => `The schema of ${describeDestination(destination)} gave no answer`)
       .catch((cause: Error) => new MessageFormatError(cause.message, { code: 'SCHEMA_MISMATCH', cause }))
       .then(keep);
+  }
+
+  /** Says whether it has been dealt with, for what happened in its earlier deliveries. */
+  #isHeldBack(incoming: Incoming): boolean {
+    const { retrier, settings } = this.#receiver;
+    const { history } = incoming;
+    const { interruptedWait, overdue } = incoming;
+    if (interruptedWait) retrier.resume(incoming, interruptedWait);
+    else if (overdue && incoming.attempt > maxAttemptsOf(settings))
+      retrier.failed(incoming, { cause: 'fatal', error: "It was not handled within the broker's consumer timeout." });
+    else return history.counted > 0 && this.#isAtRisk(incoming);
+    return true;
   }
 
   /** For a message that the broker has counted. Says whether it has been dealt with. */

@@ -63,9 +63,10 @@ export class Settler {
     // After a lost link, Artemis may send a message that the application has had with no mark of that.
     const hadIt = isStale && (stage !== 'buffered' || left !== undefined);
     const hasCount = (left !== undefined || incoming.history.returned) && incoming.attempt > 1;
-    if (!hadIt && !hidden && !hasCount) return;
+    const { overdue, interruptedWait } = incoming;
+    if (!hadIt && !hidden && !hasCount && !overdue && !interruptedWait) return;
     const counted = hidden ? incoming.history.counted + Number(isStale) : 0;
-    runtime.failureCounts.set(incoming.key, { attempts: incoming.attempt - 1, counted });
+    runtime.failureCounts.set(incoming.key, { attempts: incoming.attempt - 1, counted, overdue, interruptedWait });
   }
 
   /** Replaces the message with a copy at the tail of its queue, which is delivered after `delayMs`. */

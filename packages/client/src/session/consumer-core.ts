@@ -45,6 +45,7 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
       changed: () => this.#changed(),
       freed: () => this.#updateDemand(),
       lost: (error) => this.#runner.abortSignals(error),
+      takenBack: (incoming, error) => this.#runner.abortSignalFor(incoming, error),
       ended: (error) => this.#receiverEnded(error),
       transacted: session.transaction !== undefined,
     });

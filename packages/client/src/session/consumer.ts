@@ -41,7 +41,10 @@ const receiveRules: Rules<ReceiveOptions> = { ...waitRules, timeoutMs: milliseco
 export interface ListenerContext {
   /** A session for sends and replies. In a transacted pool, its sends commit together with the message. */
   readonly session: Session;
-  /** Aborts at `listenerTimeoutMs`, when the connection is lost, or when a close times out. */
+  /**
+   * Aborts at `listenerTimeoutMs`, when the connection is lost or the broker takes the message back, or when a close
+   * times out.
+   */
   readonly signal: AbortSignal;
 }
 

@@ -7,6 +7,8 @@ export interface LinkEvents {
   opened(refused: boolean, announce: () => void): void;
   arrived(context: MessageContext): void;
   drainAnswered(spent: number): void;
+  /** The broker has taken back the deliveries with these ids, of which some may be other links'. */
+  takenBack(first: number, last: number, settled: boolean): void;
   /** The broker needs no more outcome for this delivery. */
   settled(delivery: Delivery): void;
   suspended(): void;

@@ -3,6 +3,7 @@ import type { Delivery, Session } from '../rhea-shapes';
 import { claim, eventsOf, tapOf } from './members';
 
 const ACCEPTED = 0x24;
+const RELEASED = 0x26;
 
 const isAccepted = (delivery: Delivery) => delivery.state?.descriptor?.value === ACCEPTED;
 
@@ -44,6 +45,13 @@ export function repairSettlement(session: Session): DeliveryLedger<Delivery> {
     } finally {
       tap.readingTransfer = false;
     }
+  };
+  const onDisposition = incoming.on_disposition.bind(incoming);
+  incoming.on_disposition = (fields) => {
+    const { first, last, settled, state } = fields;
+    if (state?.descriptor?.value === RELEASED)
+      session.each_link((link) => eventsOf(link)?.takenBack(first, last ?? first, Boolean(settled)));
+    onDisposition(fields);
   };
   const update = incoming.update.bind(incoming);
   incoming.update = (delivery, settled, state) => {

@@ -10,7 +10,7 @@ import {
   type StreamOffset,
 } from '../../message/destination';
 import { InvalidDestinationError, UnsupportedFeatureError } from '../../message/errors';
-import { type AmqpValue, described, int, ulong } from '../../message/typed';
+import { type AmqpValue, described, int, uint, ulong } from '../../message/typed';
 import { FIRST_ADDRESS, ORIGIN } from '../broker-marks';
 import type {
   Dialect,
@@ -25,6 +25,7 @@ import type {
 import { type DeliveryMarks, firstDelivery, type History } from '../history';
 import type { LinkSpec } from '../link-spec';
 import { addressKindOf, brokerName, destinationNamed } from '../naming';
+import { consumerTimeoutFor } from './consumer-timeout';
 import { rabbitMqConventions } from './conventions';
 import { RabbitMqDelayLadder } from './delay';
 import { isLadderQueue, QUEUE_MARK } from './delay-format';
@@ -36,7 +37,7 @@ import { rabbitMqDeathOf } from './marks';
 import { addressOf, destinationAt, nodeAt, publishedAddressOf, queuePath, subscriptionQueueName } from './names';
 import { entranceDeclaration, partitionFor, partitionName, partitionQueue } from './partitions';
 import { declarationOf } from './subscription-record';
-import { checkExists, checkRabbitMq } from './support';
+import { checkExists, checkRabbitMq, isBefore } from './support';
 import { deliveryLimitOf, RabbitMqTopology } from './topology';
 
 /** Keeps the user-id of a message that is sent again. RabbitMQ has not checked it. */
@@ -191,8 +192,7 @@ export class RabbitMqDialect implements Dialect {
     const { consumerPriority } = request;
     if (destination.kind === 'stream' && consumerPriority !== undefined)
       throw this.#unsupported('consumerPriority on a stream');
-    // RabbitMQ ignores a number of any other type.
-    const properties = consumerPriority === undefined ? undefined : { 'rabbitmq:priority': int(consumerPriority) };
+    const properties = this.#attachPropertiesFor(request);
     const link = { name: request.linkName, label, presettled: request.presettled, properties };
 
     if (request.partitions !== undefined) return this.#planPartitioned(request, request.partitions, link, resumption);
@@ -298,11 +298,24 @@ export class RabbitMqDialect implements Dialect {
     };
   }
 
+  /** RabbitMQ ignores numbers of any other types. */
+  #attachPropertiesFor(request: SourceRequest): LinkSpec['properties'] {
+    const { destination, subscription, consumerPriority } = request;
+    const declared = destination.kind === 'queue' ? destination.declare : declarationOf(subscription);
+    const timeoutMs = consumerTimeoutFor(request, declared?.arguments?.['x-consumer-timeout']);
+    if (consumerPriority === undefined && timeoutMs === undefined) return undefined;
+    return {
+      ...(consumerPriority !== undefined && { 'rabbitmq:priority': int(consumerPriority) }),
+      ...(timeoutMs !== undefined && { 'rabbitmq:consumer-timeout': uint(timeoutMs) }),
+    };
+  }
+
   #limitsOf(name: string, declared: QueueDeclaration | undefined) {
     const { type, arguments: given } = declared ?? {};
     return {
       deliveryLimit: deliveryLimitOf(type, given?.['x-delivery-limit']),
       requeuesInOrderOfReturn: type !== 'classic',
+      mayDelayReturns: type !== 'classic' && !isBefore(4, 3, this.#context.peer),
       inspect: () => this.#topology.inspect(name),
     };
   }

@@ -44,7 +44,7 @@ export class LadderParts {
     void this.once(`keep ${queue}`, async () => this.#management.keepInUse(queue));
   }
 
-  /** Looks first, which needs no permission and is far quicker than declaring again. */
+  /** Looks first, which needs no configure permission and is far quicker than declaring again. */
   async unlessBound(bindings: readonly Binding[], declareNodes: () => Promise<void>): Promise<void> {
     if (!(await Promise.all(bindings.map((binding) => this.isBound(binding)))).every(Boolean)) {
       await declareNodes();

@@ -1,8 +1,10 @@
+import { randomUUID } from 'node:crypto';
 import { decodeMessage } from '../../codec/decode-message';
 import { encodeValue } from '../../codec/value';
 import { InvalidDestinationError, JmsError, ResourceAllocationError, SecurityError } from '../../message/errors';
 import { type AmqpValue, described } from '../../message/typed';
 import type { DialectContext, LinkPair } from '../dialect';
+import type { Prober } from '../probe';
 import { queuePath } from './names';
 import { NewQueues } from './new-queues';
 
@@ -17,11 +19,13 @@ export class RabbitMqManagement {
   /** Absent on a broker that has nothing to save. */
   readonly newQueues: NewQueues | undefined;
   readonly #pair: LinkPair;
+  readonly #prober: Prober;
   #requestCount = 0;
 
   constructor(context: DialectContext, savesQueues: boolean) {
     const roundTrip = (address: string) => this.unlessBlocked(this.request('GET', address, null));
     this.newQueues = savesQueues ? new NewQueues(roundTrip) : undefined;
+    this.#prober = context.prober;
     this.#pair = context.linkPair({
       name: 'management',
       label: 'its management node',
@@ -41,6 +45,27 @@ export class RabbitMqManagement {
     if (status === CREATED && reply.body instanceof Map && reply.body.get('type') === 'quorum')
       this.newQueues?.made(path);
     return { status, body: reply.body };
+  }
+
+  /** From 4.3 a look-up needs some permission for the queue. A user who may send learns the same from a link to it. */
+  async hasQueue(name: string): Promise<boolean> {
+    const label = `queue ${JSON.stringify(name)}`;
+    const address = queuePath(name);
+    try {
+      const { status, body } = await this.request('GET', address, null);
+      if (status !== 404) checked(status, body, `look up the ${label}`);
+      return status !== 404;
+    } catch (refusal) {
+      if (!(refusal instanceof SecurityError)) throw refusal;
+      const node = { name: `rhea-jms:probe:${randomUUID()}`, label, node: { address } };
+      return this.#prober((probe) => probe.reach(node)).then(
+        () => true,
+        (error: unknown) => {
+          if (error instanceof InvalidDestinationError) return false;
+          throw error instanceof SecurityError ? refusal : error;
+        },
+      );
+    }
   }
 
   /** Makes the queue count as having a consumer while this connection lasts. */

@@ -43,7 +43,7 @@ export async function checkExists(
 }
 
 /** A version that is not stated counts as new. */
-function isBefore(major: number, minor: number, { properties }: PeerInfo): boolean {
+export function isBefore(major: number, minor: number, { properties }: PeerInfo): boolean {
   const [, itsMajor, itsMinor] = /^(\d+)\.(\d+)/.exec(String(properties.get('version'))) ?? [];
   return Number(itsMajor) < major || (Number(itsMajor) === major && Number(itsMinor) < minor);
 }

@@ -7,6 +7,7 @@ import type { Predecessor, QueueFacts, SourcePlan, SourceRequest, Subscription }
 import { type Definition, filtersAlike, type Objection, redefinitionError, replacementAdvice } from '../redefinition';
 import { CONSUMER, RabbitMqBindings } from './bindings';
 import { DUE, QUEUE_MARK } from './delay-format';
+import { delaysReturns, timedReturn } from './delayed-retry';
 import { checked, mapOf, type RabbitMqManagement } from './management';
 import {
   clientIdQueueName,
@@ -21,6 +22,7 @@ import {
   checkPartitionCount,
   entranceDeclaration,
   partitionCountIn,
+  partitionName,
   partitionNames,
   partitionQueue,
 } from './partitions';
@@ -91,8 +93,8 @@ export class RabbitMqTopology {
   async #declarePartitioned(destination: Queue, count: number): Promise<void> {
     const { name, declare } = destination;
     const check = async () => {
-      const info = await this.#get(name);
-      if (info) checkPartitionCount(`queue ${JSON.stringify(name)}`, partitionCountIn(info.arguments), count);
+      const has = await this.#partitionCountOf(name);
+      if (has !== undefined) checkPartitionCount(`queue ${JSON.stringify(name)}`, has || undefined, count);
     };
     await check();
     if (declare === undefined) return;
@@ -100,6 +102,19 @@ export class RabbitMqTopology {
     // RabbitMQ does not compare arguments that it does not know, so someone may just have made it with another number.
     await check();
     await this.#declarePartitions(name, declare, count);
+  }
+
+  /** Absent for a queue that is missing. A sender that may not see its arguments counts the partitions themselves. */
+  async #partitionCountOf(name: string): Promise<number | undefined> {
+    try {
+      const info = await this.#get(name);
+      return info && (partitionCountIn(info.arguments) ?? 0);
+    } catch (error) {
+      if (!(error instanceof SecurityError)) throw error;
+      let count = 0;
+      while (await this.#management.hasQueue(partitionName(name, count))) count++;
+      return count > 0 || (await this.#management.hasQueue(name)) ? count : undefined;
+    }
   }
 
   async #declarePartitions(name: string, declare: QueueDeclaration, count = 0): Promise<void> {
@@ -148,6 +163,7 @@ export class RabbitMqTopology {
     return {
       deliveryLimit: deliveryLimitOf(type, given.get(DELIVERY_LIMIT)),
       deadLetterRoute: given.has('x-dead-letter-exchange') ? route : undefined,
+      timedReturn: delaysReturns(given) ? timedReturn : undefined,
       ensureDeadLetterQueue: (dead) => this.#createDeadLetterQueue(dead, type ? { 'x-queue-type': type } : {}),
     };
   }
@@ -313,7 +329,11 @@ export class RabbitMqTopology {
 
   /** Looks first, since a queue that exists may be of any type. */
   async #createIfMissing(name: string, queueArguments: Arguments): Promise<void> {
-    if ((await this.#get(name)) === undefined) await this.#put(name, { durable: true }, queueArguments);
+    const exists = await this.#get(name).catch((error: unknown) => {
+      if (!(error instanceof SecurityError)) throw error;
+      return this.#management.hasQueue(name);
+    });
+    if (!exists) await this.#put(name, { durable: true }, queueArguments);
   }
 
   #untilSaved(name: string): Promise<void> | undefined {
