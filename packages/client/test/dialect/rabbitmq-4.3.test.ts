@@ -2,10 +2,11 @@
 
 import { once } from 'node:events';
 import rhea from 'rhea';
-import { queue } from 'rhea-jms';
-import { createAdmin } from 'rhea-jms/admin';
-import { describe, expect, test } from 'vitest';
+import { queue, uint } from 'rhea-jms';
+import { describe, expect, test, vi } from 'vitest';
 import { consumerTimeoutFor } from '../../src/brokers/rabbitmq/consumer-timeout';
+import { adminPortOf } from '../../src/connection/admin-port-key';
+import { isPauseStored } from '../../src/pool/stored-pause';
 import { freeze, watch } from '../failover/watched';
 import { startRabbitMq43 } from './rabbitmq-4.3-peer';
 
@@ -33,7 +34,7 @@ async function reading(open, options = {}, given = {}) {
     link.wire.send({ type: 'disposition', role: 'sender', first, last, settled: false, state: { type: 'released' } });
     await expect.poll(() => dispositions().some((each) => (each.last ?? each.first) === last)).toBe(true);
   };
-  const stats = () => client.connection.stats().consumers[0];
+  const stats = () => client.connection.stats().consumers[0] ?? client.connection.stats().pools[0];
   return { peer, link, ...client, deliver, takeBack, dispositions, stats };
 }
 
@@ -71,6 +72,7 @@ describe('a consumer timeout', () => {
       await expect.poll(() => stats().running).toBe(0);
       const id = await deliver('slow');
       await expect.poll(() => begun.length).toBe(attempt);
+      vi.restoreAllMocks();
       freeze(attempt * MINUTE);
       await takeBack(id);
     }
@@ -151,7 +153,7 @@ describe('a consumer timeout', () => {
   test('is asked for in the attach', async () => {
     const declared = queue('orders', { declare: { arguments: { 'x-consumer-timeout': 1000 } } });
     const { link } = await reading((connection) => consumerOn(connection, declared), twice);
-    expect(link.attach.properties).toEqual({ 'rabbitmq:consumer-timeout': 1100 });
+    expect(link.attach.properties).toEqual({ 'rabbitmq:consumer-timeout': uint(1100) });
   });
 });
 
@@ -168,7 +170,7 @@ describe('a stop', () => {
   test("overrides the queue's delayed retry, and ends when the messages are due", async () => {
     const before = Date.now();
     const { type, deliveryFailed, messageAnnotations } = await stopped({ 'x-delayed-retry-type': 'all' });
-    const dueAt = Number(messageAnnotations['x-opt-delivery-time']);
+    const dueAt = Number(messageAnnotations['x-opt-delivery-time'].value);
     expect([type, deliveryFailed, dueAt > before, dueAt < Date.now()]).toEqual(['modified', false, true, true]);
   });
 
@@ -202,7 +204,7 @@ describe('a user who may send, and may look no queue up', () => {
 
   test('reads a stored pause', async () => {
     const { connection } = await sender('rhea-jms.paused.billing');
-    const { dialect } = runtimeOf(connection).failover;
+    const { dialect } = connection[adminPortOf].runtime.failover;
     expect([await isPauseStored(dialect, 'billing'), await isPauseStored(dialect, 'other')]).toEqual([true, false]);
   });
 });
