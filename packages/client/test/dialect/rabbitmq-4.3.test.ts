@@ -2,10 +2,11 @@
 
 import { once } from 'node:events';
 import rhea from 'rhea';
-import { queue, uint } from 'rhea-jms';
+import { queue } from 'rhea-jms';
 import { describe, expect, test, vi } from 'vitest';
 import { consumerTimeoutFor } from '../../src/brokers/rabbitmq/consumer-timeout';
 import { adminPortOf } from '../../src/connection/admin-port-key';
+import { uint } from '../../src/message/typed';
 import { isPauseStored } from '../../src/pool/stored-pause';
 import { freeze, watch } from '../failover/watched';
 import { startRabbitMq43 } from './rabbitmq-4.3-peer';
