@@ -4,16 +4,14 @@ import { randomUUID } from 'node:crypto';
 import { once } from 'node:events';
 import { setTimeout as sleep } from 'node:timers/promises';
 import { ConnectionFactory, queue } from '../../dist/index.js';
-import { brokerNames, figure, table } from './tables.mjs';
-import { median } from './workloads.mjs';
+import { inRounds } from './method.mjs';
 
-const [RATIO_BOUND, HANDOVER_BOUND_MS] = [3.5, 1000];
 const [REPLICAS, PARTITIONS, GROUPS, LANES, WORK_MS] = [4, 12, 200, 4, 20];
 /** For each replica: about five seconds of work. */
 const MESSAGES = 1000;
 const TIME_LIMIT_MS = 120_000;
 
-async function measure({ url }, rounds) {
+async function measure({ url }) {
   const ledger = queue(`bench.${randomUUID()}`, { declare: true, partitions: PARTITIONS });
   const context = await new ConnectionFactory({ url }).createContext();
   const replicas = [];
@@ -65,45 +63,30 @@ async function measure({ url }, rounds) {
     return handledAt.at(-1) - began;
   }
 
-  const repeat = async (trial) => {
-    const results = [];
-    for (let round = 0; round < rounds; round++) results.push(await trial());
-    return median(results);
-  };
+  // Replicas are only added, so one and many cannot take turns.
+  const rates = async () => (await inRounds([rate], rate)).get(rate);
   try {
     await scaleTo(1);
-    const one = await repeat(rate);
+    const one = await rates();
     await scaleTo(REPLICAS);
-    const many = await repeat(rate);
-    const [closedMs, killedMs] = [await repeat(() => handover('SIGTERM')), await repeat(() => handover('SIGKILL'))];
-    const met = many / one >= RATIO_BOUND && Math.max(closedMs, killedMs) < HANDOVER_BOUND_MS;
-    return { one, many, ratio: many / one, closedMs, killedMs, met };
+    const many = await rates();
+    const [closed, killed] = (await inRounds(['SIGTERM', 'SIGKILL'], handover)).values();
+    return [
+      {
+        label: `${REPLICAS} replicas with partitions`,
+        by: 'rate',
+        unit: 'a second',
+        ours: many,
+        against: 'One replica',
+        theirs: one,
+      },
+      { label: "Handing over a replica's groups after a close", by: 'time', unit: 'ms', ours: closed },
+      { label: 'The same after SIGKILL', by: 'time', unit: 'ms', ours: killed },
+    ];
   } finally {
     for (const replica of replicas) replica.kill('SIGKILL');
     await context.close();
   }
 }
 
-export const replicasCase = {
-  name: 'replicas',
-  measure,
-  describe(results) {
-    const rows = results.map(({ broker, one, many, ratio, closedMs, killedMs, met }) => [
-      brokerNames[broker],
-      ...[one, many].map(figure),
-      ratio.toFixed(2),
-      ...[closedMs, killedMs].map(figure),
-      `${RATIO_BOUND} and ${HANDOVER_BOUND_MS} ms, ${met ? 'met' : 'MISSED'}`,
-    ]);
-    const head = [
-      '',
-      'One replica',
-      `${REPLICAS} replicas`,
-      'Ratio',
-      'Handover after a close, ms',
-      'After SIGKILL, ms',
-      'Bounds',
-    ];
-    return `Messages a second, in ${GROUPS} groups and ${PARTITIONS} partitions, with ${LANES} lanes a replica and a listener of ${WORK_MS} ms.\n\n${table(head, rows)}`;
-  },
-};
+export const replicasCase = { name: 'replicas', measure };

@@ -1,102 +1,89 @@
-// One measurement in a fresh process. The job comes as JSON in the first argument, and the result goes to stdout.
-import { bodyOf, withJson } from './message.mjs';
-import { drain, measure, oneAtATime, pipeline } from './workloads.mjs';
+// One sample in a fresh process. The job comes as JSON in the first argument, and the result goes to the parent.
+import { once } from 'node:events';
+import { setTimeout as sleep } from 'node:timers/promises';
+import { bodyOf, GROUPS, isWhole, MATCHING } from './message.mjs';
+import { pipeline } from './pipeline.mjs';
 
 const job = JSON.parse(process.argv[2]);
-const { broker, queues, count, warmUp, window, persistent } = job;
-const body = bodyOf(job);
-globalThis.liveObjects = Array.from({ length: job.liveObjects ?? 0 }, (_, n) => ({ n, name: `object ${n}` }));
-const importBegan = performance.now();
-const { connect } = await import(`./clients/${job.client}.mjs`);
-const importMs = performance.now() - importBegan;
-const connected = await connect(broker, job);
-const client = job.json && !connected.speaksJson ? withJson(connected) : connected;
+const { queues, load } = job;
+const { warmUp, count, window, awaits = 0, workMs, ordered = true } = load;
+const [file, method] = job.client.split(':');
+const total = warmUp + count + window;
+const body = bodyOf(load);
+const marks = [];
+
+/** CPU is that of the whole process, with its compiler and garbage collector threads. */
+function mark(done) {
+  const { user, system } = process.cpuUsage();
+  marks.push({ done, cpu: user + system, time: performance.now() * 1000 });
+}
+
+function progress(done) {
+  if (marks.length < 2 && done >= warmUp + marks.length * count) mark(done);
+}
+
+/** A listener that ends the process unless every message comes once, whole, and in the order that the load asks for. */
+function listenerUntil(resolve) {
+  const step = load.stream ? MATCHING : 1;
+  const stride = ordered === 'groups' ? GROUPS : step;
+  const seen = new Uint8Array(total);
+  let done = 0;
+  return async (body, n) => {
+    if (seen[n] !== 0 || n % step !== step - 1 || (ordered && seen[n - stride] === 0) || !isWhole(body, load)) {
+      console.error(`Message ${n} came twice, out of order, unasked or not whole.`);
+      process.exit(1);
+    }
+    for (let turn = 0; turn < awaits; turn++) await turn;
+    if (workMs) await sleep(workMs);
+    seen[n] = 1;
+    done += step;
+    progress(done);
+    // The client has yet to acknowledge this one.
+    if (done === total) setTimeout(resolve, 10);
+  };
+}
 
 const tasks = {
-  /** Both times count from just before the import. */
-  async start() {
-    await pipeline(await client.sender(queues.timed, persistent), body, 1, 1);
-    return { importMs, firstSendMs: performance.now() - importBegan };
+  async start(client) {
+    const send = await client.sender(queues.main);
+    await new Promise((resolve) => send(body, 0, resolve));
+    mark(1);
   },
 
-  async send() {
-    await pipeline(await client.sender(queues.warmUp, persistent), body, warmUp, window);
-    const send = await client.sender(queues.timed, persistent);
-    return measure(count, () => pipeline(send, body, count, window));
+  async send(client) {
+    const send = await client[method ?? 'sender'](queues.main);
+    await pipeline((n, confirmed) => send(body, n, confirmed), total, window, progress);
   },
 
-  async sendOne() {
-    const callOn = (send) => (n) => new Promise((resolve) => send(body, n, resolve));
-    await oneAtATime(callOn(await client.sender(queues.warmUp, persistent)), warmUp);
-    const call = callOn(await client.sender(queues.timed, persistent));
-    return measure(count, () => oneAtATime(call, count));
-  },
+  consume: (client) =>
+    new Promise((resolve, reject) => client[method ?? 'consume'](queues.main, listenerUntil(resolve)).catch(reject)),
 
-  async consume() {
-    for (const queue of queues.idle ?? []) await client.consume(queue, window, () => process.exit(1));
-    await drain(client, queues.warmUp, job, warmUp);
-    return measure(count, () => drain(client, queues.timed, job, count));
-  },
-
-  async request() {
-    const responder = await connect(broker, job);
-    await responder.respond(queues.timed, persistent, queues.warmUp);
-    const request = await client.requester(queues.timed, queues.warmUp, persistent);
-    const call = async (n) => {
-      if ((await request(body, n)).length !== body.length) throw new Error(`The reply to request ${n} is not whole`);
-    };
-    await oneAtATime(call, warmUp);
-    const result = await measure(count, () => oneAtATime(call, count));
+  async request(client, connect) {
+    const responder = await connect(job);
+    await responder[method ?? 'respond'](queues.main);
+    const request = await client.requester(queues.main);
+    for (let n = 0; n < total; progress(++n))
+      if (!isWhole(await request(body, n), load)) throw new Error(`The reply to request ${n} is not whole`);
     await responder.close();
-    return result;
   },
 
-  /** The heap after a tenth of the messages, and after all, sent and consumed in steps. */
-  async memory() {
-    const send = await client.sender(queues.timed, persistent);
-    const step = 10_000;
-    const readings = [];
-    let received = 0;
-    let stepDone;
-    await client.consume(queues.timed, window, () => ++received % step === 0 && stepDone());
-    while (received < count) {
-      await Promise.all([new Promise((resolve) => (stepDone = resolve)), pipeline(send, body, step, window)]);
-      if (received !== count / 10 && received !== count) continue;
-      globalThis.gc();
-      const { heapUsed, arrayBuffers, rss } = process.memoryUsage();
-      readings.push({ heapMegabytes: (heapUsed + arrayBuffers) / 2 ** 20, rssMegabytes: rss / 2 ** 20 });
-    }
-    return { early: readings[0], late: readings[1] };
-  },
+  replay: (client) => client.replay(queues.main, queues.other, total, progress),
 
-  /** How long `stop()` takes on a deep queue, from the moment when a full window has been granted. */
-  async stop() {
-    await pipeline(await client.sender(queues.timed, persistent), body, count, window);
-    const { connection } = client;
-    const seen = new Set();
-    const times = [];
-    let stopAt = 0;
-    let onStopped;
-    await connection.stop();
-    await client.consume(queues.timed, window, (_body, n) => {
-      seen.add(n);
-      if (seen.size === count) onStopped();
-      if (seen.size !== stopAt) return;
-      const began = performance.now();
-      connection.stop().then(() => onStopped(performance.now() - began));
-    });
-    const runUntilStopped = () =>
-      new Promise((resolve) => {
-        onStopped = resolve;
-        connection.start();
-      });
-    for (stopAt = window; stopAt <= count / 2; stopAt += window) times.push(await runUntilStopped());
-    stopAt = -1;
-    await runUntilStopped();
-    return { times };
+  async store(client) {
+    const store = await client.storer(queues.main);
+    for (let n = 0; n < total; progress(++n)) await store(body, n);
   },
 };
 
-const result = await tasks[job.task]();
+const loadClient = () => import(`./clients/${file}.mjs`);
+if (job.task !== 'start') await loadClient();
+process.send('ready');
+await once(process, 'message');
+if (job.task === 'start') mark(0);
+const { connect } = await loadClient();
+const client = await connect(job);
+await tasks[job.task](client, connect);
 await client.close();
-process.stdout.write(JSON.stringify(result));
+const [first, last] = marks;
+const [cpu, time] = ['cpu', 'time'].map((key) => (last[key] - first[key]) / (last.done - first.done));
+process.send({ cpu, time, rate: 1e6 / time });

@@ -1,53 +1,43 @@
 import { once } from 'node:events';
 import rhea from 'rhea';
-import { rheaMessageOf, rheaOptionsOf, terminusOf } from '../message.mjs';
+import { codecOf, propertiesOf } from '../message.mjs';
 
-export async function connect(broker, { defaults }) {
-  const connection = rhea.create_container().connect(rheaOptionsOf(broker, defaults));
+export async function connect({ broker, load }) {
+  const { encode, decode, contentType } = codecOf(load);
+  const { kind, host, port } = broker;
+  const options = { host, port, username: 'test', password: 'test', reconnect: false, tcp_no_delay: true };
+  const connection = rhea.create_container().connect(options);
   await once(connection, 'connection_open');
-  const openSender = async (name) => {
-    const sender = connection.open_sender({ target: terminusOf(broker, name) });
-    await once(sender, 'sendable');
-    return sender;
-  };
-  const listen = (name, window, onMessage) =>
-    connection
-      .open_receiver({ source: terminusOf(broker, name), ...(!defaults && { credit_window: window }) })
-      .on('message', onMessage);
+  const terminusOf = (name) =>
+    kind === 'rabbitmq' ? { address: `/queues/${name}` } : { address: name, capabilities: ['queue'] };
+  const handling = (listener) => (event) =>
+    listener(decode(event.message.body.content), event.message.application_properties.n);
   return {
-    async sender(name, durable) {
-      const sender = await openSender(name);
+    connection,
+    terminusOf,
+    handling,
+    async sender(name) {
+      const sender = connection.open_sender({ target: terminusOf(name) });
+      await once(sender, 'sendable');
       sender.on('accepted', ({ delivery }) => delivery.confirmed());
       // rhea holds what has no credit yet, up to 2048 messages, which is more than any window here.
       return (body, n, confirmed) => {
-        sender.send(rheaMessageOf(rhea, body, n, durable)).confirmed = confirmed;
+        sender.send({
+          durable: true,
+          content_type: contentType,
+          message_id: `ID:bench-${n}`,
+          creation_time: new Date(),
+          application_properties: propertiesOf(n),
+          body: rhea.message.data_section(encode(body)),
+        }).confirmed = confirmed;
       };
     },
-    async consume(name, window, onMessage) {
-      listen(name, window, ({ message }) => onMessage(message.body.content, message.application_properties.n));
-    },
-    async respond(name, durable, replyQueue) {
-      const sender = await openSender(replyQueue);
-      listen(name, 100, ({ message }) =>
-        sender.send({ durable, correlation_id: message.message_id, body: message.body }),
-      );
-    },
-    async requester(name, replyQueue, durable) {
-      const sender = await openSender(name);
-      const waiting = new Map();
-      listen(replyQueue, 100, ({ message }) => {
-        waiting.get(message.correlation_id)(message.body.content);
-        waiting.delete(message.correlation_id);
+    async consume(name, listener) {
+      const handle = handling(listener);
+      connection.open_receiver({ source: terminusOf(name), autoaccept: false }).on('message', async (event) => {
+        await handle(event);
+        event.delivery.accept();
       });
-      return (body, n) =>
-        new Promise((resolve) => {
-          const message = {
-            ...rheaMessageOf(rhea, body, n, durable),
-            reply_to: terminusOf(broker, replyQueue).address,
-          };
-          waiting.set(message.message_id, resolve);
-          sender.send(message);
-        });
     },
     async close() {
       connection.close();

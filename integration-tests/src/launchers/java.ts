@@ -6,8 +6,6 @@ import { cached, INSTALL_TIMEOUT_MS } from './cache';
 import { requirePrograms, run } from './programs';
 
 export interface JavaOptions {
-  /** Let the JVM optimise fully, for benchmarks. By default it is tuned to start quickly and stay small. */
-  readonly fullSpeed?: boolean;
   /** In place of the `broker.version` of the project's pom. */
   readonly version?: string;
 }
@@ -20,7 +18,7 @@ async function fingerprint(files: string[]): Promise<string> {
 
 /** Fetches the libraries of java/<project> and compiles it, once, and gives the JVM arguments that run its classes. */
 export async function installJava(project: string, options: JavaOptions = {}): Promise<string[]> {
-  const { fullSpeed = false, version } = options;
+  const { version } = options;
   const title = version ? `${project}-${version}` : project;
   requirePrograms('java', 'javac', 'mvn');
   const source = assetPath(`java/${project}`);
@@ -38,7 +36,7 @@ export async function installJava(project: string, options: JavaOptions = {}): P
     return run({ program: 'javac', args: ['--release', '17', '-proc:none', '-cp', jars, '-d', directory, ...files] });
   });
 
-  const tuning = fullSpeed ? ['-Xmx2g'] : ['-Xms64m', '-Xmx1g', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
+  const tuning = ['-Xms64m', '-Xmx1g', '-XX:+UseSerialGC', '-XX:TieredStopAtLevel=1'];
   // Without the last of these a killed JVM leaves a file in the temporary directory.
   return ['-cp', classes + delimiter + jars, '-Dfile.encoding=UTF-8', ...tuning, '-XX:-UsePerfData'];
 }
