@@ -19,7 +19,7 @@ import { StoredMessage } from '../stored-message';
 import type { Supply } from '../supply';
 import { noFilters } from '../terminus';
 import { resource } from './declaration';
-import type { HostedQueue, Wishes } from './hosted-queue';
+import type { ConsumerArguments, HostedQueue } from './hosted-queue';
 import { locked, Management } from './management';
 import { PublishedMessage, readParts } from './published-message';
 import { plainQueue, type VirtualHost } from './virtual-host';
@@ -27,7 +27,7 @@ import { plainQueue, type VirtualHost } from './virtual-host';
 const MANAGEMENT = '/management';
 const accepted = { type: 'accepted' } as const;
 
-/** By session, the management node's replies. */
+/** The management node's replies, by session. */
 const replyQueues = new WeakMap<SessionWire, Queue>();
 
 export function rabbitMqLink(attach: Composite<'attach'>, wire: SessionWire, scope: ConnectionScope): BrokerLink {
@@ -44,7 +44,7 @@ class ManagementLink extends IncomingLink {
   protected receive({ payload }: IncomingDelivery): DeliveryState {
     const { subject = '', to = '', body, messageId } = decodeMessage(payload);
     const [status, result] = new Management(hostOf(this.scope), this.scope).answer(subject, to, body);
-    // An array would go as JSON.
+    // A plain array would be encoded as JSON.
     const value = Array.isArray(result) ? new Typed('list', result) : result;
     const reply = encodeMessage(value, { subject: String(status), correlationId: messageId });
     repliesOn(this.wire).put(new StoredMessage(reply, ''));
@@ -54,7 +54,10 @@ class ManagementLink extends IncomingLink {
   protected release(): undefined {}
 }
 
-/** With no address each message names its own; with a dynamic target it owns a temporary queue. */
+/**
+ * A client's producer. If it has no address, each message names one. If its target is dynamic, it owns a temporary
+ * queue.
+ */
 class Publisher extends IncomingLink {
   #address: string | undefined;
   #node: Node | undefined;
@@ -77,9 +80,9 @@ class Publisher extends IncomingLink {
     const { kind, name, routingKey } = checkedNodeAt(this.#address ?? String(readParts(payload).fields.read(Field.To)));
     if (kind === 'exchange') exchangeToPublishTo(host, name);
     const message = new PublishedMessage(payload, kind === 'queue' ? '' : name, routingKey);
-    const offence = offenceIn(message, this.scope);
-    if (offence) this.close(offence);
-    const queues = offence ? [] : host.route(message);
+    const violation = violationIn(message, this.scope);
+    if (violation) this.close(violation);
+    const queues = violation ? [] : host.route(message);
     if (queues.length === 0) return { type: 'released' };
     return queues.map((queue) => queue.put(message)).every(Boolean) ? accepted : { type: 'rejected' };
   }
@@ -108,10 +111,12 @@ class QueueConsumerLink extends ConsumerLink {
       ? temporaryQueueFor(source, this.scope)
       : queueToRead(source.address ?? '', this.scope);
     const priority = properties?.['rabbitmq:priority'];
-    const wishes: Wishes = {
+    const consumerArguments: ConsumerArguments = {
       priority: priority instanceof Typed && priority.type === 'int' ? Number(priority.value) : 0,
       streamOffset:
-        offset instanceof Described ? (decodeValue(encodeValue(offset.value)).value as Wishes['streamOffset']) : 'next',
+        offset instanceof Described
+          ? (decodeValue(encodeValue(offset.value)).value as ConsumerArguments['streamOffset'])
+          : 'next',
     };
     return {
       ...common,
@@ -119,7 +124,7 @@ class QueueConsumerLink extends ConsumerLink {
       source: { ...source, address: queuePath(queue.name) },
       offeredCapabilities: queue.declaration.type === 'stream' ? [STREAM_CAPABILITY] : undefined,
       failsWithSession: true,
-      join: () => queue.addConsumer(this, wishes),
+      join: () => queue.addConsumer(this, consumerArguments),
       leave: () => void (source.dynamic && host.deleteQueue(queue.name)),
     };
   }
@@ -168,8 +173,8 @@ function temporaryQueueFor({ capabilities }: Composite<'source' | 'target'>, sco
   return hostOf(scope).createQueue(name, { ...plainQueue, durable: false, owner: scope });
 }
 
-/** What RabbitMQ ends a link or its session over. */
-function offenceIn({ userId, parts }: PublishedMessage, { user }: ConnectionScope): Refusal | undefined {
+/** Finds a fault in the message for which RabbitMQ would close the link or end its session. */
+function violationIn({ userId, parts }: PublishedMessage, { user }: ConnectionScope): Refusal | undefined {
   const reserved = [...parts.annotations.keys()].find((key) => !key.startsWith('x-'));
   if (reserved !== undefined)
     return new Refusal('amqp:invalid-field', `The annotation ${JSON.stringify(reserved)} does not begin "x-".`);
