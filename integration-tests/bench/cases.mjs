@@ -4,13 +4,13 @@
  * The first `warmUp` messages are not timed, and then `count` are. A further `window` of them follows, so that a client
  * has as many in hand at the end as at the start. That is also the sends in flight, and the prefetch of the other clients.
  */
-const many = { warmUp: 5000, count: 15_000, window: 1000 };
-const fewer = { warmUp: 500, count: 1500, window: 250 };
-const oneAtATime = { warmUp: 500, count: 1500, window: 1 };
+const many = { warmUp: 5000, count: 8000, window: 1000 };
+const fewer = { warmUp: 500, count: 1000, window: 250 };
+const oneAtATime = { warmUp: 400, count: 600, window: 1 };
 
 /** About 230 bytes as JSON. */
 const order = { lines: 2 };
-const tiny = { warmUp: 10_000, count: 30_000, window: 1000, bytes: 100 };
+const tiny = { warmUp: 10_000, count: 15_000, window: 1000, bytes: 100 };
 const olderProtocol = ['amqplib', 'cloudamqp'];
 
 /** A row sets a client of ours against the best of `peers`, by `cpu` unless it says `time` or `rate`. */
@@ -24,7 +24,7 @@ export const comparisons = [
   { name: 'medium', load: { ...fewer, bytes: 2 ** 15 }, rows: bothWays('32 KiB', olderProtocol) },
   {
     name: 'large',
-    load: { warmUp: 100, count: 200, window: 32, bytes: 2 ** 20 },
+    load: { warmUp: 60, count: 120, window: 32, bytes: 2 ** 20 },
     rows: bothWays('1 MiB', olderProtocol),
   },
   {

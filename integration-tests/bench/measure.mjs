@@ -21,7 +21,7 @@ for (const { name, kind } of jobs) {
     if (!warm.has(kind)) await trial(broker, undefined, 'rhea-jms', load, ['send', 'consume']);
     warm.add(kind);
     postgres = needsPostgres ? await launchPostgres() : undefined;
-    process.send(await measure(broker, postgres));
+    process.send({ name, rows: await measure(broker, postgres) });
     console.error(`${name}: ${Math.round((performance.now() - began) / 1000)} s`);
   } catch (error) {
     // It does not cost the run its other results.

@@ -7,7 +7,7 @@ import { commit } from './database.mjs';
 import { inRounds, median } from './method.mjs';
 
 const OTHERS = 40;
-const GROUP_ROWS = 2000;
+const GROUP_ROWS = 1000;
 const LOOP_BATCH = 100;
 const body = Buffer.alloc(100);
 

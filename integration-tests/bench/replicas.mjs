@@ -7,8 +7,8 @@ import { ConnectionFactory, queue } from '../../dist/index.js';
 import { inRounds } from './method.mjs';
 
 const [REPLICAS, PARTITIONS, GROUPS, LANES, WORK_MS] = [4, 12, 200, 4, 20];
-/** For each replica: about five seconds of work. */
-const MESSAGES = 1000;
+/** For each replica: about two seconds of work. */
+const MESSAGES = 400;
 const TIME_LIMIT_MS = 120_000;
 
 async function measure({ url }) {
