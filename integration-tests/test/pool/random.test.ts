@@ -16,6 +16,7 @@ import {
 
 const COUNT = 120;
 const GROUPS = 3;
+const MOST_LANES = 11;
 const seeds = range(Number(process.env.POOL_RUNS ?? 9), 1);
 
 describe.each(targets)('a pool on $name', (target) => {
@@ -36,7 +37,7 @@ describe.each(targets)('a pool on $name', (target) => {
       await orders.send(COUNT, (n) => (lineOf(n) ? { groupId: `group-${lineOf(n)}` } : {}));
       const failuresLeft = range(COUNT).map(() => (random(6) === 0 ? 1 + random(3) : 0));
       const delays = range(COUNT).map(() => random(4));
-      const prefetch = [0, 0, 3, 20][random(4)];
+      const prefetch = [undefined, undefined, undefined, 0, 3, 20][random(6)];
       const rateLimit = seed % 4 === 1 || seed % 9 === 4 ? { max: 10, perMs: 25, shared: seed % 9 === 5 } : undefined;
       const remoteControl = seed % 9 === 4;
       const options = {
@@ -106,7 +107,7 @@ describe.each(targets)('a pool on $name', (target) => {
             () => connection.stop(),
             () => connection.start(),
           ),
-        () => serial || pool.setMaxSession(2 + random(10)),
+        () => serial || pool.setMaxSession(2 + random(MOST_LANES - 1)),
         () => {
           wasCut = cuts;
           return cuts && new Promise((resolve) => connection.once('restored', resolve) && proxy.cut());
@@ -129,7 +130,9 @@ describe.each(targets)('a pool on $name', (target) => {
       await worker.untilHandled(COUNT);
       await expect.poll(async () => pool.stats().unacknowledged + (await orders.depth())).toBe(0);
       await worker.untilStats({ running: 0, buffered: 0 });
-      await expect.poll(() => pool.stats().credit).toBeLessThanOrEqual(pool.maxSession * (batch?.size ?? 1) + prefetch);
+      // Credit that an automatic window no longer needs is left to run out.
+      const ahead = prefetch ?? (batch ? 0 : 1000 + MOST_LANES);
+      await expect.poll(() => pool.stats().credit).toBeLessThanOrEqual(pool.maxSession * (batch?.size ?? 1) + ahead);
       expect(broken.slice(0, 3), JSON.stringify(options)).toEqual([]);
       if (rateLimit) expect(busiestWindow(starts, rateLimit.perMs)).toBeLessThanOrEqual(rateLimit.max);
       expect(await orders.deadLetters()).toBe(0);

@@ -21,7 +21,6 @@ import {
   roundTrip,
   sorted,
   startedReader,
-  startPool,
   take,
 } from '../../../src/kit';
 
@@ -109,13 +108,6 @@ describe('the prefetch', () => {
     await expect.poll(() => ahead.length).toBe(20);
     expect(ahead.slice(0, 10)).toEqual(Array(10).fill(0));
     expect(Math.max(...ahead)).toBeGreaterThan(0);
-  });
-
-  test("of a pool may be 'auto' too", async () => {
-    const wire = await recorded(memory);
-    const worker = await startPool(wire, await backlog(memory, 300), { maxSession: 2, prefetch: 'auto' });
-    await worker.untilHandled(300);
-    expect(mostCredit(wire)).toBeGreaterThan(20);
   });
 
   test.each([{ prefetch: 'automatic' }, { prefetchBytes: 0 }, { prefetchBytes: '1MB' }])('%o is refused', (given) =>

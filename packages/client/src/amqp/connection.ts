@@ -63,6 +63,8 @@ export class AmqpConnection {
    * open.
    */
   lostInFreeze = false;
+  /** The shortest time in which the broker has begun a session, which takes it next to no work. */
+  roundTripMs = Number.POSITIVE_INFINITY;
   /** Why it ended. */
   error: JmsError | undefined;
   /** Called when the connection is lost, before its sessions are told. It is not called after `close`. */
@@ -163,12 +165,14 @@ export class AmqpConnection {
     const limits = { maxFrameBytes: this.#maxFrameBytes, maxMessageBytes, answerTimeoutMs };
     const session = new AmqpSession(this.#engine.begin(), this.#writer, limits, this.trials);
     this.#unanswered.set(session.channel, session);
+    const askedAt = performance.now();
     try {
       await withDeadline(session.begun, answerTimeoutMs, () => 'The broker did not begin a session');
     } catch (error) {
       void session.close();
       throw error;
     }
+    this.roundTripMs = Math.min(this.roundTripMs, performance.now() - askedAt);
     return session;
   }
 

@@ -83,7 +83,8 @@ export class PoolCore implements Startable, Closable {
     const { transacted = false, subscription } = options;
     const partitions = partitionsOf(destination, subscription);
     if (partitions) checkPartitionedOptions(options);
-    const given = settingsFor({ ...runtime.settings.consumer, prefetch: 0 }, destination, options);
+    const prefetch = options.onBatch ? 0 : 'auto';
+    const given = settingsFor({ ...runtime.settings.consumer, prefetch }, destination, options);
     const settings = partitions ? keepingNothing(given) : given;
     const { choices, entrance } = choicesFor(runtime, destination, options);
     const owner = {
@@ -208,7 +209,8 @@ export class PoolCore implements Startable, Closable {
     const shrinks = maxSession < this.maxSession;
     this.#scheduler.lanes = maxSession;
     for (const { receiver, screening } of this.#feeds) {
-      screening.capacity = this.#capacity;
+      screening.capacity = receiver.capacity = this.#capacity;
+      receiver.prefetch.lanes = maxSession / this.#feeds.length;
       receiver.ledger.serial = maxSession === 1;
       if (shrinks) void receiver.returns.shrinkTo(() => this.#capacity + receiver.prefetch.size);
     }

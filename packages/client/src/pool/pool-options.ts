@@ -49,7 +49,10 @@ export interface ListenerPoolOptions<Body = unknown> extends ConsumerOptions {
   readonly maxSession?: number | undefined;
   /** Limits how often listeners begin. The messages that must wait for that stay on the broker. Default: no limit. */
   readonly rateLimit?: RateLimitOptions | undefined;
-  /** How many messages to hold beyond those that lanes can start. Default: 0, whatever the factory's. */
+  /**
+   * How many messages to hold beyond those that lanes can start. Default: 'auto', whatever the factory's. That holds what
+   * hides the round trip to the broker, and nothing for a slow listener.
+   */
   readonly prefetch?: number | 'auto' | undefined;
   /** Replaces the default breaker: the pool pauses after this many failures in a row, or with `Infinity` never. */
   readonly maxSequentialMessageFailure?: number | undefined;

@@ -54,6 +54,8 @@ export class Receiver {
   readonly driver: CreditDriver;
   /** Each loss raises the broker's count of the messages that were here, and is no fault of theirs. */
   lostLinks = 0;
+  /** How many messages a pool's lanes can have at once. */
+  capacity = 0;
   /** A pool may replace it. */
   groupOf = ({ delivery }: Incoming): string | undefined =>
     (delivery.bytes && peekGroupId(delivery.bytes)) || undefined;
@@ -125,7 +127,7 @@ export class Receiver {
     const { stalled } = this.ledger.buffer;
     const allowed = stalled > 0 ? limit + Math.min(stalled, prefetch.maxSetAside) : limit;
     // A drain would fetch what it is meant to refuse, so a window that narrows only lets its credit run out.
-    const lapses = prefetch.automatic && this.driver.machine.credit > 1;
+    const lapses = prefetch.mayOvershoot && this.driver.machine.credit > 1;
     this.driver.demand(allowed, batch, lapses ? Math.max(allowed, prefetch.fitting) : allowed);
   }
 
@@ -203,7 +205,7 @@ export class Receiver {
     this.returns.arrived(incoming);
     // Larger messages may no longer fit in the credit that is out.
     if (this.driver.machine.credit > prefetch.fitting) this.#owner.freed();
-    if (prefetch.automatic && ledger.buffered > 1)
+    if (prefetch.mayOvershoot && ledger.buffered > 1)
       this.#reviewTimer ??= setTimeout(this.#reviewBuffer, WORK_MS).unref();
   }
 
@@ -218,9 +220,10 @@ export class Receiver {
     const idle = ledger.buffer.barriers + ledger.buffer.stalled > 0 ? [] : ledger.select(isBuffered);
     if (!this.delivering || idle[0] === undefined) return;
     const usable = this.prefetch.review(idle[0]);
-    const { busy } = ledger;
+    const inHand = Math.max(ledger.busy, this.capacity);
+    const spare = ledger.busy + idle.length - inHand;
     this.#owner.freed();
-    if (idle.length >= 2 * usable) void this.returns.shrinkTo(() => Math.max(busy + usable - 1, 1));
+    if (spare >= 2 * usable) void this.returns.shrinkTo(() => Math.max(inHand + usable - 1, 1));
   };
 
   #ledgerChanged(event: 'freed' | 'requeued' | 'settled'): void {

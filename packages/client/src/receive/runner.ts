@@ -32,6 +32,7 @@ interface Run {
   readonly call: Call;
   readonly listener: ListenerRun;
   readonly messages: readonly Message[];
+  readonly beganAt: number;
   /** Set where each call has a signal of its own. */
   readonly abort: AbortController | undefined;
   timer: NodeJS.Timeout | undefined;
@@ -63,7 +64,8 @@ export class Runner {
     const { runtime, settings } = this.#receiver;
     const messages = taken.map((attempt) => acknowledger.handOver(attempt, 'listener'));
     const abort = settings.listenerTimeoutMs === undefined ? undefined : new AbortController();
-    const run: Run = { call, listener: runtime.listeners.begin(this, session), messages, abort, timer: undefined };
+    const listener = runtime.listeners.begin(this, session);
+    const run: Run = { call, listener, messages, beganAt: Date.now(), abort, timer: undefined };
     const place = this.#runs.add(run);
     let result: unknown;
     try {
@@ -152,7 +154,7 @@ export class Runner {
 
   #end(place: Place<Run>, threw: { error: unknown } | undefined, resume?: () => void): void {
     if (!this.#runs.remove(place)) return;
-    const { call, listener, messages } = place.item;
+    const { call, listener, messages, beganAt } = place.item;
     const { taken, acknowledger } = call;
     const { runtime, ledger, prefetch } = (taken[0] as Attempt).receiver;
     // A listener that rejects its message has made a decision, and has not failed.
@@ -160,6 +162,7 @@ export class Runner {
     const failed = rejected ? undefined : threw;
     if (failed && !call.failed?.(messages, failed.error)) this.#report(taken, failed.error);
     if (threw) acknowledger.failed(taken, { cause: rejected ? 'reject' : 'threw', error: threw.error });
+    prefetch.listened(Date.now() - beganAt, runtime.failover.epoch?.amqp.roundTripMs ?? 0);
     for (const attempt of taken) {
       const { incoming } = attempt;
       if (!threw) acknowledger.succeeded(attempt);
