@@ -33,6 +33,7 @@ interface Run {
   readonly call: Call;
   readonly listener: ListenerRun;
   readonly messages: readonly Message[];
+  readonly beganAt: number;
   readonly abort: AbortController;
   /** Whether the next call may have its signal. */
   passesOn: boolean;
@@ -67,7 +68,7 @@ export class Runner {
     const abort = this.#spare.pop() ?? newController();
     const passesOn = this.#receiver.settings.listenerTimeoutMs === undefined;
     const listener = runtime.listeners.begin(this, session);
-    const run: Run = { call, listener, messages, abort, passesOn, timer: undefined };
+    const run: Run = { call, listener, messages, beganAt: Date.now(), abort, passesOn, timer: undefined };
     if (!call.batched) run.listener.request = messages[0];
     const place = this.#runs.add(run);
     let result: unknown;
@@ -161,7 +162,7 @@ export class Runner {
 
   #end(place: Place<Run>, threw: { error: unknown } | undefined, resume?: () => void): void {
     if (!this.#runs.remove(place)) return;
-    const { call, listener, messages, abort, passesOn } = place.item;
+    const { call, listener, messages, beganAt, abort, passesOn } = place.item;
     if (passesOn) this.#spare.push(abort);
     const { taken, acknowledger } = call;
     const { runtime, ledger, prefetch } = (taken[0] as Attempt).receiver;
@@ -170,6 +171,7 @@ export class Runner {
     const failed = rejected ? undefined : threw;
     if (failed && !call.failed?.(messages, failed.error)) this.#report(taken, failed.error);
     if (threw) acknowledger.failed(taken, { cause: rejected ? 'reject' : 'threw', error: threw.error });
+    prefetch.listened(Date.now() - beganAt, runtime.failover.epoch?.amqp.roundTripMs ?? 0);
     for (const attempt of taken) {
       const { incoming } = attempt;
       if (!threw) acknowledger.succeeded(attempt);

@@ -21,7 +21,9 @@ export async function startRabbitMq43(queues: Record<string, object> = { orders:
     const replies = connection.links.findLast(
       ({ attach }) => attach.role === 'receiver' && attach.name === 'management',
     );
-    replies.deliver(rhea.message.encode({ subject: given ? '200' : '404', body: { type: 'quorum', arguments: given } }));
+    replies.deliver(
+      rhea.message.encode({ subject: given ? '200' : '404', body: { type: 'quorum', arguments: given } }),
+    );
   });
   return peer;
 }
