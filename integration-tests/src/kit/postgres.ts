@@ -19,7 +19,8 @@ export async function postgresForFile(): Promise<Postgres | undefined> {
 /** A pool that ends with the test. */
 export async function poolOn(url: string, config?: PoolConfig): Promise<Pool> {
   const pool = new (await import('pg')).Pool({ connectionString: url, ...config });
-  onTestFinished(() => pool.end());
+  // `end` resolves before the sockets have closed, so the server's shutdown can still reach them.
+  onTestFinished(() => pool.on('error', () => {}).end());
   return pool;
 }
 

@@ -43,6 +43,19 @@ describe.each(present(artemisTarget))('$name', (target) => {
     expect(await next(await session.createConsumer(orders))).toMatchObject({ deliveryTime, expiration });
   });
 
+  test.each([undefined, 5 * MINUTE_MS])(
+    'a forward with a lifetime of %s shows the expiry that it reports',
+    async (timeToLiveMs) => {
+      setClock(-2 * MINUTE_MS);
+      const [orders, archive, session] = [target.queue(), target.queue(), await open(target)];
+      const sent = await session.send(orders, 'a', { timeToLiveMs: MINUTE_MS });
+      const message = await next(await session.createConsumer(orders));
+      const { expiration } = await session.send(archive, message, { keepHeaders: true, timeToLiveMs });
+      expect(expiration === sent.expiration).toBe(timeToLiveMs === undefined);
+      expect(await next(await session.createConsumer(archive))).toMatchObject({ expiration });
+    },
+  );
+
   test('a retry waits and lives by the same rules', async () => {
     setClock(-2 * MINUTE_MS);
     const [orders, session] = [target.queue(), await open(target, { acknowledge: 'individual' })];

@@ -64,7 +64,7 @@ describe.runIf(rabbitmq)('a user whose permissions are for one queue', () => {
     await vhost.admin.createQueue('orders.dead');
     await fill(vhost, queue('orders', { declare: true }), 1);
     const connection = await connect(vhost.limited);
-    const counts = await (await createAdmin(connection)).info('orders');
+    const counts = await (await createAdmin(connection)).info(queue('orders'));
     expect(counts).toEqual({ depth: 1, waiting: 0, consumers: 0, ...(isNew && { waitingIsUnknown: true }) });
     errorsOf(connection);
     await connection.createListenerPool(queue('orders'), { onMessage: (message) => message.reject('no') });

@@ -135,7 +135,7 @@ describe.each([
   });
 
   test('keeps instanceof, typed values and destinations working across its two builds', async () => {
-    expect(await outputOf(application, ['node', 'both-builds.mjs'])).toBe('16 error classes\n');
+    expect(await outputOf(application, ['node', 'both-builds.mjs'])).toBe('17 error classes\n');
   });
 
   test('has the command, which works with the admin of either build', async () => {

@@ -128,7 +128,7 @@ describe.each(targets)('failures in a pool on $name', (target) => {
   test('a probe on an empty queue asks for one message and waits for it', async () => {
     const orders = queueOn(target);
     await orders.send(1);
-    const options = { maxSequentialMessageFailure: 1, resumeAfterMs: 1, redelivery: { maxAttempts: 1 } };
+    const options = { maxSequentialMessageFailure: 1, resumeAfterMs: 1, redelivery: { maxAttempts: 1 }, prefetch: 0 };
     const worker = await startPool(target, orders.destination, options, (n) => n === 0 && fail());
     await expect.poll(orders.deadLetters).toBe(1);
     await worker.untilStats({ state: 'probing', credit: 1 });

@@ -170,7 +170,7 @@ describe('no argument is ignored', () => {
 
   test.each(calls)('$title refuses an option after its last argument', async (call) => {
     const error = await errorOf(call, [...call.parameters.map((name) => samples[name]), unknown]);
-    expect(error).toMatchObject(refusal(call.name === 'JmsBody' ? /only pipes/ : /"unknownOption"/));
+    expect(error).toMatchObject(refusal(call.name === 'JmsBody' ? /only pipes|"unknownOption"/ : /"unknownOption"/));
   });
 
   const withOptions = calls.filter(

@@ -77,9 +77,9 @@ export function JmsBody(
   const pipes = given.map((item, index) => {
     if (typeof item === 'function' || typeof Object(item).transform === 'function') return item as PipeTransform;
     const { each } = Object(item);
+    if (index === 0 && typeof item === 'object') checkOptions('@JmsBody()', item, { each: callable });
     if (index > 0 || each === undefined)
       throw new ConfigurationError('@JmsBody() takes only pipes, or their classes. For a batch, { each } comes first.');
-    checkOptions('@JmsBody()', item, { each: callable });
     return new EachBody(each);
   });
   return Body(...pipes);

@@ -137,12 +137,13 @@ export class Outbox {
 function prepareScheduled(destination: Destination, body: unknown, options: ScheduleOptions) {
   const { at, key, ...rest }: ScheduleOptions & MessageOptions = options ?? {};
   checkOptions('schedule()', { at, key }, scheduleRules);
-  if (at === undefined || rest.deliveryDelayMs !== undefined)
-    throw new ConfigurationError('outbox.schedule() needs the option "at", a Date, and takes no "deliveryDelayMs".');
-  const deliveryDelayMs = Math.max(0, at.getTime() - Date.now());
+  const deliveryDelayMs = at ? Math.max(0, at.getTime() - Date.now()) : 0;
   const { timeToLiveMs } = rest;
   const lifetime = typeof timeToLiveMs === 'number' && timeToLiveMs > 0 ? timeToLiveMs + deliveryDelayMs : timeToLiveMs;
   const prepared = prepareSendSync(destination, body, { ...rest, deliveryDelayMs, timeToLiveMs: lifetime });
+  // After the other checks, so that a mistyped "at" is named.
+  if (at === undefined || rest.deliveryDelayMs !== undefined)
+    throw new ConfigurationError('outbox.schedule() needs the option "at", a Date, and takes no "deliveryDelayMs".');
   return { ...prepared, dueAt: Math.max(prepared.send.deliveryTime, at.getTime()), key };
 }
 

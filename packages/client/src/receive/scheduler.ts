@@ -72,11 +72,8 @@ export class Scheduler {
           1,
         );
       else if (allowed === 0 || this.cautious) receiver.want(0, 1);
-      else
-        receiver.want(
-          Math.min(limitOf(receiver), receiver.ledger.busy + allowed),
-          Math.floor(receiver.prefetch.size / 2),
-        );
+      else if (receiver.ledger.busy + allowed < limitOf(receiver)) receiver.want(receiver.ledger.busy + allowed, 1);
+      else receiver.want(limitOf(receiver), Math.floor(receiver.prefetch.size / 2));
     }
     if (this.cautious && !isOpen && allowed > 0) void this.#sample();
   }

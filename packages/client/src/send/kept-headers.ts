@@ -2,7 +2,7 @@
 
 import { FIRST_ADDRESS, ORIGIN } from '../brokers/broker-marks';
 import { type Forwarded, forwardedOf } from '../codec/forwarded';
-import { REPLY_TO_KIND, TO_KIND } from '../codec/jms-annotations';
+import { REPLY_TO_KIND, SENDERS_EXPIRATION, TO_KIND } from '../codec/jms-annotations';
 import { Field, HeaderField, MessageParts } from '../codec/message-parts';
 import { contentOf, type MessageContent } from '../message/content';
 import { ConfigurationError } from '../message/errors';
@@ -29,6 +29,8 @@ export class KeptHeaders {
   readonly groupId: string | undefined;
   readonly #parts: MessageParts;
   readonly #options: MessageOptions;
+  /** When the broker is to drop it, by this machine's clock. */
+  readonly #endsAt: number;
 
   /** `fresh` is the id and times that the send would have without `keepHeaders`. */
   constructor(body: unknown, options: MessageOptions, fresh: SendResult, dialect: ResendingDialect) {
@@ -44,11 +46,13 @@ export class KeptHeaders {
     this.#parts.fields.write(Field.Subject, content.subject);
     this.groupId = content.groupId;
     this.priority = options.priority ?? content.priority ?? DEFAULT_PRIORITY;
+    if (options.timeToLiveMs !== undefined) this.#parts.annotations.delete(SENDERS_EXPIRATION);
+    this.#endsAt = options.timeToLiveMs === undefined ? expirationOf(this.#parts, fresh.timestamp) : fresh.expiration;
     this.result = {
       ...fresh,
       messageId: (options.messageId === undefined && content.messageId) || fresh.messageId,
       timestamp: content.timestamp ?? fresh.timestamp,
-      expiration: options.timeToLiveMs === undefined ? expirationOf(this.#parts, fresh.timestamp) : fresh.expiration,
+      expiration: this.#endsAt && (this.#parts.annotations.readNumber(SENDERS_EXPIRATION) ?? this.#endsAt),
     };
   }
 
@@ -61,7 +65,8 @@ export class KeptHeaders {
     for (const [option, field] of fieldOfOption) if (options[option] !== undefined) replaced.add(field);
     if (parts.fields.has(Field.UserId)) replaced.add(Field.UserId);
     for (const [field, item] of kept.fields) if (!replaced.has(field)) parts.fields.set(field, item);
-    setExpiration(parts, this.result.expiration);
+    setExpiration(parts, this.#endsAt);
+    if (kept.annotations.has(SENDERS_EXPIRATION)) parts.fields.delete(Field.AbsoluteExpiryTime);
 
     const ofThisSend = [
       TO_KIND,

@@ -1,13 +1,14 @@
 import { queue } from 'rhea-jms';
 import { expect, test } from 'vitest';
 import { encodeMessage } from '../../src/codec/encode-message';
-import { creditedLink, startPeer, watch } from '../failover/watched';
+import { startRabbitMq43 } from '../dialect/rabbitmq-4.3-peer';
+import { startPeer, watch } from '../failover/watched';
 
 /** A pool on a peer that answers each flow with the next batch of `script`. A body that begins with "g" has a group. */
 async function poolOn(product: string, script: string[][], options, work = (_body, _begun) => {}) {
-  const peer = await startPeer({ open: { properties: { product } } });
+  const peer = await (product === 'RabbitMQ' ? startRabbitMq43() : startPeer({ open: { properties: { product } } }));
   peer.on('flow', ({ link, frame }) => {
-    if (!link) return;
+    if (!link || link.attach.name === 'management') return;
     const batch = (link.credit > 0 && script.shift()) || [];
     for (const body of batch) link.deliver(encodeMessage(body, body[0] === 'g' ? { groupId: 'g' } : {}));
     if (frame.drain && (link.credit > 0 || product === 'RabbitMQ')) link.answerDrain();
@@ -46,7 +47,9 @@ test("a pool goes on while RabbitMQ 4.3's delayed retry keeps what a pause gave 
     await pool.resume();
   });
   await expect.poll(() => begun).toEqual(['a', 'c']);
-  (await creditedLink(peer)).deliver(encodeMessage('b', {}));
+  const link = peer.connections[0].links.find(({ attach }) => attach.source?.address === '/queues/orders');
+  await expect.poll(() => link.credit).toBeGreaterThan(0);
+  link.deliver(encodeMessage('b', {}));
   await expect.poll(() => begun).toEqual(['a', 'c', 'b']);
 });
 
