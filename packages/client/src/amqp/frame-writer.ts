@@ -38,6 +38,7 @@ export class FrameWriter {
   #slices: Uint8Array[] = [];
   #slicedBytes = 0;
   #flushDue = false;
+  #lateFlushDue = false;
   #reliefAwaited = false;
   #frameStart = 0;
   // The disposition that was written last, while its range can still grow.
@@ -100,7 +101,7 @@ export class FrameWriter {
     if (state === this.#rangeState && id === this.#rangeNext && channel === this.#rangeChannel) {
       this.#patch32(this.#rangeLastAt, id);
     } else {
-      this.#begin(channel, Type.disposition, 5, state.length);
+      this.#begin(channel, Type.disposition, 5, state.length, false);
       this.#flag(true);
       this.#uint(id);
       this.#rangeLastAt = this.#at + 1;
@@ -167,11 +168,20 @@ export class FrameWriter {
     this.flush();
   };
 
-  #reserve(bytes: number): void {
+  readonly #flushTurn = (): void => {
+    this.#lateFlushDue = false;
+    this.flush();
+  };
+
+  /** Nothing waits for an outcome, so those of one turn of the event loop go in one write. */
+  #reserve(bytes: number, isUrgent = true): void {
     this.#rangeState = undefined;
-    if (!this.#flushDue) {
+    if (isUrgent && !this.#flushDue) {
       this.#flushDue = true;
       process.nextTick(this.#flushTick);
+    } else if (!this.#flushDue && !this.#lateFlushDue) {
+      this.#lateFlushDue = true;
+      setImmediate(this.#flushTurn);
     }
     if (this.#at + bytes <= this.#slab.length) return;
     this.#slice();
@@ -198,8 +208,8 @@ export class FrameWriter {
     }
   }
 
-  #begin(channel: number, type: number, fieldCount: number, stateBytes: number): void {
-    this.#reserve(FRAME_OVERHEAD_BYTES + stateBytes);
+  #begin(channel: number, type: number, fieldCount: number, stateBytes: number, isUrgent = true): void {
+    this.#reserve(FRAME_OVERHEAD_BYTES + stateBytes, isUrgent);
     this.#frameStart = this.#at;
     this.#at += 4;
     this.#int32(0x0200_0000 | channel);

@@ -55,7 +55,7 @@ const CORRELATION_BYTES = 192;
 const MAX_ESTIMATED_BODY_BYTES = 2048;
 
 /** A binary body this large is written separately, and not copied in after the other sections. */
-const MIN_SPLIT_BYTES = 64 * 1024;
+const MIN_SPLIT_BYTES = 16 * 1024;
 
 /** Encodes a message as Qpid JMS would. Throws `MessageFormatError`, which names what cannot be encoded. */
 export function encodeMessage(body: unknown, headers: OutgoingHeaders): Buffer {

@@ -4,6 +4,7 @@ import {
   CHARACTER_HEAP_BYTES,
   jsonPastLimit,
   LONG_JSON_KEY,
+  MAX_JSON_CONTAINERS,
   MAX_JSON_DEPTH,
   MAX_KEY_LENGTH,
   TOO_COSTLY,
@@ -11,12 +12,13 @@ import {
 
 /** Parses a body that is within the limits. The error does not quote it, since errors reach logs. */
 export function parseJson(body: string, heapLeft: number, saidBy = 'its content type'): unknown {
-  // Each level of nesting takes two characters, and the other limits take more.
-  const reason = body.length > MAX_JSON_DEPTH * 2 ? measure(body, heapLeft) : undefined;
-  if (reason !== undefined) throw new MessageFormatError(`Cannot decode the JSON body: ${reason}`);
   const text = body.charCodeAt(0) === BYTE_ORDER_MARK ? body.slice(1) : body;
+  // Measuring takes half as long as parsing, so a text that is too short to do harm is judged by its value.
+  const isShort = body.length <= Math.min(MAX_JSON_CONTAINERS, heapLeft / MOST_HEAP_BYTES_A_CHARACTER);
+  if (!isShort) checkLimits(body, heapLeft);
   const value = parseQuickly(text);
   if (value !== undefined) return value;
+  if (isShort) checkLimits(body, heapLeft);
   try {
     return parseExactly(text);
   } catch (error) {
@@ -26,30 +28,40 @@ export function parseJson(body: string, heapLeft: number, saidBy = 'its content 
   }
 }
 
-/** Gives undefined if the text is not JSON, or if a number in it may have been rounded. */
+function checkLimits(text: string, heapLeft: number): void {
+  const reason = measure(text, heapLeft);
+  if (reason !== undefined) throw new MessageFormatError(`Cannot decode the JSON body: ${reason}`);
+}
+
+/** Gives undefined if the text is not JSON, or needs a closer look. */
 function parseQuickly(text: string): unknown {
   try {
     const value: unknown = JSON.parse(text);
-    return hasUnsafeNumber(value) ? undefined : value;
+    return isDoubtful(value, 1) ? undefined : value;
   } catch {
     return undefined;
   }
 }
 
-function hasUnsafeNumber(value: unknown): boolean {
+/** Whether a number in it may have been rounded, or it may be past a limit. */
+function isDoubtful(value: unknown, depth: number): boolean {
   if (typeof value === 'number') return Math.abs(value) > Number.MAX_SAFE_INTEGER;
   if (typeof value !== 'object' || value === null) return false;
+  if (depth > MAX_JSON_DEPTH) return true;
   if (Array.isArray(value)) {
-    for (const item of value) if (typeof item !== 'string' && hasUnsafeNumber(item)) return true;
+    for (const item of value) if (typeof item !== 'string' && isDoubtful(item, depth + 1)) return true;
   } else {
     for (const key in value) {
       const member: unknown = value[key as never];
-      if (typeof member !== 'string' && hasUnsafeNumber(member)) return true;
+      if (key.length > MAX_PLAIN_KEY_LENGTH || (typeof member !== 'string' && isDoubtful(member, depth + 1)))
+        return true;
     }
   }
   return false;
 }
 
+/** The limit applies to the escaped key, in which one character can become six. */
+const MAX_PLAIN_KEY_LENGTH = Math.floor(MAX_KEY_LENGTH / 6);
 const BYTE_ORDER_MARK = 0xfeff;
 const QUOTE = 0x22;
 const COMMA = 0x2c;
@@ -64,6 +76,8 @@ const CLOSE_BRACE = 0x7d;
 
 /** The most heap that V8 uses for each of these. A key such as "34" can make it allocate an array of that length. */
 const HEAP_BYTES = { character: CHARACTER_HEAP_BYTES, item: 64, container: 80, indexKey: 224 };
+/** The dearest texts are made of `[` or of `{"0":`. */
+const MOST_HEAP_BYTES_A_CHARACTER = 128;
 
 /** Says which limit the text is past, without building any of it. */
 function measure(text: string, heapLeft: number): string | undefined {

@@ -137,6 +137,7 @@ export class ConnectionCore {
     await deadline.allow(closeAll());
     await failover.close(deadline);
     for (const closable of [...closables]) closable.end(undefined);
+    listeners.close();
     channels.stats.unsubscribe(this.#addStats);
     runtime.publish('closed');
   }
@@ -152,6 +153,7 @@ export class ConnectionCore {
     channels.stats.unsubscribe(this.#addStats);
     runtime.closing = this.#closed = true;
     for (const closable of [...runtime.closables]) closable.end(error);
+    runtime.listeners.close();
     if (asked) return;
     this.#gaveUp = error;
     runtime.publish('failed', error);

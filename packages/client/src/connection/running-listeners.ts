@@ -42,6 +42,8 @@ export class ListenerRun {
 
 // Each AsyncLocalStorage slows every promise in the process, so all connections share one.
 const currentRun = new AsyncLocalStorage<ListenerRun | undefined>();
+/** How many connections have run a listener, and have not closed. */
+let users = 0;
 
 export function callAs<First, Second, Result>(
   run: ListenerRun,
@@ -81,6 +83,7 @@ export class RunningListeners {
   readonly #stopping = new Chain<ListenerRun>();
   readonly #closing = new Chain<ListenerRun>();
   #begun = 0;
+  #isUser = false;
 
   /** The listener of this connection that the calling code belongs to, also after an await. */
   get caller(): ListenerRun | undefined {
@@ -95,6 +98,8 @@ export class RunningListeners {
   }
 
   begin(owner: object, session: object): ListenerRun {
+    if (!this.#isUser) users++;
+    this.#isUser = true;
     const run = new ListenerRun(this, ++this.#begun, owner, session);
     this.#file(run);
     return run;
@@ -105,6 +110,12 @@ export class RunningListeners {
     run.request = undefined;
     run.place?.chain?.remove(run.place);
     unblock(run);
+  }
+
+  /** Call it when the connection has ended. The last to end gives the process its quick promises back. */
+  close(): void {
+    if (this.#isUser && --users === 0) currentRun.disable();
+    this.#isUser = false;
   }
 
   count(matches: (run: ListenerRun) => boolean): number {

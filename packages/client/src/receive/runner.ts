@@ -34,7 +34,8 @@ interface Run {
   readonly listener: ListenerRun;
   readonly messages: readonly Message[];
   readonly beganAt: number;
-  readonly abort: AbortController;
+  /** Made on first need, since one costs more than a whole message. */
+  abort: AbortController | undefined;
   /** Whether the next call may have its signal. */
   passesOn: boolean;
   timer: NodeJS.Timeout | undefined;
@@ -46,7 +47,7 @@ export class Runner {
   readonly #receiver: Receiver;
   readonly #scheduler: Scheduler;
   readonly #runs = new Chain<Run>();
-  /** Calls with no time limit pass their signals on, since making one costs more than a whole message. */
+  /** Calls with no time limit pass their signals on. */
   readonly #spare: AbortController[] = [];
 
   constructor(receiver: Receiver, scheduler: Scheduler) {
@@ -65,7 +66,7 @@ export class Runner {
     const { taken, session, acknowledger } = call;
     const { runtime } = this.#receiver;
     const messages = taken.map((attempt) => acknowledger.handOver(attempt, 'listener'));
-    const abort = this.#spare.pop() ?? newController();
+    const abort = this.#spare.pop();
     const passesOn = this.#receiver.settings.listenerTimeoutMs === undefined;
     const listener = runtime.listeners.begin(this, session);
     const run: Run = { call, listener, messages, beganAt: Date.now(), abort, passesOn, timer: undefined };
@@ -126,15 +127,23 @@ export class Runner {
     if (!channels.processStart.hasSubscribers && !channels.processEnd.hasSubscribers) return this.#callInTime(run);
     const diagnostic = diagnosticOf((run.call.taken[0] as Attempt).incoming, run.messages[0]);
     const batch = run.call.batched ? { batch: run.messages } : undefined;
-    return callObserved({ ...diagnostic, ...batch, call: () => this.#callInTime(run) });
+    // A spread with extra members would give each object its own hidden class.
+    return callObserved(Object.assign(diagnostic, batch, { call: () => this.#callInTime(run) }));
   }
 
   #callInTime(run: Run): unknown {
-    const { abort, messages, call } = run;
-    const { taken } = call;
+    const { messages, call } = run;
+    const { taken, publicSession: session } = call;
     // The listener may sort or empty its array.
     const input = call.batched ? [...messages] : messages[0];
-    const context = { session: call.publicSession, signal: abort.signal };
+    const context = run.passesOn
+      ? { session, signal: controllerOf(run).signal }
+      : {
+          session,
+          get signal() {
+            return controllerOf(run).signal;
+          },
+        };
     const result = callAs(run.listener, call.listener, input as never, context as never);
     const { listenerTimeoutMs } = this.#receiver.settings;
     if (listenerTimeoutMs === undefined || !isThenable(result)) return result;
@@ -154,16 +163,20 @@ export class Runner {
         held = taken.map(({ receiver, incoming }) => receiver.ledger.holdFollowers(incoming));
         run.timer = setTimeout(letFollowersGo, listenerTimeoutMs).unref();
         reject(error);
-        abort.abort(error);
+        controllerOf(run).abort(error);
       }, listenerTimeoutMs);
-      Promise.resolve(result).then(resolve, reject).then(letFollowersGo);
+      const ends = (settle: (outcome: unknown) => void) => (outcome: unknown) => {
+        settle(outcome);
+        letFollowersGo();
+      };
+      Promise.resolve(result).then(ends(resolve), ends(reject));
     });
   }
 
   #end(place: Place<Run>, threw: { error: unknown } | undefined, resume?: () => void): void {
     if (!this.#runs.remove(place)) return;
     const { call, listener, messages, beganAt, abort, passesOn } = place.item;
-    if (passesOn) this.#spare.push(abort);
+    if (passesOn && abort) this.#spare.push(abort);
     const { taken, acknowledger } = call;
     const { runtime, ledger, prefetch } = (taken[0] as Attempt).receiver;
     // A listener that rejects its message has made a decision, and has not failed.
@@ -201,13 +214,15 @@ export class Runner {
 
 function abortSignal(run: Run, reason: JmsError): void {
   run.passesOn = false;
-  queueMicrotask(() => run.abort.abort(reason));
+  queueMicrotask(() => controllerOf(run).abort(reason));
 }
 
-function newController(): AbortController {
-  const controller = new AbortController();
-  setMaxListeners(0, controller.signal);
-  return controller;
+function controllerOf(run: Run): AbortController {
+  if (run.abort === undefined) {
+    run.abort = new AbortController();
+    setMaxListeners(0, run.abort.signal);
+  }
+  return run.abort;
 }
 
 function identityOf(taken: readonly Attempt[]): MessageIdentity {
