@@ -2,18 +2,6 @@ import { MessageFormatError } from '../message/errors';
 import { WIDE } from './format-codes';
 import { CHARACTER_HEAP_BYTES, Limited, MAX_DECODED_BYTES, TOO_COSTLY } from './limits';
 
-const MIN_SHARED_BYTES = 64 * 1024;
-
-/**
- * Returns bytes that are safe to keep. A view would keep its whole underlying buffer alive, so they are copied, unless
- * they are large and make up most of that buffer.
- */
-export function keepBytes(source: Buffer, start: number, end: number): Buffer {
-  const length = end - start;
-  if (length >= MIN_SHARED_BYTES && length * 2 >= source.buffer.byteLength) return source.subarray(start, end);
-  return copyOf(source, start, end);
-}
-
 export function copyOf(source: Buffer, start: number, end: number): Buffer {
   const copy = Buffer.allocUnsafe(end - start);
   if (copy.length === source.length) copy.set(source);
@@ -114,7 +102,7 @@ export class ByteReader extends Limited {
 
   binary(length: number): Buffer {
     const start = this.take(length);
-    return keepBytes(this.bytes, start, this.position);
+    return copyOf(this.bytes, start, this.position);
   }
 
   uuid(): string {

@@ -1,7 +1,6 @@
 import type { MessageContent } from '../message/content';
 import { MessageFormatError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
-import { keepBytes } from './byte-reader';
 import { plainReading, type Reading } from './conventions';
 import { DecodedMessage } from './decoded-message';
 import { Envelope } from './envelope';
@@ -14,11 +13,11 @@ import type { Longs } from './value-reader';
 
 /**
  * Decodes the payload of a delivery. Throws `MessageFormatError` if any part of it cannot be read.
- * A payload of 64 KiB or more may be kept without a copy, so the caller must not write to it afterwards.
+ * The result keeps `bytes`, and hands out only copies of them, since a retry or a dead letter needs them as they came.
  */
 export function decodeMessage(bytes: Buffer, longs: Longs = 'auto', reading: Reading = plainReading): MessageContent {
   try {
-    return new DecodedMessage(keepBytes(bytes, 0, bytes.length), longs, reading);
+    return new DecodedMessage(bytes, longs, reading);
   } catch (error) {
     if (error instanceof MessageFormatError) throw error;
     // The runtime has limits of its own, such as the length of a string.
@@ -28,7 +27,7 @@ export function decodeMessage(bytes: Buffer, longs: Longs = 'auto', reading: Rea
 
 /** For a message that `decodeMessage` refuses: as much as can be read of it, with its body as bytes. It never throws. */
 export function decodeAsBytes(bytes: Buffer, longs: Longs, reading: Reading): MessageContent {
-  return new DecodedMessage(keepBytes(bytes, 0, bytes.length), longs, { ...reading, format: undefined }, true);
+  return new DecodedMessage(bytes, longs, { ...reading, format: undefined }, true);
 }
 
 /** What the broker says of a delivery, apart from what the sender wrote. */

@@ -109,7 +109,7 @@ export class DecodedMessage extends Envelope implements MessageContent {
   }
 
   get body(): unknown {
-    return this.incoming.value;
+    return this.incoming.body;
   }
 
   text(): string {

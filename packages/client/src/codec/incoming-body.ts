@@ -1,6 +1,7 @@
 import type { MessageKind } from '../message/body';
 import { MessageFormatError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
+import { copyOf } from './byte-reader';
 import { compressionIn, decompress } from './compression';
 import { charsetOf, formatOf } from './content-type';
 import type { Reading } from './conventions';
@@ -15,10 +16,12 @@ import { decodeText, hadInvalidUtf8 } from './text';
 /** Gathers a message's body sections, and then decides what kind of body they make. */
 export class IncomingBody {
   kind: MessageKind = 'empty';
-  value: unknown = null;
   /** The sections, descriptors included. */
   start = 0;
   end = 0;
+  private value: unknown = null;
+  /** The application's own copy of the data, made when it is first read. */
+  private copy: Buffer | undefined = undefined;
   private section: Section | undefined = undefined;
   /** The content of the data sections, or of a binary value, is `length` bytes of `source` from `offset`. */
   private offset = 0;
@@ -27,6 +30,10 @@ export class IncomingBody {
   private charset: string | undefined = 'utf-8';
 
   constructor(private source: Buffer) {}
+
+  get body(): unknown {
+    return this.kind === 'bytes' ? this.bytes() : this.value;
+  }
 
   get isData(): boolean {
     return this.section === Section.Data;
@@ -73,7 +80,6 @@ export class IncomingBody {
       if (this.isSplit) this.join();
       if (this.section === Section.Data && type !== JmsType.Bytes)
         this.readData(reader, type, contentType, contentEncoding);
-      if (this.kind === 'bytes') this.value = this.data();
     } else if (this.kind === 'empty') {
       this.fillEmpty(type);
     } else if (type === JmsType.Stream && Array.isArray(this.value)) {
@@ -92,7 +98,7 @@ export class IncomingBody {
       if (method !== undefined && this.length > 0) this.replaceData(decompress(this.data(), method, maxBodyBytes));
       this.charset = charsetOf(contentType, rest) ?? charsetOf(contentType, undefined) ?? 'utf-8';
     }
-    if (format === 'bytes') [this.kind, this.value] = ['bytes', this.data()];
+    if (format === 'bytes') this.kind = 'bytes';
     else if (format === 'json' && this.length === 0) [this.kind, this.value] = ['empty', null];
     else this.readText(reader, format === 'json', encoding);
   }
@@ -105,7 +111,6 @@ export class IncomingBody {
     this.offset = this.start;
     this.length = this.end - this.start;
     this.kind = 'bytes';
-    this.value = this.data();
   }
 
   text(): string {
@@ -117,8 +122,10 @@ export class IncomingBody {
   }
 
   bytes(): Buffer {
-    if (this.kind === 'bytes') return this.value as Buffer;
-    if (this.section === Section.Data || this.kind === 'json') return this.data();
+    if (this.kind === 'bytes' || this.kind === 'json' || this.isData) {
+      this.copy ??= copyOf(this.source, this.offset, this.offset + this.length);
+      return this.copy;
+    }
     if (this.kind !== 'text' && this.kind !== 'empty') this.refuse('bytes');
     return Buffer.from(this.text());
   }
@@ -132,7 +139,7 @@ export class IncomingBody {
   }
 
   private replaceData(data: Buffer): void {
-    [this.source, this.offset, this.length] = [data, 0, data.length];
+    [this.source, this.offset, this.length, this.copy] = [data, 0, data.length, undefined];
   }
 
   private readText(reader: SectionReader, asJson: boolean, encoding: string | undefined): void {
@@ -178,7 +185,7 @@ export class IncomingBody {
 
   private fillEmpty(type: JmsType | undefined): void {
     if (type === JmsType.Text) this.kind = 'text';
-    else if (type === JmsType.Bytes) [this.kind, this.value] = ['bytes', Buffer.alloc(0)];
+    else if (type === JmsType.Bytes) this.kind = 'bytes';
     else if (type === JmsType.Map) [this.kind, this.value] = ['map', new Map()];
     else if (type === JmsType.Stream) [this.kind, this.value] = ['stream', []];
   }

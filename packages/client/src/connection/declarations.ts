@@ -7,6 +7,8 @@ import type { JmsError } from '../message/errors';
 
 const MAX_REMEMBERED = 1000;
 
+type Declarable = Exclude<Destination, { kind: 'topic' }>;
+
 /** Declares the destinations that sends name, once for each destination instead of once for each message. */
 export class Declarations {
   readonly #failover: Failover;
@@ -17,6 +19,7 @@ export class Declarations {
    * other applications publish through them.
    */
   readonly #routing = new BoundedMap<string, Destination>(MAX_REMEMBERED);
+  #latest: { readonly parts: readonly unknown[]; readonly key: string } | undefined;
   #epoch: Epoch | undefined;
   #ladder: DelayLadder | undefined;
 
@@ -34,7 +37,7 @@ export class Declarations {
     // After a reconnect the broker may have lost its queues, or be a different broker.
     if (epoch !== this.#epoch) this.#known.clear();
     this.#epoch = epoch;
-    const key = keyOf(declared);
+    const key = this.#keyOf(declared);
     if (this.#known.has(key)) return this.#known.get(key);
     const declaring = this.#failover.run(({ dialect }) => dialect.declare(destination));
     this.#known.set(key, declaring);
@@ -79,9 +82,20 @@ export class Declarations {
     this.#known.clear();
     this.#failover.dialect.delayLadder?.forget();
   }
+
+  /** Most sends go where the one before went, and a key takes a tenth of a send's time to make. */
+  #keyOf(destination: Declarable): string {
+    const parts = partsOf(destination);
+    if (!this.#latest?.parts.every((part, at) => part === parts[at])) this.#latest = { parts, key: keyOf(destination) };
+    return this.#latest.key;
+  }
 }
 
-function keyOf(destination: Exclude<Destination, { kind: 'topic' }>): string {
+function partsOf(destination: Declarable): unknown[] {
   const { kind, name, declare } = destination;
-  return JSON.stringify([kind, name, declare, kind === 'queue' && destination.partitions]);
+  return [kind, name, declare, kind === 'queue' && destination.partitions];
+}
+
+function keyOf(destination: Declarable): string {
+  return JSON.stringify(partsOf(destination));
 }

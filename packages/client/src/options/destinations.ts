@@ -76,6 +76,7 @@ export interface StreamOptions<Body = unknown, Input = Body> extends Destination
 }
 
 const maxNameLength = 1024;
+const PLAIN_DECLARATION = Object.freeze({});
 
 /** A pool has one link for each partition, all on one session, and RabbitMQ allows 256 links on a session. */
 export const partitionsRule = integer(1, 128);
@@ -124,6 +125,7 @@ const declarationRules: Rules<QueueDeclaration> = {
   deadLetterQueue: text,
   bindings,
 };
+const queueRules: Rules<QueueOptions> = { ...commonRules, declare, partitions: partitionsRule };
 const queueAdvice: Advice = Object.fromEntries(
   Object.keys(declarationRules).map((name) => [name, `Did you mean declare: { ${name} }?`]),
 );
@@ -141,18 +143,15 @@ export function queue<Body = unknown, Input = Body>(
   checkArguments('queue()', arguments, 2);
   checkName('queue name', name);
   checkNoPrefix(name);
-  checkOptions<QueueOptions<Body, Input>>(
-    'queue()',
-    options,
-    { ...commonRules, declare, partitions: partitionsRule },
-    queueAdvice,
-  );
+  checkOptions<QueueOptions<Body, Input>>('queue()', options, queueRules, queueAdvice);
   const declaration = declarationOf(options?.declare, declarationRules);
   if (declaration?.declare.deadLetterQueue !== undefined) {
     checkName('deadLetterQueue name', declaration.declare.deadLetterQueue);
   }
   const partitions = options?.partitions;
-  return Object.freeze({ kind: 'queue', ...common(name, options), ...declaration, ...(partitions && { partitions }) });
+  // A program may name its queue anew for each send, and spreads are slow.
+  const named = Object.assign({ kind: 'queue' as const }, common(name, options), declaration);
+  return Object.freeze(partitions ? Object.assign(named, { partitions }) : named);
 }
 
 /** Names a topic: each message goes to every subscription. */
@@ -248,7 +247,7 @@ function hasShape(value: Destination): boolean {
 
 function common<Body, Input>(name: string, options: DestinationOptions<Body, Input> | undefined) {
   const { schema, format } = options ?? {};
-  return { name, temporary: false, ...(schema && { schema }), ...(format && { format }) };
+  return Object.assign({ name, temporary: false }, schema && { schema }, format && { format });
 }
 
 function declarationOf<T extends QueueDeclaration>(
@@ -256,7 +255,7 @@ function declarationOf<T extends QueueDeclaration>(
   rules: Rules<T>,
 ): { declare: QueueDeclaration } | undefined {
   if (!given) return undefined;
-  if (given === true) return { declare: Object.freeze({}) };
+  if (given === true) return { declare: PLAIN_DECLARATION };
   checkOptions<T>('declare', given, rules);
   const bound = given.bindings && { bindings: Object.freeze(Array.from(given.bindings, checkedBinding)) };
   return { declare: frozenCopy({ ...given, ...bound }) };

@@ -41,6 +41,25 @@ interface Run {
   timer: NodeJS.Timeout | undefined;
 }
 
+/** Its `signal` is an own member, so that a spread copies it. A getter in an object literal would be far slower. */
+class TimedContext {
+  static readonly #signal = {
+    enumerable: true,
+    get(this: TimedContext) {
+      return controllerOf(this.#run).signal;
+    },
+  };
+  readonly #run: Run;
+
+  constructor(
+    readonly session: unknown,
+    run: Run,
+  ) {
+    this.#run = run;
+    Object.defineProperty(this, 'signal', TimedContext.#signal);
+  }
+}
+
 /** The only caller of listeners, for consumers and pools alike. */
 export class Runner {
   /** Any of those that it serves, for what they have in common. */
@@ -136,14 +155,7 @@ export class Runner {
     const { taken, publicSession: session } = call;
     // The listener may sort or empty its array.
     const input = call.batched ? [...messages] : messages[0];
-    const context = run.passesOn
-      ? { session, signal: controllerOf(run).signal }
-      : {
-          session,
-          get signal() {
-            return controllerOf(run).signal;
-          },
-        };
+    const context = run.passesOn ? { session, signal: controllerOf(run).signal } : new TimedContext(session, run);
     const result = callAs(run.listener, call.listener, input as never, context as never);
     const { listenerTimeoutMs } = this.#receiver.settings;
     if (listenerTimeoutMs === undefined || !isThenable(result)) return result;

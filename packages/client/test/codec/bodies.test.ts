@@ -209,17 +209,11 @@ describe('text() and bytes()', () => {
   });
 });
 
-describe('memory', () => {
-  test('a large body is not copied on receipt', () => {
-    const encoded = encodeMessage(Buffer.alloc(2 ** 20), {});
-    expect(decodeMessage(encoded, 'auto').body.buffer === encoded.buffer).toBe(true);
-  });
-
-  test('a small message lets go of the chunk that it came in', () => {
-    const chunk = Buffer.alloc(65_536);
-    const length = encodeMessage(Buffer.from('body'), { subject: 'kept' }).copy(chunk);
-    const read = decodeMessage(chunk.subarray(0, length), 'auto');
-    chunk.fill(0);
-    expect([read.text(), read.subject]).toEqual(['body', 'kept']);
-  });
+test.each([4, 2 ** 20])('a change to a body of %d bytes leaves the encoded message as it was', (size) => {
+  for (const body of [Buffer.alloc(size, 1), { text: 'a'.repeat(size) }]) {
+    const encoded = encodeMessage(body, {});
+    const before = Buffer.from(encoded);
+    decodeMessage(encoded, 'auto').bytes().fill(2);
+    expect(encoded.equals(before)).toBe(true);
+  }
 });
