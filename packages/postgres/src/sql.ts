@@ -88,18 +88,18 @@ export class Sql {
       const lent = new HandlerClient(client);
       try {
         await until(signal, work(lent.client));
-        // After an error that the work swallowed, COMMIT would roll back and report success. This fails instead.
-        await until(signal, inTime(client.query('select 1', [])));
         lent.throwIfRefused();
       } finally {
         lent.end();
       }
+      signal.throwIfAborted();
+      // After an error that the work swallowed, COMMIT would roll back and report success. The SELECT fails instead.
+      await until(signal, inTime(client.query(this.#loans ? 'select 1; commit' : 'select 1', [])));
     };
     if (!this.#loans) return (this.driver as EmbeddedDatabase).transaction(run);
     const { client, giveBack, id } = await this.#begin(this.#loans, signal);
     try {
       await run(client);
-      await inTime(client.query('commit', []));
     } catch (error) {
       // Work that is still running must not go on in a connection that someone else has borrowed.
       const isFit = !signal.aborted && !(error instanceof NoAnswerError) && sqlStateOf(error) !== READ_ONLY;
@@ -124,8 +124,9 @@ export class Sql {
       try {
         // No time limit, since more listeners than connections is a queue and no fault.
         loan = await limited(loans.forTransaction(signal), (loan) => until(signal, loan));
-        await inTime(loan.client.query('begin', []));
-        const [began] = rowsOf<{ id: string; read_only: string }>(await inTime(loan.client.query(identify, [])));
+        // With no values, pg takes both statements in one round trip, and gives a result for each.
+        const results = (await inTime(loan.client.query(`begin; ${identify}`, []))) as unknown as unknown[];
+        const [began] = rowsOf<{ id: string; read_only: string }>(results[1]);
         if (began?.read_only === 'off') return { ...loan, id: began.id };
         throw new Error('the database is read-only');
       } catch (cause) {
