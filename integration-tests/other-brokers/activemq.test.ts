@@ -5,6 +5,7 @@ import {
   activemqTarget,
   backlog,
   byGroup,
+  errorsOf,
   fail,
   fill,
   latch,
@@ -36,6 +37,49 @@ test('it delays each retry of a message, and not only the first', async () => {
   const dead = await (await open(activemqTarget)).createConsumer(queue(`${orders.name}.dead`));
   expect((await next(dead)).deadLetter).toMatchObject({ attempts: 3 });
   expect(Math.min(times[1] - times[0], times[2] - times[1])).toBeGreaterThanOrEqual(600);
+});
+
+test('a delay that it would ignore is refused, and such a retry waits with its consumer', async () => {
+  const [orders, session] = [activemqTarget.queue(), await open(activemqTarget)];
+  for (const dated of [{ properties: { at: new Date() } }, { annotations: { 'x-at': new Date() } }])
+    await expect(session.send(orders, 'a', { ...dated, deliveryDelayMs: 60_000 })).rejects.toThrow('as a number');
+  const consumer = await session.createConsumer(orders, { redelivery: { delaysMs: [600] } });
+  const times = [];
+  consumer.setMessageListener(() => times.push(performance.now()) === 1 && fail());
+  await session.send(orders, 'a', { properties: { at: new Date() } });
+  await expect.poll(() => times).toHaveLength(2);
+  expect(times[1] - times[0]).toBeGreaterThan(590);
+});
+
+test('a message whose lifetime ends during its delay is not delivered', async () => {
+  const [orders, session] = [activemqTarget.queue(), await open(activemqTarget)];
+  await session.send(orders, 'expired', { deliveryDelayMs: 1000, timeToLiveMs: 900 });
+  await session.send(orders, 'alive', { deliveryDelayMs: 1500, timeToLiveMs: 60_000 });
+  await expect.poll(() => activemqTarget.admin.depth(orders.name)).toBeGreaterThan(0);
+  const seenAt = Date.now();
+  await expect.poll(Date.now).toBeGreaterThan(seenAt + 5);
+  expect((await next(await session.createConsumer(orders))).body).toBe('alive');
+});
+
+test('a pool fetches nothing ahead, since it could not give that back', async () => {
+  const [source, held] = [activemqTarget.queue(), latch()];
+  await fill(activemqTarget, source, 200);
+  const worker = await startPool(activemqTarget, source, { maxSession: 4 }, (n) => n >= 100 && held.opened);
+  await worker.untilStats({ running: 4, acknowledged: 100, buffered: 0, credit: 0 });
+  held.open();
+});
+
+test('a link to a reply queue that has gone is not restored after a reconnect', async () => {
+  const [proxy, caller] = [await proxyTo(activemqTarget), await open(activemqTarget)];
+  const [session, replies, orders] = [await open(proxy), await caller.createTemporaryQueue(), activemqTarget.queue()];
+  const errors = errorsOf(session.connection);
+  await session.send(queue(orders.name), 'a');
+  await session.send(replies, 'a');
+  await new Promise(
+    (resolve) => session.connection.once('restored', resolve) && caller.connection.close().then(() => proxy.cut()),
+  );
+  await session.send(orders, 'b');
+  expect(errors).toEqual([]);
 });
 
 const ways = [

@@ -60,7 +60,8 @@ export async function commandPools(
     })
     .finally(() => silence?.clear());
   if (placesOf(reports).length >= (replicas ?? 1)) return reports.sort(byNameAndPlace);
-  const record = command.command === 'pause' ? 'The pause is stored, and holds until "resume".' : 'No pause is stored.';
+  const record =
+    command.command === 'pause' ? 'The pause is stored, and holds until "resume".' : 'No pause is stored now.';
   throw new TimeoutError(shortfall(command, reports, replicas, timeoutMs) + (command.stored ? ` ${record}` : ''));
 }
 

@@ -185,9 +185,14 @@ export class Queues {
   }
 
   async #inspect(name: string, signal: AbortSignal | undefined): Promise<QueueState> {
-    const state = await (await this.#manager(signal)).inspect(name, signal);
+    const manager = await this.#manager(signal);
+    const state = await manager.inspect(name, signal);
     if (state !== undefined) return state;
-    throw notFound(`queue ${JSON.stringify(name)}`);
+    const ofSubscription = async () =>
+      manager.inspect(manager.subscriptionQueue(name, this.#port.runtime.settings.clientId), signal);
+    const other = await ofSubscription().catch(() => undefined);
+    const hint = other ? `. The subscription of that name has the queue ${JSON.stringify(other.queue.name)}` : '';
+    throw notFound(`queue ${JSON.stringify(name)}${hint}`);
   }
 
   /** The partitions come first and the queue last, because messages that have not yet reached a partition are newer. */

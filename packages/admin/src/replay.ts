@@ -9,7 +9,7 @@ import { deathBeforeWait } from './cause-of-death';
 import type { BodyReplacer } from './new-body';
 import type { PassPlan, Taken } from './pass';
 
-const WAY_OUT = 'Name a queue for it with "to".';
+const WAY_OUT = 'Name a queue for it with "to", which is --to in the command.';
 
 /** Sends each message to `to`, or else to where it came from. `find` rejects if a queue is not there. */
 export function replayer(
@@ -24,7 +24,7 @@ export function replayer(
     const unrecorded = unrecordedSourceOf(taken.content);
     const wanted = to ?? sourceOf(taken, unrecorded);
     // Look the queue up first. If it is missing, attaching would make Artemis create one that nobody reads.
-    const found = targets.get(wanted.name) ?? (to ? Promise.resolve(to) : find(wanted));
+    const found = targets.get(wanted.name) ?? (to ? Promise.resolve(to) : find(wanted).catch(sourceIsGone));
     targets.set(wanted.name, found);
     const sending = sendCopy(taken, await found, (parts) => {
       // The old expiry would kill the copy again at once.
@@ -37,6 +37,12 @@ export function replayer(
       throw error;
     });
   };
+}
+
+function sourceIsGone(cause: unknown): never {
+  if (!(cause instanceof InvalidDestinationError)) throw cause;
+  const problem = `A message's queue or subscription is gone. ${cause.message} ${WAY_OUT}`;
+  throw new InvalidDestinationError(problem, { condition: cause.condition, cause });
 }
 
 function sourceOf({ bytes, content }: Taken, unrecorded: Destination | undefined): Destination {

@@ -1,7 +1,18 @@
 import { setTimeout as sleep } from 'node:timers/promises';
 import { RejectError } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
-import { artemisTarget, fail, fill, memory, memoryQuorum, numbersOf, present, range, sorted } from '../../../src/kit';
+import {
+  artemisTarget,
+  fail,
+  fill,
+  inGroups,
+  memory,
+  memoryQuorum,
+  numbersOf,
+  present,
+  range,
+  sorted,
+} from '../../../src/kit';
 import { contentsOf, forAnHour, HOUR_MS, newQueue, untilAccountedFor } from './queues';
 import { batch, brokers, listener, pairs, pool, read } from './readers';
 
@@ -20,6 +31,20 @@ describe.each(pairs([pool, listener]))('%s', (_, target, reader) => {
     expect(broken.connection.health()).toMatchObject({ live: true, reasons: [expect.stringContaining(source.name)] });
     await (await read(target, reader, source)).untilHandled(10);
     expect(broken.begun).toHaveLength(10);
+  });
+
+  test('so does a queue of three groups, long before their attempts are spent', async () => {
+    const source = await newQueue(target, 30, { optionsOf: inGroups(3) });
+    let attemptsBefore = 0;
+    let down = true;
+    const broken = await read(target, reader, source, { redelivery: fasterBy(5) }, (_n, { message, stats }) => {
+      down &&= stats().breaker === 'closed';
+      if (!down) return;
+      attemptsBefore = Math.max(attemptsBefore, message.deliveryCount);
+      fail();
+    });
+    await broken.untilHandled(30);
+    expect([attemptsBefore, broken.stats().deadLettered]).toEqual([4, 0]);
   });
 
   test('so do two messages in a row that are given up', async () => {

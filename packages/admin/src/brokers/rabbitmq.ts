@@ -23,7 +23,8 @@ export function rabbitMqManager(failover: Failover): QueueManager {
       let obstacle: string | undefined;
       if (info.get('type') === 'stream') obstacle = 'is a stream, which keeps its messages. Read it with a consumer';
       else if (settings.get('x-single-active-consumer') && consumers > 0)
-        obstacle = 'gives messages only to its single active consumer. Close its consumers first, paused ones too';
+        obstacle =
+          'gives messages only to its single active consumer. Pause a pool with partitions first, and close any other consumer';
       return {
         queue: queue(name),
         depth,

@@ -69,7 +69,8 @@ export const commands: Record<CommandName, (call: Call) => Promise<Output | unde
       admin.purge(queueOf(call), { selector, id, max, signal, onProgress }),
     );
     if (id !== undefined && purged === 0) throw noSuchMessage(call);
-    return { json: { purged }, lines: [`Deleted ${counted(purged, 'message')} from ${nameOf(call)}.`] };
+    const spared = id === undefined ? sparedBy(await unlessHidden(admin.info(queueOf(call), { signal }))) : [];
+    return { json: { purged }, lines: [`Deleted ${counted(purged, 'message')} from ${nameOf(call)}.`, ...spared] };
   },
 
   async unsubscribe(call) {
@@ -110,6 +111,16 @@ async function reported(answers: Promise<PoolReport[]>): Promise<Output> {
 
 function countsOf(info: QueueInfo): string {
   return `${counted(info.depth, 'message')}, ${waitingOf(info, 'up to ')} waiting, ${counted(info.consumers, 'consumer')}`;
+}
+
+/** What a purge could not reach, by the queue's counts after it. */
+function sparedBy(info: QueueInfo | undefined): string[] {
+  return [
+    ...(info?.consumers ? ['The messages that its consumers hold are not deleted. Pause them to reach those.'] : []),
+    ...(info?.waiting
+      ? ['Delayed messages, and those that wait for a retry, are not deleted. peek --waiting lists them.']
+      : []),
+  ];
 }
 
 async function askToPurge(call: Call): Promise<void> {

@@ -246,6 +246,10 @@ export interface Dialect {
   require(feature: Feature): void;
   /** For a broker that does not say in its open whether it can delay: the error, if it cannot. */
   delayRefusalIn?(reply: AttachReply): JmsError | undefined;
+  /** The error, if it would deliver this message at once whatever its delay. */
+  delayRefusalFor?(message: Payload): JmsError | undefined;
+  /** Adds what a copy needs to take this route, although its `to` is that of the original. */
+  steerCopy?(parts: MessageParts, route: Route): void;
   /** Makes sure that no other connection has the client id. */
   claimClientId(): Promise<void>;
   /** Replaces the token of the login, where the broker can. */

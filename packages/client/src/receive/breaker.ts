@@ -5,8 +5,12 @@ import type { Outage } from './policy';
 /** By default it opens when so many messages in a row fail for the first time, or so many are given up. */
 const FIRST_FAILURES = 10;
 const GIVE_UPS = 2;
-/** Fewer first failures are enough when one of those messages is down to its last attempt. */
+/**
+ * Fewer first failures are enough when one of those messages is down to its last attempt. They also are when one that
+ * keeps its place has failed a few times, since a queue of few groups shows no further message until one is given up.
+ */
 const FEW_FIRST_FAILURES = 3;
+const FEW_ATTEMPTS = 4;
 /** A pause is this many times the message's own back-off, so that five attempts outlast half a minute's outage. */
 const STRETCH = 24;
 /** In units of `maxDelayMs`. */
@@ -103,14 +107,15 @@ export class Breaker {
   }
 
   /** Says whether this failure opens it. */
-  failed({ attempt, first, oneLeft, givenUp, expected }: Sign): boolean {
+  failed({ attempt, first, oneLeft, givenUp, keepsPlace, expected }: Sign): boolean {
     this.failures++;
     if (this.state === 'closed') this.#lastAttempt = attempt;
     // Bad messages that were moved to the tail come round together, and must not open it again.
     if (first && !expected && (attempt === 1 || !this.#everSucceeded)) this.#firstFailures++;
     if (givenUp && !expected) this.#giveUps++;
     const threshold = this.#options.maxSequentialMessageFailure;
-    const enough = oneLeft && !expected ? FEW_FIRST_FAILURES : FIRST_FAILURES;
+    const persists = oneLeft || (keepsPlace && attempt >= FEW_ATTEMPTS);
+    const enough = persists && !expected ? FEW_FIRST_FAILURES : FIRST_FAILURES;
     const outage = threshold ? this.failures >= threshold : this.#firstFailures >= enough || this.#giveUps >= GIVE_UPS;
     if (!outage || this.state !== 'closed') return false;
     this.state = 'open';

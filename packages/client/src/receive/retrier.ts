@@ -122,7 +122,7 @@ export class Retrier {
     ledger.suspend(incoming, cause === 'unreadable' ? 'parked' : 'waiting', isBarrier);
     if (next.kind === 'giveUp')
       return this.#copy(incoming, 'be dead-lettered', () => this.#giveUp(incoming, failure, next.reason));
-    if (next.kind === 'waitOnBroker')
+    if (next.kind === 'waitOnBroker' && !this.link.dialect.delayRefusalFor?.(incoming.delivery.head))
       return this.#copy(incoming, 'be sent back for a retry', () => this.#retry(incoming, error, next.ms));
     const again = () => {
       if (next.counts) ledger.totals.failed++;

@@ -190,13 +190,15 @@ export class Runner {
     const { call, listener, messages, beganAt, abort, passesOn } = place.item;
     if (passesOn && abort) this.#spare.push(abort);
     const { taken, acknowledger } = call;
-    const { runtime, ledger, prefetch } = (taken[0] as Attempt).receiver;
+    const { runtime, ledger, prefetch, driver } = (taken[0] as Attempt).receiver;
     // A listener that rejects its message has made a decision, and has not failed.
     const rejected = threw?.error instanceof RejectError && taken.some(({ verdict }) => verdict === undefined);
     const failed = rejected ? undefined : threw;
     if (failed && !call.failed?.(messages, failed.error)) this.#report(taken, failed.error);
     if (threw) acknowledger.failed(taken, { cause: rejected ? 'reject' : 'threw', error: threw.error });
-    prefetch.listened(Date.now() - beganAt, runtime.failover.epoch?.amqp.roundTripMs ?? 0);
+    // Where only a detach returns messages, a pool that slowed down would keep what it had fetched ahead.
+    if (!driver.machine.policy.returnsByDetach)
+      prefetch.listened(Date.now() - beganAt, runtime.failover.epoch?.amqp.roundTripMs ?? 0);
     for (const attempt of taken) {
       const { incoming } = attempt;
       if (!threw) acknowledger.succeeded(attempt);

@@ -242,6 +242,7 @@ function copy(
   const { runtime } = session;
   const parts = partsToResend(bytes, runtime.failover.dialect);
   edit(parts);
+  runtime.failover.dialect.steerCopy?.(parts, route);
   const producer = producerOf(session);
   const calledAt = Date.now();
   if (delayMs > 0) parts.annotations.write(DELIVERY_TIME, long(calledAt + delayMs));

@@ -42,6 +42,8 @@ export class SendQueue {
   size = 0;
   /** Called when the last send has ended. */
   onIdle: (() => void) | undefined;
+  /** Called when its link is lost. */
+  onLost: (() => void) | undefined;
   readonly #keeper: LinkKeeper<SendingLink>;
   /** Finished sends are removed only from the front, so the front always has the earliest deadline. */
   readonly #all = new Fifo<PendingSend>();
@@ -74,7 +76,10 @@ export class SendQueue {
         link.onSendable = this.write;
         this.write();
       },
-      lost: (end) => this.#lost(end),
+      lost: (end) => {
+        this.#lost(end);
+        this.onLost?.();
+      },
       troubled: (error) => runtime.report(error),
       failed: (error) => this.#fail(error),
     });
@@ -246,7 +251,7 @@ export class SendQueue {
       this.#waitFor(checking);
       return false;
     }
-    const refusal = send.delayed ? this.delayRefusal : undefined;
+    const refusal = send.delayed && (this.delayRefusal ?? this.runtime.failover.dialect.delayRefusalFor?.(send.bytes));
     if (refusal) {
       send.refuse(refusal);
       return true;

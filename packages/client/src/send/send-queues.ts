@@ -56,6 +56,9 @@ export class SendQueues {
       this.#close(key, queue);
       this.#openNext();
     };
+    // Its destination may have gone meanwhile, as a reply queue does, and that is an error only for a further send.
+    queue.onLost = () =>
+      queueMicrotask(() => queue.size === 0 && this.#byKey.get(key) === queue && this.#close(key, queue));
     this.#unopened.add(queue);
     return queue;
   }

@@ -1,4 +1,6 @@
-import type { Payload } from '../../codec/payload';
+import { Code } from '../../codec/format-codes';
+import { MessageParts } from '../../codec/message-parts';
+import { type Payload, SplitPayload } from '../../codec/payload';
 import { type Destination, describeDestination } from '../../message/destination';
 import { InvalidDestinationError, JmsError } from '../../message/errors';
 import type { DialectContext, Resumption, SourcePlan, SourceRequest, Timing } from '../dialect';
@@ -31,8 +33,19 @@ export class ActiveMqDialect extends GenericDialect {
     );
   }
 
+  /** It reads none of the headers of a message that holds a type that JMS lacks. */
+  delayRefusalFor(message: Payload): JmsError | undefined {
+    const { annotations, properties } = new MessageParts(message instanceof SplitPayload ? message.head : message);
+    const [name] =
+      [...annotations, ...properties].find(([, [code]]) => code === Code.Timestamp || code === Code.Uuid) ?? [];
+    if (name === undefined) return undefined;
+    const wayOut = `Send ${JSON.stringify(name.slice(0, 100))} as a number or a string.`;
+    return this.unsupported('a delay of a message with a Date or UUID as a property or annotation', wayOut);
+  }
+
+  /** Its scheduler begins a message's lifetime anew when the delay is over. */
   withOwnTimes(message: Payload, timing: Timing): Payload {
-    return timing.delayMs > 0 ? this.withRelativeTimes(message, timing) : message;
+    return timing.delayMs > 0 ? this.withRelativeTimes(message, timing, timing.delayMs) : message;
   }
 
   override async planSource(request: SourceRequest, resumption: Resumption | undefined): Promise<SourcePlan> {

@@ -1,10 +1,11 @@
 import { randomUUID } from 'node:crypto';
-import { JmsType, MESSAGE_TYPE } from '../../codec/jms-annotations';
+import { JmsType, MESSAGE_TYPE, TO_KIND } from '../../codec/jms-annotations';
 import type { MessageParts } from '../../codec/message-parts';
 import type { Payload } from '../../codec/payload';
 import type { AddressKind } from '../../message/content';
 import { type Destination, describeDestination } from '../../message/destination';
 import { ConfigurationError, IllegalStateError, InvalidDestinationError, type JmsError } from '../../message/errors';
+import { byte } from '../../message/typed';
 import type { DialectContext, Resumption, Route, SourcePlan, SourceRequest, Timing } from '../dialect';
 import { GenericDialect, QUALIFIER } from '../generic/dialect';
 import { type Census, type Inspector, lookUp } from '../generic/durable';
@@ -15,6 +16,7 @@ import { ArtemisClock } from './clock';
 import { artemisConventions, LARGE_COMPRESSED, LARGE_SIZE } from './conventions';
 import { ArtemisInspector } from './inspector';
 import { ArtemisManagement } from './management';
+import { ANYCAST, ROUTING_TYPE } from './marks';
 import { openPassing } from './passing';
 import { censusOf } from './predecessor';
 import { selectorForTopic } from './selector';
@@ -23,6 +25,7 @@ import { selectorForTopic } from './selector';
 const DELIVERY_LIMIT = 10;
 /** Its default `amqpMinLargeMessageSize`. */
 const LARGE_MESSAGE_BYTES = 100 * 1024;
+const QUEUE_KIND = 0;
 
 export class ArtemisDialect extends GenericDialect {
   override readonly conventions = artemisConventions;
@@ -68,6 +71,11 @@ export class ArtemisDialect extends GenericDialect {
     const { annotations, properties } = parts;
     const isCompressed = properties.read(LARGE_COMPRESSED) === true && annotations.read(MESSAGE_TYPE) === JmsType.Bytes;
     super.fitForResending(parts, isCompressed ? [LARGE_COMPRESSED, LARGE_SIZE] : []);
+  }
+
+  /** Older versions route by the kind of the original's address, and so drop a topic's message that is sent to a queue. */
+  steerCopy({ annotations }: MessageParts, { kind }: Route): void {
+    if (kind === 'queue' && annotations.read(TO_KIND) !== QUEUE_KIND) annotations.write(ROUTING_TYPE, byte(ANYCAST));
   }
 
   hidesCountOf({ head }: { readonly head: Buffer }): boolean {

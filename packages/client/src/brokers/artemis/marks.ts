@@ -2,10 +2,12 @@ import type { DeadLetter } from '../../message/dead-letter';
 import { type Annotated, type BrokerMarks, numberOf } from '../marks';
 import { destinationNamed } from '../naming';
 
+export const ROUTING_TYPE = 'x-opt-routing-type';
 const MULTICAST = 0;
+export const ANYCAST = 1;
 
 export const artemisMarks: BrokerMarks = {
-  journeyAnnotations: ['x-opt-ACTUAL-EXPIRY', 'x-opt-ingress-time', 'x-opt-routing-type'],
+  journeyAnnotations: ['x-opt-ACTUAL-EXPIRY', 'x-opt-ingress-time', ROUTING_TYPE],
   journeyPrefixes: ['x-opt-ORIG-'],
   readdressesDeadLetters: true,
   deathOf,
