@@ -186,6 +186,19 @@ test('purge asks first, and takes only yes for an answer', async () => {
   });
 });
 
+test('purge says what it has not reached', async () => {
+  const [orders, session] = [memory.queue(), await open(memory)];
+  await session.createConsumer(orders);
+  expect((await command(memory, ['purge', orders.name, '--yes'])).out).toContain('its consumers hold are not deleted');
+});
+
+test.for(eachBroker)("a subscription's name leads to that of its queue on $name", async (target) => {
+  const name = uniqueName();
+  await startPool(target, topic(uniqueName()), { subscription: { name, durable: true } });
+  const [, own] = /has the queue "(.*)"/.exec((await command(target, ['info', name])).err);
+  expect((await command(target, ['info', own])).out).toContain('1 consumer');
+});
+
 test('replay shows its progress only on a terminal', async () => {
   const { dead } = await withDeadLetters(memory, 4);
   expect((await command(memory, ['replay', dead.name, '--max', '1'])).err).toBe('');

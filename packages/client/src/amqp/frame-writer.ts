@@ -40,6 +40,8 @@ export class FrameWriter {
   #flushDue = false;
   #lateFlushDue = false;
   #reliefAwaited = false;
+  /** Outcomes that no flush may carry before the end of this turn of the event loop. */
+  readonly #withheld: { release(): void }[] = [];
   #frameStart = 0;
   // The disposition that was written last, while its range can still grow.
   #rangeState: DeliveryState | undefined;
@@ -64,8 +66,15 @@ export class FrameWriter {
 
   /** A whole frame that someone else encoded. */
   frame(bytes: Buffer): void {
+    // It may end their link.
+    this.#releaseWithheld();
     this.#reserve(0);
     this.#append(bytes);
+  }
+
+  releaseLater(outcome: { release(): void }): void {
+    this.#withheld.push(outcome);
+    this.#flushAtEndOfTurn();
   }
 
   transfer(
@@ -169,9 +178,19 @@ export class FrameWriter {
   };
 
   readonly #flushTurn = (): void => {
+    this.#releaseWithheld();
     this.#lateFlushDue = false;
     this.flush();
   };
+
+  #flushAtEndOfTurn(): void {
+    if (!this.#lateFlushDue) setImmediate(this.#flushTurn);
+    this.#lateFlushDue = true;
+  }
+
+  #releaseWithheld(): void {
+    for (const outcome of this.#withheld.splice(0)) outcome.release();
+  }
 
   /** Nothing waits for an outcome, so those of one turn of the event loop go in one write. */
   #reserve(bytes: number, isUrgent = true): void {
@@ -179,10 +198,7 @@ export class FrameWriter {
     if (isUrgent && !this.#flushDue) {
       this.#flushDue = true;
       process.nextTick(this.#flushTick);
-    } else if (!this.#flushDue && !this.#lateFlushDue) {
-      this.#lateFlushDue = true;
-      setImmediate(this.#flushTurn);
-    }
+    } else if (!this.#flushDue) this.#flushAtEndOfTurn();
     if (this.#at + bytes <= this.#slab.length) return;
     this.#slice();
     this.#slab = Buffer.allocUnsafeSlow(Math.max(SLAB_BYTES, bytes));

@@ -26,6 +26,8 @@ export class Delivery {
   unsettled: boolean;
   /** Whether the broker has released the message itself, as it does after a consumer timeout. */
   takenBack = false;
+  #withholds = false;
+  #withheld: DeliveryState | undefined = undefined;
 
   constructor(link: ReceivingLink, id: number, head: Buffer, whole: boolean, unsettled: boolean) {
     this.link = link;
@@ -45,9 +47,22 @@ export class Delivery {
     if (!this.unsettled) return true;
     if (this.stale) return false;
     this.unsettled = false;
-    const { session } = this.link;
-    session.writer.disposition(session.channel, this.id, state);
+    this.#withheld = state;
+    if (!this.#withholds) this.release();
     return true;
+  }
+
+  /** Keeps its outcome off the wire until `release`, or the end of this turn of the event loop. */
+  withhold(): void {
+    this.#withholds = true;
+    this.link.session.writer.releaseLater(this);
+  }
+
+  release(): void {
+    const { session } = this.link;
+    if (this.#withheld) session.writer.disposition(session.channel, this.id, this.#withheld);
+    this.#withholds = false;
+    this.#withheld = undefined;
   }
 
   /** RabbitMQ sends nothing more on a link until we have settled every message that it took back. */

@@ -115,6 +115,7 @@ export class ConsumerCore implements SessionChild, Startable, Dispatchable {
   /** The next message for a `receive` or a loop. */
   next(timeoutMs: number, signal: AbortSignal | undefined, loop?: Loop): Received | Promise<Received | null> {
     if (this.#lastReceived) this.receiver.prefetch.finished(this.#lastReceived.incoming);
+    this.#lastReceived?.incoming.delivery.release();
     this.#lastReceived = undefined;
     this.session.acknowledger.movesOn();
     return this.receives.next(timeoutMs, signal, loop);

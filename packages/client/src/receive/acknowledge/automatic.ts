@@ -6,6 +6,12 @@ import { type AcknowledgeMode, Acknowledger } from './acknowledger';
 export class AutoAcknowledger extends Acknowledger {
   readonly mode: AcknowledgeMode = 'auto';
 
+  override handOver(attempt: Attempt, holder?: 'listener' | 'loop'): Message {
+    // The caller of `receive` gets its message some microtasks from now, and a crash before that must not lose it.
+    if (holder === undefined) attempt.incoming.delivery.withhold();
+    return super.handOver(attempt, holder);
+  }
+
   override succeeded(attempt: Attempt): void {
     if (this.withdraw(attempt)) this.accept(attempt);
   }
