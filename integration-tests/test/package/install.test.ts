@@ -138,6 +138,10 @@ describe.each([
     expect(await outputOf(application, ['node', 'both-builds.mjs'])).toBe('17 error classes\n');
   });
 
+  test('slows no promise once its last connection has closed', async () => {
+    expect(await outputOf(application, ['node', 'async-hooks.mjs'])).toBe('false\nfalse\n');
+  });
+
   test('has the command, which works with the admin of either build', async () => {
     expect(await outputOf(application, ['node', 'command.mjs'])).toBe('sent { id: 7 }\n1 0 paused\n');
   });

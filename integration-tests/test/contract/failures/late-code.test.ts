@@ -1,6 +1,17 @@
 import { RejectError, topic } from 'rhea-jms';
 import { describe, expect, test } from 'vitest';
-import { fail, fill, fullJmsBrokers, latch, memory, numbersOf, uniqueName } from '../../../src/kit';
+import {
+  connect,
+  errorsOf,
+  fail,
+  fill,
+  fullJmsBrokers,
+  latch,
+  memory,
+  numbersOf,
+  quickly,
+  uniqueName,
+} from '../../../src/kit';
 import { contentsOf, newQueue } from './queues';
 import { callbacks, pairs, pool, read } from './readers';
 
@@ -54,4 +65,18 @@ test('a message that is given up where there is no queue for it is reported', as
   const worker = await read(memory, pool, news, {}, () => Promise.reject(new RejectError('no')));
   await fill(memory, news, 1);
   await expect.poll(() => worker.errors).toMatchObject([{ code: 'ATTEMPTS_EXHAUSTED' }]);
+});
+
+test("a timed listener's signal is its own, also when it is copied or first read after the timeout", async () => {
+  const [source, contexts] = [await newQueue(memory, 1), []];
+  const connection = await connect(memory);
+  errorsOf(connection);
+  await connection.createListenerPool(source, {
+    listenerTimeoutMs: 5,
+    redelivery: quickly,
+    onMessage: (_message, context) => contexts.push(context) === 1 && new Promise(() => {}),
+  });
+  await connection.start();
+  await expect.poll(() => contexts.length).toBe(2);
+  expect(contexts.map((context) => ({ ...context }).signal.aborted)).toEqual([true, false]);
 });
