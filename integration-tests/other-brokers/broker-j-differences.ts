@@ -1,10 +1,9 @@
 /** The titles of contract cases that assume what Broker-J does otherwise. broker-j.test.ts shows what it does. */
 export const notForBrokerJ = [
-  // It counts a rejection as one more failed attempt, and delivers the message again.
+  // It delivers a rejected message again. So a message that is given up is copied and acknowledged, not rejected.
   'stats follow each message from the buffer to its outcome',
   'every sequence of four outcomes',
   'is dead-lettered after exactly maxAttempts',
-  'already past maxAttempts is rejected unseen',
   'never seen, and dead-lettered after maxAttempts',
   'a message is taken to kill its process',
   'gives back at its last attempt is rejected',

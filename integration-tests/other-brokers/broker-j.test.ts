@@ -38,10 +38,21 @@ test('a virtual host that Broker-J lacks is named as it was given', async () => 
   expect((await failure(open({ url: `${urlFor(brokerJ)}/nowhere` }))).message).toContain("'nowhere'");
 });
 
-test("Broker-J delivers a rejected message again, up to its queue's own limit, and then moves it", async () => {
+test('on Broker-J a rejected message is kept as a dead letter, and does not come again', async () => {
   const [orders, session] = [brokerJTarget.queue(), await open(brokerJ, { acknowledge: 'individual' })];
   await session.send(orders, 'a');
-  const consumer = await session.createConsumer(orders, { redelivery: { initialDelayMs: 1, maxDelayMs: 1 } });
+  await session.send(orders, 'b');
+  const consumer = await session.createConsumer(orders);
+  await (await next(consumer)).reject();
+  await consumer.close();
+  expect(await bodiesIn(brokerJTarget, orders)).toEqual(['b']);
+  expect(await bodiesIn(brokerJTarget, queue(`${orders.name}.dead`))).toEqual(['a']);
+});
+
+test("with deadLetter: 'broker', Broker-J delivers a rejected message up to its queue's limit, and moves it", async () => {
+  const [orders, session] = [brokerJTarget.queue(), await open(brokerJ, { acknowledge: 'individual' })];
+  await session.send(orders, 'a');
+  const consumer = await session.createConsumer(orders, { deadLetter: 'broker' });
   for (const attempt of range(10, 1)) {
     const message = await next(consumer);
     expect(message.deliveryCount).toBe(attempt);

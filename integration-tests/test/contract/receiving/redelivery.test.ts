@@ -109,9 +109,12 @@ describe.each(targets)('$name', (target) => {
     await session.send(source, { n: 1 });
     await expect.poll(() => numbersOf(seen)).toEqual([1]);
     await roundTrip(connection);
-    await expect.poll(stats).toMatchObject({ received: 2, rejected: 1 });
+    // Broker-J would deliver a rejected message again, so there the copy takes the original's place.
+    const [outcome, place] =
+      target.family === 'broker-j' ? [{ deadLettered: 1 }, `${source.name}.dead`] : [{ rejected: 1 }, dead];
+    await expect.poll(stats).toMatchObject({ received: 2, ...outcome });
     expect(errors).toEqual([expect.any(MessageFormatError)]);
-    await expect.poll(() => target.admin.depth(dead)).toBe(1);
+    await expect.poll(() => target.admin.depth(place)).toBe(1);
   });
 });
 
