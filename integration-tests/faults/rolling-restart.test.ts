@@ -93,7 +93,8 @@ test('every pool comes back by itself while each node of a RabbitMQ cluster rest
     const admin = await createAdmin(sender);
     const statesAfter = async (command) => (await command).map(({ state }) => state);
     const everyReplica = (state) => services.map(() => state);
-    const options = { replicas: services.length, timeoutMs: 30_000 };
+    // `replicas` counts processes, and these services share one.
+    const options = { timeoutMs: 30_000 };
     expect(await statesAfter(admin.pause('quorum.0', options))).toEqual(everyReplica('paused'));
     expect(await statesAfter(admin.resume('quorum.0', options))).toEqual(everyReplica('running'));
   }
