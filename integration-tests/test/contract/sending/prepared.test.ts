@@ -49,8 +49,8 @@ const optionSets = [
   { replyTo: topic('replies', { schema: z.string() }), contentType: 'application/json' },
 ];
 
-function freezeDate() {
-  vi.useFakeTimers({ toFake: ['Date'] });
+function freezeDate(now = Date.now()) {
+  vi.useFakeTimers({ toFake: ['Date'], now });
   onTestFinished(() => void vi.useRealTimers());
 }
 
@@ -63,11 +63,18 @@ describe.each(eachBroker)('a prepared send on $name', (target) => {
     const consumer = await session.createConsumer(orders);
     const received = await next(consumer);
     await consumer.close();
-    const lastPayload = () => proxy.toBroker.ofType('transfer').at(-1).payload.toString('latin1');
+    // The client sends messages of its own too, as when it checks the broker's clock.
+    const lastPayload = (messageId, from = 0) =>
+      proxy.toBroker
+        .ofType('transfer')
+        .slice(from)
+        .findLast(({ payload }) => payload.includes(messageId))
+        .payload.toString('latin1');
 
     const as = (format) => queue(orders.name, { format });
 
-    freezeDate();
+    // Frozen at the present, the clock would agree with the broker's for one send and perhaps not for the next.
+    freezeDate(Date.now() + 3_600_000);
     const calls = [
       ...[...bodies, received].map((body) => [orders, body, {}]),
       ...optionSets.map((options) => [orders, 'not JSON', options]),
@@ -85,9 +92,10 @@ describe.each(eachBroker)('a prepared send on $name', (target) => {
       const { bytes, groupId: _, ...promised } = await prepareSend(destination, body, options);
       const { messageId } = promised;
       const direct = await session.send(destination, body, options.keepHeaders ? options : { ...options, messageId });
-      const expected = lastPayload();
+      const expected = lastPayload(messageId);
+      const sentBefore = proxy.toBroker.ofType('transfer').length;
       expect([promised, await session.sendPrepared(bytes)]).toEqual([direct, direct]);
-      expect(lastPayload()).toBe(expected);
+      expect(lastPayload(messageId, sentBefore)).toBe(expected);
     }
   });
 });
