@@ -1,5 +1,6 @@
 import { type Queue, type QueueOptions, queue } from 'rhea-jms';
 import { startTestBroker, type TestBroker } from 'rhea-jms/testing';
+import { onTestFinished } from 'vitest';
 import type { Admin } from '../launchers';
 import { activemq, artemis, brokerJ, rabbitmq } from './brokers';
 import { uniqueName } from './names';
@@ -44,9 +45,12 @@ function viewOf(broker: TestBroker) {
   return { url: broker.url, port: broker.port, admin };
 }
 
+function imitationOf(broker: TestBroker) {
+  return { ...viewOf(broker), url: broker.url.replace('//', '//test:test@') };
+}
+
 // The files that one worker runs share these, and they end with it.
-const imitation = viewOf(await startTestBroker({ like: 'rabbitmq' }));
-const likeRabbitMq = { ...imitation, url: imitation.url.replace('//', '//test:test@') };
+const likeRabbitMq = imitationOf(await startTestBroker({ like: 'rabbitmq' }));
 
 export const memory = targetOf('the in-memory broker', 'memory', viewOf(await startTestBroker()));
 export const memoryClassic = targetOf('the in-memory broker, classic', 'rabbitmq', likeRabbitMq, 'classic');
@@ -56,6 +60,17 @@ export const quorum = rabbitmq && targetOf('RabbitMQ quorum', 'rabbitmq', rabbit
 export const artemisTarget = artemis && targetOf('Artemis', 'artemis', artemis);
 export const activemqTarget = activemq && targetOf('ActiveMQ Classic', 'activemq', activemq);
 export const brokerJTarget = brokerJ && targetOf('Qpid Broker-J', 'broker-j', brokerJ);
+
+/**
+ * The target for a test that sets the clock ahead. An in-memory broker reads that clock too, so a message that is left in
+ * its delay queues would hold up those of later tests until its time came.
+ */
+export async function unshared(target: Target): Promise<Target> {
+  if (target.url !== likeRabbitMq.url) return target;
+  const broker = await startTestBroker({ like: 'rabbitmq' });
+  onTestFinished(() => broker.close());
+  return targetOf(target.name, target.family, imitationOf(broker), target.queueType);
+}
 
 /** Drops the brokers that were left out, for `describe.each(present(…))('$name', …)`. */
 export function present<Broker>(...candidates: (Broker | undefined)[]): Broker[] {

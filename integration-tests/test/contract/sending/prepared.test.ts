@@ -1,7 +1,7 @@
 import { byte, char, double, exchange, float, int, long, prepareSend, queue, short, streamBody, topic } from 'rhea-jms';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
-import { eachBroker, memory, newTopic, next, open, proxyTo, uniqueName } from '../../../src/kit';
+import { eachBroker, memory, newTopic, next, open, proxyTo, uniqueName, unshared } from '../../../src/kit';
 
 const properties = {
   text: 'é\0😀',
@@ -56,7 +56,7 @@ function freezeDate(now = Date.now()) {
 
 describe.each(eachBroker)('a prepared send on $name', (target) => {
   test('writes the bytes that send writes', async () => {
-    const proxy = await proxyTo(target);
+    const proxy = await proxyTo(await unshared(target));
     const session = await open(proxy);
     const orders = target.queue();
     await session.send(orders, { first: true }, { properties, groupId: 'kept', priority: 1 });
