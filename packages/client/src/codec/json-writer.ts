@@ -12,17 +12,26 @@ import { sortOf, TooLarge, Unencodable, under } from './unencodable';
 
 /** Whether `JSON.stringify` shows the object's contents. It does not for a Map, Set, Error or Promise. */
 export function isRecord(value: object): boolean {
-  if (Object.getPrototypeOf(value) === Object.prototype) return true;
+  if (value.constructor === Object) return true;
   if (value instanceof Typed || value instanceof Described) return false;
   return Object.prototype.toString.call(value) === '[object Object]';
 }
 
+/** A body that is JSON text already, and has been checked. */
+export class JsonText {
+  constructor(readonly text: string) {}
+}
+
 /** The JSON text of a body. Failures are thrown as `Unencodable`, or as whatever `toJSON` throws. */
 export function stringifyJson(body: unknown, maxBytes: number): string {
+  if (body instanceof JsonText) return body.text;
   const text = new JsonWriter(maxBytes).value(body, '', 0) ?? JSON.stringify(body);
   if (text !== NOTHING) return text;
   throw new Unencodable(typeof body === 'object' ? 'its toJSON returned nothing' : `JSON cannot hold ${sortOf(body)}`);
 }
+
+/** V8 needs no call for this inside a `for…in`, as it does for `Object.hasOwn`. */
+const isOwn = Object.prototype.hasOwnProperty;
 
 /** The text of a member that is left out. */
 const NOTHING = '';
@@ -35,6 +44,9 @@ type OwnText = string | undefined;
 
 type Key = string | number;
 
+/** The own text of each child that needs one. */
+type Texts = Map<Key, string>;
+
 /** Refuses what `JSON.stringify` would silently change, and writes what it cannot. */
 class JsonWriter {
   private items = 0;
@@ -45,6 +57,11 @@ class JsonWriter {
   constructor(private readonly maxBytes: number) {}
 
   value(value: unknown, key: Key, depth: number): OwnText {
+    if (typeof value === 'string') return this.string(value);
+    return typeof value === 'number' ? numberText(value) : this.convertible(value, key, depth);
+  }
+
+  private convertible(value: unknown, key: Key, depth: number): OwnText {
     const mayConvert = typeof value === 'object' ? value !== null : typeof value === 'bigint';
     if (!mayConvert || !hasToJson(value) || isUint8Array(value)) return this.converted(value, depth);
     if (isDate(value)) {
@@ -52,15 +69,15 @@ class JsonWriter {
       if (value.toJSON === Date.prototype.toJSON) return undefined;
     }
     const converted = value.toJSON(String(key));
+    if (typeof converted === 'string' || typeof converted === 'number')
+      return this.value(converted, key, depth) ?? JSON.stringify(converted);
     // `JSON.stringify` calls `toJSON` once for each value, so write this result here or it would be converted twice.
     if (typeof converted === 'object' && converted !== null && hasToJson(converted))
-      return this.object(converted, depth + 1, []);
+      return this.object(converted, depth + 1, new Map());
     return this.converted(converted, depth) ?? JSON.stringify(converted);
   }
 
   private converted(value: unknown, depth: number): OwnText {
-    if (typeof value === 'string') return this.string(value);
-    if (typeof value === 'number') return numberText(value);
     if (typeof value === 'object') return value === null ? undefined : this.object(value, depth + 1, undefined);
     if (typeof value === 'boolean') return undefined;
     if (typeof value === 'symbol') throw new Unencodable('JSON has no symbol');
@@ -71,41 +88,53 @@ class JsonWriter {
     return digits;
   }
 
-  /** `texts` has the own text of each child that needs one. */
-  private object(value: object, depth: number, texts: OwnText[] | undefined): OwnText {
-    const isArray = Array.isArray(value);
-    if (!isArray && !isRecord(value)) throw new Unencodable(`JSON cannot hold ${sortOf(value)}; convert it first`);
-    const keys = isArray ? undefined : Object.keys(value);
-    const { length } = keys ?? (value as unknown[]);
-    this.enter(depth, length, keys);
-    let key: Key = 0;
-    try {
-      for (let index = 0; index < length; index++) {
-        key = keys === undefined ? index : (keys[index] as string);
-        const child: unknown = value[key as never];
-        // `JSON.stringify` leaves such a member out by itself.
-        if (child === undefined && !isArray) continue;
-        const text = this.value(child, key, depth);
-        if (text === undefined) continue;
-        if (text === NOTHING && isArray) throw new Unencodable(`a JSON array cannot hold ${sortOf(child)}; use null`);
-        texts ??= [];
-        texts[index] = text;
-      }
-    } catch (error) {
-      throw under(key, error);
-    }
-    return texts && joined(value, keys, texts);
+  private object(value: object, depth: number, texts: Texts | undefined): OwnText {
+    this.containers++;
+    return Array.isArray(value) ? this.array(value, depth, texts) : this.record(value, depth, texts);
   }
 
-  private enter(depth: number, length: number, keys: string[] | undefined): void {
-    this.items += keys === undefined ? length : length * 2;
-    const reason = jsonPastLimit(depth, this.items, ++this.containers);
-    if (reason !== undefined) throw new Unencodable(depth > MAX_JSON_DEPTH ? `${reason}, or contains itself` : reason);
-    if (keys === undefined) return;
-    for (const key of keys) {
+  private array(items: unknown[], depth: number, texts: Texts | undefined): OwnText {
+    this.countItems(items.length, depth);
+    let index = 0;
+    try {
+      for (; index < items.length; index++) {
+        const text = this.value(items[index], index, depth);
+        if (text === NOTHING) throw new Unencodable(`a JSON array cannot hold ${sortOf(items[index])}; use null`);
+        if (text !== undefined) texts = (texts ?? new Map()).set(index, text);
+      }
+    } catch (error) {
+      throw under(index, error);
+    }
+    return texts && arrayText(items, texts);
+  }
+
+  private record(value: object, depth: number, texts: Texts | undefined): OwnText {
+    if (!isRecord(value)) throw new Unencodable(`JSON cannot hold ${sortOf(value)}; convert it first`);
+    this.countItems(0, depth);
+    let members = 0;
+    // In this form of loop V8 reads each member by its offset, where after `Object.keys` it would look it up by name.
+    for (const key in value) {
+      if (!isOwn.call(value, key)) continue;
       if (isLongKey(key)) throw new Unencodable(LONG_JSON_KEY);
       this.string(key);
+      members++;
+      try {
+        const child: unknown = value[key as never];
+        // `JSON.stringify` leaves such a member out by itself.
+        const text = child === undefined ? undefined : this.value(child, key, depth);
+        if (text !== undefined) texts = (texts ?? new Map()).set(key, text);
+      } catch (error) {
+        throw under(key, error);
+      }
     }
+    this.countItems(2 * members, depth);
+    return texts && recordText(value, texts);
+  }
+
+  private countItems(count: number, depth: number): void {
+    this.items += count;
+    const reason = jsonPastLimit(depth, this.items, this.containers);
+    if (reason !== undefined) throw new Unencodable(depth > MAX_JSON_DEPTH ? `${reason}, or contains itself` : reason);
   }
 
   /**
@@ -148,11 +177,13 @@ function writtenBytes(text: string): number {
   return bytes;
 }
 
-function joined(parent: object, keys: string[] | undefined, texts: OwnText[]): string {
-  if (keys === undefined)
-    return `[${Array.from(parent as unknown[], (item, at) => texts[at] ?? JSON.stringify(item))}]`;
-  const members = keys.flatMap((key, at) => {
-    const text: OwnText = texts[at] ?? JSON.stringify(parent[key as never]);
+function arrayText(items: unknown[], texts: Texts): string {
+  return `[${Array.from(items, (item, at) => texts.get(at) ?? JSON.stringify(item))}]`;
+}
+
+function recordText(record: object, texts: Texts): string {
+  const members = Object.keys(record).flatMap((key) => {
+    const text: OwnText = texts.get(key) ?? JSON.stringify(record[key as never]);
     return text ? `${JSON.stringify(key)}:${text}` : [];
   });
   return `{${members}}`;

@@ -11,8 +11,7 @@ import { MessageFormatError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import type { Conventions, Reading } from './conventions';
 import { decodeMessage } from './decode-message';
-import { parseJson } from './json-reader';
-import { isRecord } from './json-writer';
+import { isRecord, JsonText } from './json-writer';
 import { formattedBody, type OutgoingBody, outgoingBody } from './outgoing-body';
 import { decodeValue, encodeValue } from './value';
 
@@ -31,10 +30,15 @@ export function encodeStoredSend(call: object, body: unknown, sentAs: BodyFormat
   const outgoing = bodyToStore(body, sentAs);
   const value = outgoing.form === 'forwarded' ? outgoing.value.encoded : outgoing.value;
   const { conventions, format } = outgoing.forwarded ?? {};
-  const isRoundable = outgoing.form === 'json' && JSON.stringify(JSON.parse(outgoing.value)) !== outgoing.value;
-  const tagged = { ...(toJson(call) as object), needs: isRoundable ? [EXACT_NUMBERS] : undefined };
+  const tagged = toJson(call) as { needs?: string[] };
+  if (outgoing.form === 'json' && isRoundable(outgoing.value)) tagged.needs = [EXACT_NUMBERS];
   const head = JSON.stringify({ form: outgoing.form, call: tagged, from: conventions?.name, format });
   return Buffer.concat([Buffer.of(VERSION), encodeValue(head), encodeValue(value as AmqpValue)]);
+}
+
+/** Only a long integer, a negative zero or an exponent can change, and a search for those is far quicker than a parse. */
+function isRoundable(json: string): boolean {
+  return /\d{16}|-0\b|\de\+/.test(json) && JSON.stringify(JSON.parse(json)) !== json;
 }
 
 /** Under the format 'json', a number or a date is JSON too, and not an AMQP value. */
@@ -65,8 +69,7 @@ export function decodeStoredSend(
 }
 
 function bodyFrom(form: OutgoingBody['form'], value: AmqpValue, reading: Reading): unknown {
-  // Wrapping the value in `toJSON` keeps a JSON string from being sent as a text body.
-  if (form === 'json') return { toJSON: () => parseJson(value as string, UNLIMITED) };
+  if (form === 'json') return new JsonText(value as string);
   if (form === 'stream') return streamBody(value as AmqpValue[]);
   return form === 'forwarded' ? decodeMessage(value as Buffer, 'auto', reading) : value;
 }

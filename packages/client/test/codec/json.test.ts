@@ -34,6 +34,11 @@ describe('a JSON body', () => {
     );
   });
 
+  test('has only the members that an object owns, whatever they are called', () => {
+    const body = Object.assign(Object.create({ inherited: Number.NaN }), { constructor: 1, hasOwnProperty: 2n });
+    expect(roundTrip(body).text()).toBe('{"constructor":1,"hasOwnProperty":2}');
+  });
+
   test('comes back as it was sent', () => {
     const big = fc.bigInt({ min: 2n ** 53n, max: 2n ** 200n }).chain((n) => fc.constantFrom(n, -n));
     const double = fc.double({ noNaN: true, noDefaultInfinity: true });
