@@ -2,9 +2,12 @@
 const OPENING = /--|\/\*|e?'|"|\$(?:[\p{L}_][\p{L}\d_]*)?\$|(?<word>[\p{L}_][\p{L}\d_$]*)/giu;
 const CONTROL =
   /(?:^|;)\s*(begin|start\s+transaction|commit|end|abort|prepare\s+transaction|rollback(?!\s+(?:(?:work|transaction)\s+)?to\b))\b/i;
+/** Most statements have none of these anywhere, and need no closer look. */
+const KEYWORD = /begin|start|commit|end|abort|prepare|rollback/i;
 
 /** The first statement in `text` that begins or ends a transaction, such as `COMMIT`. Savepoints do neither. */
 export function transactionControlIn(text: string): string | undefined {
+  if (!KEYWORD.test(text)) return undefined;
   let [code, from] = ['', 0];
   OPENING.lastIndex = 0;
   for (let found = OPENING.exec(text); found; found = OPENING.exec(text)) {
