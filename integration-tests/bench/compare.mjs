@@ -84,7 +84,8 @@ export async function trial(broker, postgres, client, load, tasks) {
   }
 }
 
-async function compare({ load, rows }, broker, postgres) {
+async function compare({ load: usual, rows }, broker, postgres, warmUps) {
+  const load = { ...usual, warmUp: usual.warmUp * warmUps };
   const clients = [...new Set(rows.flatMap(({ ours, peers }) => [ours, ...peers]))];
   const tasks = [...new Set(rows.map(({ task }) => task))];
   const samples = await inRounds(clients, (client) => trial(broker, postgres, client, load, tasks));
@@ -99,5 +100,5 @@ export const comparisonCases = comparisons.map((comparison) => ({
   name: comparison.name,
   broker: comparison.broker ?? 'rabbitmq',
   needsPostgres: comparison.load.postgres,
-  measure: (broker, postgres) => compare(comparison, broker, postgres),
+  measure: (broker, postgres, warmUps) => compare(comparison, broker, postgres, warmUps),
 }));
