@@ -1,5 +1,5 @@
 import { once } from 'node:events';
-import { connect as connectTcp, isIP, isIPv6, type Socket } from 'node:net';
+import { connect as connectTcp, isIP, type Socket } from 'node:net';
 import type { Duplex } from 'node:stream';
 import { type ConnectionOptions, connect as connectTls } from 'node:tls';
 import { errorText } from '@rhea-jms/flow';
@@ -10,7 +10,7 @@ import { SocketReader } from './socket-reader';
 
 /** Names an endpoint with nothing secret in it. */
 export function addressOf({ host, port }: Pick<Endpoint, 'host' | 'port'>): string {
-  return `${isIPv6(host) ? `[${host}]` : host}:${port}`;
+  return `${host.includes(':') ? `[${host}]` : host}:${port}`;
 }
 
 /**
