@@ -1,5 +1,5 @@
-import { accepted } from '@rhea-jms/client/amqp/outcomes';
-import type { Delivery } from '@rhea-jms/client/amqp/receiving-link';
+import { accepted, released } from '@rhea-jms/client/amqp/outcomes';
+import type { Delivery, ReceivingLink } from '@rhea-jms/client/amqp/receiving-link';
 import { REPLAY_MARK } from '@rhea-jms/client/brokers/broker-marks';
 import { peekDelivery } from '@rhea-jms/client/codec/decode-message';
 import { DELIVERY_TIME } from '@rhea-jms/client/codec/jms-annotations';
@@ -13,7 +13,6 @@ import { returnCouldDrop } from '@rhea-jms/flow';
 import { JmsError, SecurityError } from 'rhea-jms';
 import type { QueueState } from './brokers/queue-manager';
 import { keepCauseOfDeath } from './cause-of-death';
-import type { QueueReader } from './queue-reader';
 
 /** We cannot see a policy's delivery limit, so assume the lowest possible one. */
 const RETURNS = { maxReturns: 1, deadLetter: undefined };
@@ -47,13 +46,15 @@ export async function checkMayCopy({ runtime }: AdminPort, state: QueueState, si
  */
 export class Leftovers {
   readonly #earlierReturns = new EarlierReturns();
+  /** The deliveries that stay unsettled until the end, so that they do not come again. Only their ids are kept. */
+  readonly #held: number[] = [];
+  #link: ReceivingLink | undefined;
   /** A message was replaced by a copy at the tail. To keep the order, so must every message behind it be. */
   #rotating = false;
 
   constructor(
     private readonly port: AdminPort,
     private readonly state: QueueState,
-    private readonly reader: QueueReader,
     private readonly resend: Resend,
     private readonly passId: string,
   ) {}
@@ -67,7 +68,7 @@ export class Leftovers {
   nextFetch(): number {
     const { deliveryLimit } = this.state;
     if (this.#rotating) return Number.POSITIVE_INFINITY;
-    if (deliveryLimit === undefined || !this.reader.holds) return 0;
+    if (deliveryLimit === undefined || this.#held.length === 0) return 0;
     // A quorum queue with no delivery limit puts returned messages at its tail, so all messages must be taken.
     if (deliveryLimit === Number.POSITIVE_INFINITY && countsPeeks(this.port, this.state)) return deliveryLimit;
     return this.#earlierReturns.mayRemain ? this.#earlierReturns.nextFetch() : 0;
@@ -77,13 +78,13 @@ export class Leftovers {
   async leave(deliveries: readonly Delivery[]): Promise<void> {
     const refusals: Error[] = [];
     const leaveOne = async (delivery: Delivery) => {
-      if (delivery.bytes === undefined || !this.#needsCopy(delivery)) return this.reader.hold(delivery);
+      if (delivery.bytes === undefined || !this.#needsCopy(delivery)) return this.#hold(delivery);
       this.#rotating ||= this.state.delayAgain === undefined;
       try {
         await this.#copy(delivery.bytes);
         delivery.settle(accepted);
       } catch (error) {
-        this.reader.hold(delivery);
+        this.#hold(delivery);
         refusals.push(error as Error);
       }
     };
@@ -92,6 +93,18 @@ export class Leftovers {
     if (cause === undefined) return;
     const problem = `A message in the ${describeDestination(this.state.queue)} could not be replaced by a copy, so this look counts towards its delivery limit. Do not look again until the queue takes messages.`;
     throw new JmsError(`${problem} ${cause.message}`, { code: 'COPY_FAILED', cause });
+  }
+
+  /** Other brokers requeue the messages at the detach, at no cost. Artemis would apply its redelivery delay. */
+  release(): void {
+    if (!this.#link?.open || this.port.runtime.broker.family !== 'rabbitmq') return;
+    const { writer, channel } = this.#link.session;
+    for (const id of this.#held) writer.disposition(channel, id, released);
+  }
+
+  #hold({ id, link, unsettled }: Delivery): void {
+    this.#link = link;
+    if (unsettled) this.#held.push(id);
   }
 
   #needsCopy({ head }: Delivery): boolean {

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { setTimeout as sleep } from 'node:timers/promises';
 import { accepted } from '@rhea-jms/client/amqp/outcomes';
 import type { Delivery } from '@rhea-jms/client/amqp/receiving-link';
 import { throwIfAborted } from '@rhea-jms/client/async/abort';
@@ -10,13 +11,17 @@ import type { MessageParts } from '@rhea-jms/client/codec/message-parts';
 import type { MessageContent } from '@rhea-jms/client/message/content';
 import { describeDestination } from '@rhea-jms/client/message/destination';
 import type { AdminPort, Resend } from '@rhea-jms/client/session/admin-port';
+import type { Reader } from '@rhea-jms/client/session/reader';
 import { type Destination, IllegalStateError, MessageFormatError } from 'rhea-jms';
 import type { QueueState } from './brokers/queue-manager';
 import { checkMayCopy, countsPeeks, Leftovers } from './leftovers';
-import { QueueReader } from './queue-reader';
 
 const MAX_BATCH = 500;
 const MAX_BATCH_BYTES = 8 * 1024 * 1024;
+/** The pauses before polling again, on a broker whose empty answer does not prove that the queue is empty. */
+const DOUBTFUL_PAUSES_MS = [5, 25, 100];
+/** Longer pauses for when we know that more messages exist. Artemis may still be reading them from disk. */
+const PATIENT_PAUSES_MS = [...DOUBTFUL_PAUSES_MS, 400, 1500];
 
 /** Stands for the depth of a queue when the user lacks the permission to ask for it. */
 export const UNKNOWN_DEPTH = Number.MAX_SAFE_INTEGER;
@@ -70,7 +75,7 @@ export class Pass {
   readonly #plan: PassPlan;
   /** RabbitMQ has neither browsers nor selectors on queues. */
   readonly #brokerSelects: boolean;
-  #reader!: QueueReader;
+  #reader!: Reader;
   #leftovers!: Leftovers;
   #resend!: Resend;
   #taken = 0;
@@ -89,19 +94,24 @@ export class Pass {
     if (state.depth === 0 || max === 0) return;
     if ((peeking || selector || filter) && countsPeeks(this.#port, state))
       await checkMayCopy(this.#port, state, signal);
-    const source = this.#brokerSelects ? { selector, browse: peeking } : { selector: undefined, browse: false };
-    await this.#port.resending(async (resend) => {
-      this.#resend = resend;
-      this.#reader = await QueueReader.open(this.#port.runtime.failover, state.queue, source, signal);
-      this.#leftovers = new Leftovers(this.#port, state, this.#reader, resend, this.id);
-      try {
-        await this.#handleAll();
-        await this.#keepOrder();
-        throwIfAborted(signal);
-      } finally {
-        await this.#reader.close();
-      }
-    });
+    const source = {
+      destination: state.queue,
+      ...(this.#brokerSelects && { selector: selector?.text, browse: peeking }),
+    };
+    await this.#port.resending((resend) =>
+      this.#port.reading(source, signal, async (reader) => {
+        this.#resend = resend;
+        this.#reader = reader;
+        this.#leftovers = new Leftovers(this.#port, state, resend, this.id);
+        try {
+          await this.#handleAll();
+          await this.#keepOrder();
+          throwIfAborted(signal);
+        } finally {
+          this.#leftovers.release();
+        }
+      }),
+    );
   }
 
   /** Messages that arrive meanwhile, or fail and come straight back, must not keep the pass going. */
@@ -125,7 +135,7 @@ export class Pass {
       const left = peeking ? await this.#peekAt(batch) : await this.#remove(batch);
       await this.#leftovers.leave(left);
       if (!peeking) onProgress?.(this.done, state.depth);
-      this.#reader.checkOpen();
+      if (this.#reader.error) throw this.#reader.error;
     }
   }
 
@@ -163,7 +173,10 @@ export class Pass {
     const count = Math.min(wanted, fitting, MAX_BATCH, this.#unread);
     if (count <= 0) return [];
     const expected = !selector && state.depth !== UNKNOWN_DEPTH && this.#taken < state.depth;
-    const batch = await this.#reader.take(count, expected);
+    const doubts = expected ? PATIENT_PAUSES_MS : DOUBTFUL_PAUSES_MS;
+    let batch = await this.#reader.take(count);
+    for (const pauseMs of this.#port.runtime.failover.dialect.traits.answersEveryDrain ? [] : doubts)
+      if (batch.length === 0) batch = await sleep(pauseMs).then(() => this.#reader.take(count));
     this.endedShort ||= batch.length === 0;
     this.#taken += batch.length;
     for (const delivery of batch) {

@@ -83,8 +83,7 @@ export class ReceiverLink {
       attached: (link) => this.#attached(link),
       lost: (end) => {
         if (this.state === 'lingering') this.abandon();
-        // A new link would begin again at the head of the queue.
-        else if (this.request.browse) this.abandon(end.error);
+        else if (choice.onePass) this.abandon(end.error);
         else owner.lost(end);
       },
       troubled: (error) => runtime.report(error),

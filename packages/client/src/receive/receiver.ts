@@ -80,7 +80,8 @@ export class Receiver {
       delivered: (delivery) => this.#arrived(delivery),
       flowed: (spent, answered) => this.driver.flowed(spent, answered),
       takenBack: (first, last, settled) => this.#takenBack(first, last, settled),
-      mustKeep: (head) => link.dialect.history(peekDelivery(head), false).counted >= copyAtCount(link.deliveryLimit),
+      mustKeep: (head) =>
+        !choice.onePass && link.dialect.history(peekDelivery(head), false).counted >= copyAtCount(link.deliveryLimit),
       attached: (attachment) => this.#attached(attachment),
       lost: (end) => this.#lost(end),
       ended: (error) => this.#ended(error),

@@ -13,6 +13,8 @@ export interface SourceChoice {
   readonly consumerPriority?: number | undefined;
   readonly subscription?: SubscriptionChoice | undefined;
   readonly browse?: boolean;
+  /** Goes through a queue once, on one link. It ends if that is lost, since a new one would begin again at the head. */
+  readonly onePass?: boolean;
   readonly presettled?: boolean;
   readonly retries?: boolean;
   readonly partitions?: number | undefined;

@@ -1,9 +1,11 @@
+import { Deadline } from '../async/deadline';
 import type { DeliveryMarks } from '../brokers/history';
 import type { MessageParts } from '../codec/message-parts';
 import type { Runtime } from '../connection/runtime';
 import type { MessageContent } from '../message/content';
 import type { Destination } from '../message/destination';
 import { Message } from '../receive/message';
+import type { SourceChoice } from '../receive/source-request';
 import { sendAgain } from '../send/copies';
 import { earlierAttempts } from '../send/dead-letters';
 import { Reader, type ReaderEvents } from './reader';
@@ -43,6 +45,26 @@ export class AdminPort {
     try {
       return await work((bytes, to, change) => sendAgain(session, bytes, to, change));
     } finally {
+      await session.close();
+    }
+  }
+
+  /** Gives `work` a reader for one pass over a queue. What it leaves unsettled goes back when the link detaches. */
+  async reading(
+    choice: Pick<SourceChoice, 'destination' | 'selector' | 'browse'>,
+    signal: AbortSignal | undefined,
+    work: (reader: Reader) => Promise<void>,
+  ): Promise<void> {
+    const { runtime } = this;
+    const session = new SessionCore(runtime, 'auto');
+    // A connection that closes lets copies on their way be confirmed, and their originals must then be accepted.
+    runtime.closables.delete(session);
+    const reader = new Reader(session, { ...choice, onePass: true, presettled: choice.browse ?? false }, {}, 0);
+    try {
+      await work(await reader.open(signal));
+    } finally {
+      // A close would release what has come and was not taken, and Artemis applies its redelivery delay to that.
+      await new Deadline(runtime.settings.closeTimeoutMs).allow(reader.receiver.link.detach());
       await session.close();
     }
   }

@@ -91,8 +91,8 @@ export class Browser<Body = unknown> implements AsyncIterable<Message<Body>>, As
     this.#session.checkCanConsume();
     const { prefetch: inherited } = this.#session.runtime.settings.consumer;
     const { selector, prefetch = inherited === 'auto' ? DEFAULT_PREFETCH : inherited } = this.#options;
-    const choice = { destination: this.#destination, selector, browse: true };
-    const pass = await new Reader(this.#session, choice, {}, prefetch).open(signal);
+    const choice = { destination: this.#destination, selector, browse: true, onePass: true };
+    const pass = await new Reader(this.#session, choice, {}, Math.max(1, prefetch)).open(signal);
     this.#passes.add(pass);
     if (this.#closed) pass.closeBegan();
     return pass;

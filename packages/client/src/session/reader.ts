@@ -1,8 +1,10 @@
+import type { Delivery } from '../amqp/receiving-link';
 import { Deadline } from '../async/deadline';
 import type { JmsError } from '../message/errors';
 import { withoutCopies } from '../options/consumer-options';
 import { NoAcknowledger } from '../receive/acknowledge/automatic';
 import type { Attempt } from '../receive/attempt';
+import { isBuffered } from '../receive/ledger';
 import type { Message } from '../receive/message';
 import { Receiver } from '../receive/receiver';
 import { Receives } from '../receive/receives';
@@ -15,7 +17,7 @@ const acknowledger = new NoAcknowledger();
 
 /** None of these may throw. */
 export interface ReaderEvents {
-  /** Gets each message. Without it, they wait for `next`. */
+  /** Gets each message. Without it, they wait for `next` or `take`. */
   received?(message: Message): void;
   /** Called each time that its link attaches. */
   attached?(): void;
@@ -25,7 +27,10 @@ export interface ReaderEvents {
   failed?(error: JmsError): void;
 }
 
-/** Reads messages that need no outcome: replies, commands and a browser's copies. No stop or pause holds it up. */
+/**
+ * Reads messages that are not a listener's work: replies, commands, a browser's copies and what an operator looks at.
+ * No stop or pause holds it up. They come settled, unless `choice` says otherwise.
+ */
 export class Reader implements SessionChild {
   readonly receiver: Receiver;
   closed = false;
@@ -36,12 +41,13 @@ export class Reader implements SessionChild {
   readonly #receives: Receives;
   #readDue = false;
 
+  /** With a `window` of 0, it fetches only for `take`. */
   constructor(session: SessionCore, choice: SourceChoice, events: ReaderEvents, window = DEFAULT_WINDOW) {
     const { runtime, sessionKeeper } = session;
     const settings = { ...withoutCopies(runtime.settings.consumer), prefetch: window };
     this.#session = session;
     this.#events = events;
-    this.receiver = new Receiver(runtime, sessionKeeper, { ...choice, presettled: true }, settings, {
+    this.receiver = new Receiver(runtime, sessionKeeper, { presettled: true, ...choice }, settings, {
       changed: () => (events.received ? this.#scheduleRead() : this.#receives.changed()),
       freed: () => this.#fetch(),
       attached: () => events.attached?.(),
@@ -68,6 +74,20 @@ export class Reader implements SessionChild {
     return (await this.#receives.next(timeoutMs, undefined))?.message ?? null;
   }
 
+  /**
+   * Gives up to `count` of the messages that the broker has now, as they came, so also expired and unreadable ones.
+   * Nothing of them stays here, and their outcomes are the caller's to send.
+   */
+  async take(count: number): Promise<Delivery[]> {
+    const { driver, ledger } = this.receiver;
+    if (ledger.buffered === 0) await driver.poll(count);
+    if (this.error) throw this.error;
+    const taken = ledger.select(isBuffered).slice(0, count);
+    for (const incoming of taken) ledger.settled(incoming);
+    ledger.buffer.sweep();
+    return taken.map(({ delivery }) => delivery);
+  }
+
   closeBegan(): void {
     this.closed = true;
     this.#receives.endAll(undefined);
@@ -85,7 +105,7 @@ export class Reader implements SessionChild {
   }
 
   #fetch(): void {
-    const window = Math.max(1, this.receiver.prefetch.size);
+    const window = this.receiver.prefetch.size;
     this.receiver.want(window, Math.floor(window / 2));
   }
 
