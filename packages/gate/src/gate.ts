@@ -244,9 +244,10 @@ export function createGate(options: GateOptions = {}): Gate {
       checkOptions('gate.consume()', consumeOptions, consumeRules);
       const link = requireLink('consume', receiver);
       if (typeof handler !== 'function') throw wrongArgument('consume', 'a function as its handler', handler);
-      if (ownMember(link)?.consumer) throw new GateError('INVALID_ARGUMENT', 'This receiver is already being consumed');
+      if (ownMember(link)?.handOver.consumer)
+        throw new GateError('INVALID_ARGUMENT', 'This receiver is already being consumed');
       const member = admit(link);
-      member.consume(consumptionOf(receiver, handler, consumeOptions, member));
+      member.handOver.consume(consumptionOf(receiver, handler, consumeOptions, member));
       return receiver;
     },
     async start() {

@@ -1,4 +1,5 @@
 import type { MessageContext } from './rhea-shapes';
+import { hasOutcome } from './unsettled-deliveries';
 
 const FIRST_DELAY_MS = 500;
 const LONGEST_DELAY_MS = 30_000;
@@ -14,8 +15,6 @@ export interface Arrival {
   /** How often a handler has failed on it, here or before the broker sent it again. */
   failures?: number;
 }
-
-const hasOutcome = ({ context: { delivery } }: Arrival) => delivery.settled || delivery.state !== undefined;
 
 /** What handlers need of their receiver. */
 export interface HandlersPort {
@@ -53,11 +52,11 @@ export class Handlers {
     this.running.add(arrival);
     try {
       await work();
-      if (!hasOutcome(arrival)) this.#port.accept(arrival, false);
+      if (!hasOutcome(arrival.context.delivery)) this.#port.accept(arrival, false);
       return true;
     } catch (error) {
       onError(error);
-      if (!hasOutcome(arrival)) this.#setAside(arrival);
+      if (!hasOutcome(arrival.context.delivery)) this.#setAside(arrival);
       return false;
     } finally {
       this.running.delete(arrival);
@@ -70,7 +69,7 @@ export class Handlers {
     // One may fail while another still has the message.
     const allEnded = () => Promise.allSettled(promises).then(() => Promise.all(promises));
     if (promises.length > 0) void this.follow(arrival, allEnded, onError);
-    else if (!hasOutcome(arrival)) this.#port.accept(arrival, true);
+    else if (!hasOutcome(arrival.context.delivery)) this.#port.accept(arrival, true);
   }
 
   /** Ends the wait of the failed messages. */
@@ -88,7 +87,7 @@ export class Handlers {
     clearTimeout(this.#waiting.get(arrival));
     this.#waiting.delete(arrival);
     // An async `onError` may have settled it meanwhile.
-    if (!hasOutcome(arrival)) this.#port.retry(arrival);
+    if (!hasOutcome(arrival.context.delivery)) this.#port.retry(arrival);
     this.#port.changed();
   }
 }

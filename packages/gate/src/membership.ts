@@ -25,12 +25,12 @@ export class Membership {
   }
 
   get unsettled(): number {
-    return this.sum(({ unsettled }) => unsettled);
+    return this.sum(({ unsettled }) => unsettled.size);
   }
 
   /** Handlers whose promises have not settled. */
   get running(): number {
-    return this.sum(({ handlers }) => handlers.running.size);
+    return this.sum(({ handOver }) => handOver.handlers.running.size);
   }
 
   sum(count: (member: GatedReceiver) => number): number {
@@ -42,12 +42,18 @@ export class Membership {
   start(): void {
     this.started = true;
     this.warm = false;
-    for (const member of this.members) member.align();
+    for (const member of this.members) member.credit.align();
   }
 
   stop(): void {
     this.started = false;
-    for (const member of this.members) member.align();
+    for (const member of this.members) member.credit.align();
+  }
+
+  /** The application has finished with a delivery, whether or not the broker can hear of that. */
+  decided(delivery: object): void {
+    this.shutdown?.finished(delivery);
+    this.undecided.delete(delivery);
   }
 
   /** A receiver has fewer messages than before. */

@@ -51,7 +51,7 @@ export class OwnDrain {
   }
 
   /** Ends a drain whose messages have all been handed over, with the events that rhea has for that. */
-  reportIfOver(emit: (event: string) => void): void {
+  reportIfOver(receiver: { emit(event: string): void }): void {
     const { machine } = this.#driver;
     if (!this.#sent || this.#yielding || machine.pollQueued || machine.drain !== 'none') return;
     if (machine.buffered > 0 && this.#appetite.total > 0) return;
@@ -64,9 +64,9 @@ export class OwnDrain {
     const events = this.#unreported + 1;
     this.#unreported = 0;
     for (let left = events; left > 0; left--) {
-      emit('receiver_flow');
+      receiver.emit('receiver_flow');
       this.#appetite.endDrain();
-      emit('receiver_drained');
+      receiver.emit('receiver_drained');
     }
   }
 

@@ -57,12 +57,12 @@ function returnRest({ driver, source }: GatedReceiver, tally: ShutdownTally): vo
 async function empty(member: GatedReceiver, tally: ShutdownTally, deadline: Deadline): Promise<void> {
   const { driver, source } = member;
   // Messages that cannot go back need not wait for the broker's answers.
-  member.handOverLast();
+  member.handOver.letLastThrough();
   source.identify();
   if (!(await deadline.wait(driver.quiet()))) return;
   if (!(await deadline.until(() => !source.isIdentifying))) return;
   returnRest(member, tally);
-  member.handOverLast();
+  member.handOver.letLastThrough();
   if (source.rules.ownsBacklog) await fetchBacklog(member, deadline);
 }
 
@@ -77,15 +77,15 @@ export async function shutDown(gate: Membership, timeoutMs: number): Promise<Shu
     await Promise.all([...gate.members].map((member) => empty(member, tally, deadline)));
     await deadline.until(isDone);
     for (const member of gate.members) {
-      member.handlers.retryNow();
+      member.handOver.handlers.retryNow();
       returnRest(member, tally);
-      member.endLastHandOver();
+      member.credit.letsLastThrough = false;
       tally[isStream(member.source) ? 'returned' : 'abandoned'] += member.driver.machine.buffered;
     }
-    tally.abandoned += gate.undecided.size + gate.running;
+    tally.abandoned += gate.undecided.size + gate.sum(({ unsettled }) => unsettled.undecided) + gate.running;
     gate.shutdown = undefined;
     for (const member of gate.members) {
-      member.align();
+      member.credit.align();
       if (member.source.mustDetachBeforeClose) member.driver.detachNow();
     }
     // ActiveMQ Classic takes messages back only with a detach.

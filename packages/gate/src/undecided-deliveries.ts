@@ -1,6 +1,7 @@
 /**
- * Counts the deliveries that a handler has and has given no outcome for, also those that are presettled or whose link is
- * gone. That is all that the gate can know of an ordinary handler's work.
+ * Counts the deliveries that a handler has given no outcome for and that no link waits for, since they are presettled or
+ * their link is gone. An outcome is all that the gate can know of an ordinary handler's work. Watching a delivery for
+ * collection is costly and keeps its bytes alive for longer, so one comes here only when it leaves `UnsettledDeliveries`.
  */
 export class UndecidedDeliveries {
   size = 0;
