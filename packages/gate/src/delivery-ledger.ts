@@ -1,10 +1,12 @@
+import { TurnoverMap } from './turnover-map';
+
 /**
  * Stands in for the ring in which a rhea session keeps its incoming deliveries. The ring frees entries from its head
  * only, so one unsettled delivery shuts the session window; this frees any entry.
  */
 export class DeliveryLedger<Delivery extends { readonly id: number }> {
   readonly capacity: number;
-  readonly #entries = new Map<number, Delivery>();
+  readonly #entries = new TurnoverMap<number, Delivery>();
   readonly #mustStayOpen: () => boolean;
 
   constructor(capacity: number, mustStayOpen: () => boolean) {
@@ -39,7 +41,7 @@ export class DeliveryLedger<Delivery extends { readonly id: number }> {
     this.#entries.delete(delivery.id);
   }
 
-  values(): Iterable<Delivery> {
+  values(): Delivery[] {
     return this.#entries.values();
   }
 }

@@ -1,7 +1,9 @@
 import type { Delivery } from './rhea-shapes';
+import { TurnoverMap } from './turnover-map';
 import type { UndecidedDeliveries } from './undecided-deliveries';
 
 interface Entry {
+  readonly delivery: Delivery;
   /** Its place in a stream. */
   readonly offset: number | undefined;
   /** Only its outcome shows that its handler has ended. */
@@ -12,7 +14,7 @@ export const hasOutcome = ({ settled, state }: Delivery) => settled || state !==
 
 /** The deliveries that one receiver has handed over, and for which its link still needs an outcome. */
 export class UnsettledDeliveries {
-  readonly #entries = new Map<Delivery, Entry>();
+  readonly #entries = new TurnoverMap<Delivery, Entry>();
   readonly #undecided: UndecidedDeliveries;
 
   /** A delivery that leaves here while its outcome is awaited goes to `undecided`. */
@@ -26,15 +28,15 @@ export class UnsettledDeliveries {
 
   /** How many are with a handler whose end only an outcome shows. */
   get undecided(): number {
-    return [...this.#entries].filter(([delivery, { awaited }]) => awaited && !hasOutcome(delivery)).length;
+    return this.#entries.values().filter(({ delivery, awaited }) => awaited && !hasOutcome(delivery)).length;
   }
 
   get offsets(): (number | undefined)[] {
-    return Array.from(this.#entries.values(), ({ offset }) => offset);
+    return this.#entries.values().map(({ offset }) => offset);
   }
 
   add(delivery: Delivery, offset: number | undefined): void {
-    this.#entries.set(delivery, { offset, awaited: false });
+    this.#entries.set(delivery, { delivery, offset, awaited: false });
   }
 
   /** For a delivery whose handler has been called, and whose end the gate cannot see. */
@@ -52,7 +54,9 @@ export class UnsettledDeliveries {
 
   /** An application that has `closed` its receiver has given up what it had not settled. */
   linkGone(closed: boolean): void {
-    if (!closed) for (const delivery of this.#entries.keys()) this.delete(delivery);
-    this.#entries.clear();
+    for (const entry of this.#entries.values()) {
+      if (closed) entry.awaited = false;
+      this.delete(entry.delivery);
+    }
   }
 }

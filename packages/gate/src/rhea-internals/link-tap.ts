@@ -46,7 +46,7 @@ export class LinkTap {
     this.found = {
       credit: link.credit,
       creditIsOut: attachIsOut && !firstFlowIsDue,
-      unsettled: [...this.#ledger.values()].filter((delivery) => delivery.link === link),
+      unsettled: this.#ledger.values().filter((delivery) => delivery.link === link),
     };
     if (link.issue_flow && this.found.creditIsOut) this.flow(link.credit, false);
     this.flowAsked = link.issue_flow || (link.drain && link.credit > 0);
