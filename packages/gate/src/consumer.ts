@@ -45,7 +45,7 @@ export class HandlerRunner {
   run(arrival: Arrival): void {
     let context: unknown = arrival.context;
     this.#busy++;
-    this.#handlers.running.add(arrival);
+    this.#handlers.running.set(arrival, arrival);
     try {
       context = this.#consumption.contextOf(arrival.context, () => this.#port.emit(arrival));
     } finally {

@@ -1,4 +1,5 @@
 import type { MessageContext } from './rhea-shapes';
+import { TurnoverMap } from './turnover-map';
 import { hasOutcome } from './unsettled-deliveries';
 
 const FIRST_DELAY_MS = 500;
@@ -30,7 +31,7 @@ export interface HandlersPort {
 
 /** The handlers of one receiver whose end the gate can see. A failed message waits aside, so that healthy ones pass it. */
 export class Handlers {
-  readonly running = new Set<Arrival>();
+  readonly running = new TurnoverMap<Arrival, Arrival>();
   readonly #waiting = new Map<Arrival, NodeJS.Timeout>();
   readonly #port: HandlersPort;
 
@@ -44,12 +45,12 @@ export class Handlers {
   }
 
   get unfinished(): Arrival[] {
-    return [...this.running, ...this.#waiting.keys()];
+    return [...this.running.values(), ...this.#waiting.keys()];
   }
 
   /** Accepts the message when `work` resolves, unless the application has settled it. Says whether it resolved. */
   async follow(arrival: Arrival, work: () => unknown, onError: (error: unknown) => void): Promise<boolean> {
-    this.running.add(arrival);
+    this.running.set(arrival, arrival);
     try {
       await work();
       if (!hasOutcome(arrival.context.delivery)) this.#port.accept(arrival, false);

@@ -29,7 +29,8 @@ export class UnsettledLimit {
   }
 
   wakeNext(): void {
+    if (this.#queue.size === 0 || this.#count() >= this.#most) return;
     const [first] = this.#queue;
-    if (first && this.#count() < this.#most) first.wake();
+    first?.wake();
   }
 }

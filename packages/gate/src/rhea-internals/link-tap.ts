@@ -12,6 +12,8 @@ import { StandIn } from './stand-in';
 const SETTLED_MODE = 1;
 const NOT_A_QUEUE = 'amqp:illegal-state';
 
+const closedHere = ({ local_open, was_open }: Link['state']) => !local_open && !was_open;
+
 /** Sits between a rhea receiver and its session, for as long as the receiver exists. */
 export class LinkTap {
   readonly events: LinkEvents;
@@ -70,7 +72,7 @@ export class LinkTap {
   /** Whether our end has closed the link, its session or its connection. No frame may follow that. */
   get closing(): boolean {
     const { state, session, connection } = this.#link;
-    return [state, session.state, connection.state].some(({ local_open, was_open }) => !local_open && !was_open);
+    return closedHere(state) || closedHere(session.state) || closedHere(connection.state);
   }
 
   get source(): SourceFacts {
