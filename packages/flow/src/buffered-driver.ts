@@ -4,7 +4,7 @@ import { Fifo } from './fifo';
 /** What a buffered driver needs of a receiving link. No method may throw or run the application's code. */
 export interface LinkPort<Item> extends Omit<CreditPort, 'returnBuffer'> {
   /** Returns an unseen message to the broker. If the result is `false`, the message stays in the buffer. */
-  giveBack(item: Item, closing: boolean): boolean;
+  giveBack(item: Item): boolean;
 }
 
 class Messages<Item> {
@@ -31,7 +31,7 @@ export class BufferedDriver<Item> extends CreditDriver {
         identify: () => port.identify?.(),
         changed: () => port.changed(),
         timeoutError: (unanswered) => port.timeoutError(unanswered),
-        returnBuffer: (closing) => this.returnUnseen((item) => port.giveBack(item, closing)),
+        returnBuffer: () => this.returnUnseen((item) => port.giveBack(item)),
       },
       messages,
       options,
@@ -45,13 +45,12 @@ export class BufferedDriver<Item> extends CreditDriver {
   }
 
   override detached(): void {
-    this.#forgetLink(false);
+    this.#forgetLink();
     super.detached();
   }
 
-  /** Pass `keepBuffer` if the source will not send the buffered messages again. */
-  override lost(keepBuffer = false): void {
-    this.#forgetLink(keepBuffer);
+  override lost(): void {
+    this.#forgetLink();
     super.lost();
   }
 
@@ -80,8 +79,8 @@ export class BufferedDriver<Item> extends CreditDriver {
     return item;
   }
 
-  done(count = 1): void {
-    this.#messages.busy -= count;
+  done(): void {
+    this.#messages.busy--;
     this.recount();
   }
 
@@ -112,8 +111,8 @@ export class BufferedDriver<Item> extends CreditDriver {
     this.gaveBack(before - buffer.size);
   }
 
-  #forgetLink(keepBuffer: boolean): void {
-    if (!keepBuffer) this.#messages.buffer.replace([]);
+  #forgetLink(): void {
+    this.#messages.buffer.replace([]);
     this.#messages.unsettled = 0;
   }
 }

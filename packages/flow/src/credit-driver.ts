@@ -14,7 +14,7 @@ export interface CreditPort {
   /**
    * Returns to the broker those buffered messages that are safe to return, and reports their number with `gaveBack`.
    */
-  returnBuffer(closing: boolean): void;
+  returnBuffer(): void;
   /** Attaches the link. The port then calls `attached` or `lost` on the driver. */
   attach(): void;
   /** Detaches the link. The port then calls `detached` or `lost` on the driver. */
@@ -248,7 +248,7 @@ export class CreditDriver {
     else if (command === 'detach') this.#port.detach();
     else if (command === 'identify') this.#port.identify?.();
     else if (command !== 'giveBack') this.#port.flow(command === 'revoke' ? 0 : machine.credit, command !== 'grant');
-    else this.#port.returnBuffer(machine.holds.has('closing'));
+    else this.#port.returnBuffer();
     if (command === 'drain' && this.#drainsRace)
       this.#repeatTimer = setInterval(() => this.#repeatDrain(), DRAIN_REPEAT_MS).unref();
   }

@@ -11,10 +11,9 @@ export {
   returnCouldDrop,
   traitsOf,
 } from './broker-traits';
-export { BufferedDriver, type LinkPort } from './buffered-driver';
+export { BufferedDriver } from './buffered-driver';
 export { Chain, type Place } from './chain';
 export { CreditDriver, type CreditPort } from './credit-driver';
-export type { Hold, MessageCounts } from './credit-machine';
 export { errorText, stackText } from './error-text';
 export { Fifo } from './fifo';
 export { Mutex } from './mutex';

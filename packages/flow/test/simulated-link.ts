@@ -83,7 +83,7 @@ export class SimulatedLink {
     this.toClient = [];
     this.unsettled = [];
     this.#dropSender();
-    this.driver.lost(false);
+    this.driver.lost();
   }
 
   watch(promise) {

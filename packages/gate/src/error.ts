@@ -26,7 +26,7 @@ export class GateError extends Error {
 }
 
 /** Names the kind of a wrong argument. Its content may be secret, so that is left out. */
-export function kindOf(value: unknown): string {
+function kindOf(value: unknown): string {
   if (value === null || value === undefined) return String(value);
   return typeof value === 'object' ? `an instance of ${value.constructor?.name ?? 'Object'}` : `a ${typeof value}`;
 }

@@ -48,7 +48,7 @@ export function linkOf(receiver: unknown): Link | undefined {
 export const tapOf = (link: Link) => (link as { [TAP]?: Tap })[TAP];
 export const eventsOf = (link: Link): LinkEvents | undefined => tapOf(link)?.events;
 
-export function unsupported(member: string): GateError {
+function unsupported(member: string): GateError {
   const reason = `The gate works with rhea 2 and 3 and rhea-promise 2 and 3. This version is unknown: it has no ${member}`;
   return new GateError('UNSUPPORTED_RHEA', reason);
 }
