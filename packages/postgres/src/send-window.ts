@@ -1,4 +1,5 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
+import { onAbort } from '@rhea-jms/flow';
 import type { JmsError, Session } from 'rhea-jms';
 import type { Room, Row } from './outbox-table';
 import { isGroup } from './tables';
@@ -46,6 +47,8 @@ export class SendWindow {
   constructor(session: Session, onOutcome: () => void) {
     this.#session = session;
     this.#onOutcome = onOutcome;
+    // The sends share this watch of the signal, where each would otherwise add a listener and remove it.
+    onAbort(this.#abandoned.signal, () => this.close());
   }
 
   get isSending(): boolean {
@@ -148,7 +151,6 @@ export class SendWindow {
 
   /** Also gives up on the unconfirmed ones, whose rows stay in the table as they are. */
   abandon(): void {
-    this.close();
     this.#abandoned.abort();
   }
 

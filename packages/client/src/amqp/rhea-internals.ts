@@ -17,7 +17,6 @@ import { AMQP_HEADER, frameOf } from './login';
 import { Type } from './performatives';
 
 interface RheaLink {
-  readonly name: string;
   readonly local: { readonly handle: number; readonly attach: Record<string, unknown> };
   attach(): void;
   detach(): void;

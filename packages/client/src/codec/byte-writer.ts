@@ -75,13 +75,6 @@ export class ByteWriter extends Limited {
     source.copy(this.bytes, at, start, end);
   }
 
-  /** Copies a few bytes, which a loop does faster than a call into the runtime. */
-  few(source: readonly number[]): void {
-    const at = this.claim(source.length);
-    const { bytes } = this;
-    for (let i = 0; i < source.length; i++) bytes[at + i] = source[i] as number;
-  }
-
   binary(value: Uint8Array): void {
     this.sized(Code.Binary8, value.length);
     this.raw(value);

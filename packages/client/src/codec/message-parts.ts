@@ -33,7 +33,7 @@ export enum Field {
 }
 
 /** The items of one section. They stay encoded, so that each keeps its exact type. */
-export class EncodedItems<Key> extends Map<Key, Buffer> {
+class EncodedItems<Key> extends Map<Key, Buffer> {
   read(key: Key): AmqpValue | undefined {
     const encoded = this.get(key);
     return encoded && decodeValue(encoded).value;
