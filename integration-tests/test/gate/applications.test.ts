@@ -73,6 +73,27 @@ describe.each(sites)('$name', (site) => {
     await expect.poll(queue.depth).toBe(5);
   });
 
+  test.for([true, false])(
+    'a throw loses no message, and a shutdown returns it once (autoaccept: %s)',
+    async (autoaccept) => {
+      const warnings = catchWarnings();
+      const queue = await site.queue(30);
+      const gate = createGate();
+      const got = inbox(({ message, delivery }) => {
+        if (message.body === 3) throw new Error('not JSON');
+        if (!autoaccept) delivery.accept();
+      });
+      const connection = await connect(rhea, site);
+      gate.openReceiver(connection, { source: queue.address, autoaccept }).on('message', got);
+      await gate.start();
+      await expect.poll(() => new Set(got.bodies).size).toBe(30);
+      expect(await gate.shutdown()).toEqual({ returned: 1, delivered: 0, abandoned: 0 });
+      await close(connection);
+      await expect.poll(queue.depth).toBe(1);
+      expect(warnings.codes()).toEqual(['RHEA_JMS_HANDLER_FAILED']);
+    },
+  );
+
   test("a message that keeps failing outlasts the broker's delivery limit", async () => {
     const queue = await site.queue(1);
     const gate = createGate();

@@ -1,5 +1,5 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import type { Arrival, Handlers } from './handlers';
+import { type Arrival, allEnded, type Handlers } from './handlers';
 import type { MessageContext } from './rhea-shapes';
 
 const REST_STEP_MS = 10;
@@ -16,7 +16,8 @@ export interface Consumption {
 
 /** What a consumer needs of its receiver. */
 export interface ConsumerPort {
-  emit(arrival: Arrival): void;
+  /** Calls the receiver's other handlers, and gives their promises. */
+  emit(arrival: Arrival): PromiseLike<unknown>[];
   /** There is room for another. */
   done(): void;
 }
@@ -41,25 +42,17 @@ export class HandlerRunner {
     return this.#busy < this.concurrency;
   }
 
-  /** Throws only what another listener of the receiver throws. */
-  run(arrival: Arrival): void {
-    let context: unknown = arrival.context;
+  /** Never rejects. A failure of another handler of the receiver fails the message too. */
+  async run(arrival: Arrival): Promise<void> {
+    const { contextOf, handler, onError } = this.#consumption;
+    let context: unknown;
+    const work = () => {
+      const promises: unknown[] = [];
+      context = contextOf(arrival.context, () => promises.push(...this.#port.emit(arrival)));
+      return allEnded([...promises, (async () => handler(context))()]);
+    };
     this.#busy++;
-    this.#handlers.running.set(arrival, arrival);
-    try {
-      context = this.#consumption.contextOf(arrival.context, () => this.#port.emit(arrival));
-    } finally {
-      void this.#handle(arrival, context);
-    }
-  }
-
-  async #handle(arrival: Arrival, context: unknown): Promise<void> {
-    const { handler, onError } = this.#consumption;
-    const succeeded = await this.#handlers.follow(
-      arrival,
-      () => handler(context),
-      (error) => onError(error, context),
-    );
+    const succeeded = await this.#handlers.follow(arrival, work, (error) => onError(error, context));
     if (succeeded) this.#failuresInARow = 0;
     // A worker that fails on everything must not rush through the queue. A known poison message says nothing of that.
     const restMs = arrival.failures === 1 && !succeeded ? this.#failuresInARow++ * REST_STEP_MS : 0;

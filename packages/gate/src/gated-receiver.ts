@@ -89,7 +89,7 @@ export class GatedReceiver implements LinkEvents, HandOverOwner {
 
   /** Has the gate see what the handlers of a rhea-promise receiver return. */
   include(receiver: object): void {
-    if (receiver !== this.#link) this.tap.autoAccept?.include(receiver as EventEmitter);
+    if (receiver !== this.#link) this.tap.listeners.include(receiver as EventEmitter);
   }
 
   leaveIfEmpty(): void {

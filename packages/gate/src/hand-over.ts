@@ -19,7 +19,7 @@ export interface HandOverOwner extends CreditOwner {
 /** Gives a receiver's buffered messages to the application's handlers, and failed ones again. */
 export class HandOver {
   readonly handlers = new Handlers({
-    accept: (arrival, atOnce) => this.#accept(arrival, atOnce),
+    succeeded: (arrival, atOnce) => this.#succeeded(arrival, atOnce),
     retry: (arrival) => this.#retry(arrival),
     isTakenBack: (arrival) => this.#owner.source.isTakenBack(arrival),
     changed: () => {
@@ -40,7 +40,7 @@ export class HandOver {
     const { tap, driver, credit } = this.#owner;
     tap.stopAutomation();
     this.consumer = new HandlerRunner(consumption, this.handlers, {
-      emit: ({ context }) => tap.emit('message', context),
+      emit: ({ context }) => tap.listeners.dispatch(context),
       done: () => {
         driver.done();
         this.wake();
@@ -53,7 +53,7 @@ export class HandOver {
   /** In a shutdown, lets through the messages that cannot go back. */
   letLastThrough(): void {
     const { source, driver, credit } = this.#owner;
-    this.handlers.retryNow();
+    this.handlers.retryNow((arrival) => source.mustHandOver(arrival));
     credit.letsLastThrough ||= source.rules.ownsBacklog || driver.unseen().some((it) => source.mustHandOver(it));
     credit.align();
   }
@@ -111,7 +111,8 @@ export class HandOver {
     const { driver, source, gate, tap, credit } = this.#owner;
     const next = driver.peek();
     if (!next || !(consumer ? consumer.hasRoom : credit.wantsOne)) return undefined;
-    if (handlers.waiting + (consumer ? 0 : handlers.running.size) >= MOST_UNFINISHED) return undefined;
+    const toAccept = !consumer && tap.listeners.autoAccepts ? handlers.running.size : 0;
+    if (handlers.waiting + toAccept >= MOST_UNFINISHED) return undefined;
     if (gate.shutdown) return source.mustHandOver(next) ? next : undefined;
     // After its own close(), the application could not settle a message, and another consumer is about to get it.
     return !tap.closing || source.isOnlyCopy(next) ? next : undefined;
@@ -127,20 +128,22 @@ export class HandOver {
       unsettled.add(delivery, source.offsetOf(arrival));
       tap.track(delivery);
     } else driver.settled();
-    if (this.consumer) return this.consumer.run(arrival);
+    if (this.consumer) return void this.consumer.run(arrival);
     credit.spendOne();
-    if (tap.autoAccept)
-      return this.handlers.acceptAfter(tap.autoAccept.dispatch(context), arrival, this.#warnOfFailure);
-    tap.emit('message', context);
-    unsettled.awaitOutcome(delivery);
+    this.handlers.called(arrival, tap.listeners.dispatch(context), this.#warnOfFailure);
   }
 
   readonly #warnOfFailure = (error: unknown): void =>
     this.#owner.warn('HANDLER_FAILED', `A message handler of ${this.#owner.label} failed`, error);
 
-  #accept(arrival: Arrival, atOnce: boolean): void {
-    const { source, gate } = this.#owner;
+  #succeeded(arrival: Arrival, atOnce: boolean): void {
+    const { source, gate, tap, unsettled } = this.#owner;
     const { delivery } = arrival.context;
+    if (!this.consumer && !tap.listeners.autoAccepts) {
+      // An application that has closed its receiver has given up what it had not settled.
+      if (!tap.closing) unsettled.awaitOutcome(delivery);
+      return;
+    }
     // A handler may close its receiver, and rhea writes an outcome of the same tick before that.
     if (atOnce ? arrival.attachment === source.attachment : source.canSettle(arrival)) delivery.accept();
     else gate.decided(delivery);

@@ -8,6 +8,11 @@ const LONGEST_DELAY_MS = 30_000;
 /** How long a message waits after failing for this time. */
 export const delayAfter = (failures: number) => Math.min(FIRST_DELAY_MS * 2 ** (failures - 1), LONGEST_DELAY_MS);
 
+/** Unlike `Promise.all`, it waits for every one, since one may fail while another still has the message. */
+export function allEnded(promises: readonly unknown[]): unknown {
+  return promises.length === 1 ? promises[0] : Promise.allSettled(promises).then(() => Promise.all(promises));
+}
+
 /** A message as it came from the broker. */
 export interface Arrival {
   readonly context: MessageContext;
@@ -19,8 +24,8 @@ export interface Arrival {
 
 /** What handlers need of their receiver. */
 export interface HandlersPort {
-  /** `atOnce` says that no frame has been written since the handler was called. */
-  accept(arrival: Arrival, atOnce: boolean): void;
+  /** Its handlers have ended well, and left it unsettled. `atOnce` says that no frame has been written since their call. */
+  succeeded(arrival: Arrival, atOnce: boolean): void;
   /** A failed message has waited, and is to be tried again. */
   retry(arrival: Arrival): void;
   /** Whether the broker will deliver it again, so that a wait would be for nothing. */
@@ -29,7 +34,7 @@ export interface HandlersPort {
   changed(): void;
 }
 
-/** The handlers of one receiver whose end the gate can see. A failed message waits aside, so that healthy ones pass it. */
+/** The running handlers of one receiver. A failed message waits aside, so that healthy ones pass it. */
 export class Handlers {
   readonly running = new TurnoverMap<Arrival, Arrival>();
   readonly #waiting = new Map<Arrival, NodeJS.Timeout>();
@@ -48,12 +53,12 @@ export class Handlers {
     return [...this.running.values(), ...this.#waiting.keys()];
   }
 
-  /** Accepts the message when `work` resolves, unless the application has settled it. Says whether it resolved. */
+  /** Waits for `work`, whose end counts unless the application has settled the message. Says whether it resolved. */
   async follow(arrival: Arrival, work: () => unknown, onError: (error: unknown) => void): Promise<boolean> {
     this.running.set(arrival, arrival);
     try {
       await work();
-      if (!hasOutcome(arrival.context.delivery)) this.#port.accept(arrival, false);
+      if (!hasOutcome(arrival.context.delivery)) this.#port.succeeded(arrival, false);
       return true;
     } catch (error) {
       onError(error);
@@ -65,12 +70,10 @@ export class Handlers {
     }
   }
 
-  /** For handlers that have been called, and have returned these promises. With none, it accepts at once. */
-  acceptAfter(promises: PromiseLike<unknown>[], arrival: Arrival, onError: (error: unknown) => void): void {
-    // One may fail while another still has the message.
-    const allEnded = () => Promise.allSettled(promises).then(() => Promise.all(promises));
-    if (promises.length > 0) void this.follow(arrival, allEnded, onError);
-    else if (!hasOutcome(arrival.context.delivery)) this.#port.accept(arrival, true);
+  /** For handlers that have been called, and have returned these promises. With none, they have ended. */
+  called(arrival: Arrival, promises: PromiseLike<unknown>[], onError: (error: unknown) => void): void {
+    if (promises.length > 0) void this.follow(arrival, () => allEnded(promises), onError);
+    else if (!hasOutcome(arrival.context.delivery)) this.#port.succeeded(arrival, true);
   }
 
   /** Ends the wait of the failed messages. */

@@ -61,6 +61,8 @@ async function empty(member: GatedReceiver, tally: ShutdownTally, deadline: Dead
   source.identify();
   if (!(await deadline.wait(driver.quiet()))) return;
   if (!(await deadline.until(() => !source.isIdentifying))) return;
+  // Only now is the credit gone, with which a failed message would come straight back.
+  member.handOver.handlers.retryNow();
   returnRest(member, tally);
   member.handOver.letLastThrough();
   if (source.rules.ownsBacklog) await fetchBacklog(member, deadline);

@@ -211,20 +211,14 @@ describe.each(rheas)('$name', ({ rhea }) => {
     await expect.poll(peer.flows).toEqual(['grant 1000']);
   });
 
-  test.each([
-    ['as it arrives', 'start'],
-    ['after it was kept', 'stop'],
-  ])('a handler that throws on a message %s is treated as rhea treats it', async (_name, call) => {
-    const { peer, gate, connection, receiver, link } = await running({ gateOptions: { prefetchedOnStop: 'keep' } });
+  test('a handler that throws on the end of a drain is treated as rhea treats it', async () => {
+    const { peer, connection, receiver } = await running({ defaults: RABBITMQ });
     const failure = new Error('the handler failed');
-    receiver.on('message', () => {
+    receiver.on('receiver_drained', () => {
       throw failure;
     });
     const reported = once(connection, 'error');
-    const called = gate[call]();
-    deliver(link, [0]);
-    await called;
-    await gate.start();
+    receiver.drain_credit();
     expect(await reported).toEqual([failure]);
     await peer.connections[0].closed;
   });

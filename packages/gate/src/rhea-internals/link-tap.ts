@@ -3,8 +3,8 @@ import { AwaitedAnswer } from '../awaited-answer';
 import type { DeliveryLedger } from '../delivery-ledger';
 import type { Attach, Delivery, FlowSource, Link, MessageContext } from '../rhea-shapes';
 import { type SourceFacts, STREAM_OFFSET_FILTER } from '../source-kind';
-import { AutoAccept } from './auto-accept';
 import { type LinkEvents, precede, TAP } from './members';
+import { MessageListeners } from './message-listeners';
 import { end, watchParents } from './parents';
 import { repairSettlement } from './settlement';
 import { StandIn } from './stand-in';
@@ -26,8 +26,7 @@ export class LinkTap {
   flowAsked: boolean;
   /** rhea is reading a transfer, and prints a line if it finds no credit, as it may where the gate granted some. */
   readingTransfer = false;
-  /** Absent if the application settles its messages itself. */
-  readonly autoAccept: AutoAccept | undefined;
+  readonly listeners: MessageListeners;
   readonly #link: Link;
   readonly #dispatch: Link['dispatch'];
   #ledger: DeliveryLedger<Delivery>;
@@ -40,7 +39,7 @@ export class LinkTap {
     this.events = events;
     this.standIn = new StandIn(link, this.ownAttach);
     this.#dispatch = link.dispatch.bind(link);
-    this.autoAccept = AutoAccept.takeOver(link);
+    this.listeners = new MessageListeners(link);
     this.#ledger = repairSettlement(link.session);
     const attachIsOut = link.state.local_open && link.state.open_requests === 0;
     // Before the first message, a flow that is still to be written is the link's first.
@@ -124,12 +123,12 @@ export class LinkTap {
     delivery.settled = true;
   }
 
-  /** Runs rhea's credit window and the application's handlers, from the receiver up to the container. */
-  emit(event: string, context = this.#link._context()): void {
-    this.#dispatch(event, context);
+  /** Runs the application's handlers of an event other than `message`, from the receiver up to the container. */
+  emit(event: string): void {
+    this.#dispatch(event, this.#link._context());
   }
 
-  /** Does what rhea does when a handler throws. */
+  /** Does what rhea does when a handler of such an event throws. */
   fail(error: unknown): void {
     const { connection } = this.#link;
     connection.saved_error = error;

@@ -52,6 +52,53 @@ describe.each(libraries)("$name, with rhea's default autoaccept", (library) => {
   });
 });
 
+const failure = new Error('no');
+const ways = {
+  throws: () => {
+    throw failure;
+  },
+  rejects: () => Promise.reject(failure),
+};
+
+describe.each(libraries)('$name', (library) => {
+  const styles = [{ autoaccept: true }, { autoaccept: false }, { autoaccept: false, consumed: true }];
+
+  test.each(styles.flatMap((style) => Object.keys(ways).map((way) => ({ ...style, way }))))(
+    'a handler that $way gets its message again, and others pass (autoaccept: $autoaccept, consume: $consumed)',
+    async ({ autoaccept, consumed, way }) => {
+      const warnings = catchWarnings();
+      const { peer, gate } = await started();
+      const bodies = [];
+      const handler = ({ message, delivery }) => {
+        if (bodies.push(message.body) === 1) return ways[way]();
+        if (!autoaccept) delivery.accept();
+      };
+      const receiver = await library.open(gate, await library.connect(peer), { source: 'q', autoaccept }, handler);
+      if (consumed) gate.consume(receiver, () => {});
+      peer.publish(range(3));
+      await expect.poll(peer.outcomes).toEqual(accepted([1, 2, 0]));
+      expect([bodies, peer.connections.length]).toEqual([[0, 1, 2, 0], 1]);
+      expect(warnings.codes()).toEqual(['RHEA_JMS_HANDLER_FAILED']);
+    },
+  );
+
+  test('without autoaccept, a shutdown waits for the promise and for the outcome', async () => {
+    const { peer, gate } = await started();
+    const handler = heldHandler();
+    await library.open(gate, await library.connect(peer), { source: 'q', autoaccept: false }, handler);
+    peer.publish(range(3));
+    await expect.poll(() => handler.bodies).toEqual(range(3));
+    const [settled, resolved, neither] = handler.calls;
+    settled.context.delivery.accept();
+    resolved.resolve();
+    expect(await gate.shutdown({ timeoutMs: 0 })).toMatchObject({ abandoned: 3 });
+    expect(peer.outcomes()).toEqual(accepted([0]));
+    for (const { resolve } of [settled, neither]) resolve();
+    for (const { context } of [resolved, neither]) context.delivery.accept();
+    expect(await gate.shutdown()).toMatchObject({ abandoned: 0 });
+  });
+});
+
 test('a promise that rejects gives a warning, and its message is handed over again', async () => {
   const warnings = catchWarnings();
   const { peer, gate } = await started();
