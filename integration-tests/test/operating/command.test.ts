@@ -234,7 +234,7 @@ test('each failure is one line with its exit code, and no password', async () =>
     [3, ['info', 'q', '--url', wrong], 'login'],
     [4, ['info', 'nowhere'], 'There is no queue "nowhere"'],
     [4, ['pause', 'nobody'], 'No pool named "nobody" answered'],
-    [130, ['info', 'q'], 'aborted', { signal: AbortSignal.abort() }],
+    [130, ['info', 'q'], 'Interrupted', { signal: AbortSignal.abort() }],
   ];
   for (const [status, args, says, options] of cases) {
     const result = await command(memory, args, options);

@@ -85,6 +85,31 @@ describe.each(quorums)('$name, which counts each look', (target) => {
     expect((await admin.peek(dead))[0]).toMatchObject({ deadLetter: { source: orders, attempts: 3, time: DIED_AT } });
     expect([await numbersIn(orders), await numbersIn(dead)]).toEqual([[3], [0, 1, 2, 4, 6, 7]]);
   });
+
+  test('keeps a message that is too large for the look, and its place', async () => {
+    const orders = queue(uniqueName(), { declare: { type: 'quorum', arguments: { 'x-delivery-limit': 3 } } });
+    const session = await open(target);
+    for (const n of range(5)) await session.send(orders, Buffer.alloc(n === 2 ? 50_000 : 1), { properties: { n } });
+    const admin = await createAdmin(await connect(target, { maxMessageBytes: 20_000 }));
+    const looks = [() => admin.peek(orders), () => admin.purge(orders, { selector: 'n = 9' })];
+    for (const look of [...looks, ...looks, ...looks])
+      await expect(look()).rejects.toMatchObject({ code: 'MESSAGE_TOO_LARGE' });
+    const left = await (await createAdmin(await connect(target))).peek(orders);
+    expect(left.map(({ properties }) => properties.n)).toEqual(range(5));
+  });
+
+  test('a connection that closes while messages are copied loses none, and does not blame the queue', async () => {
+    const { admin, dead, numbersIn } = await withDeadLetters(target, 100, target.queue());
+    await admin.peek(dead);
+    const connection = await connect(target);
+    const visit = ({ properties }) => void (properties.n === 50 && connection.close());
+    const error = await (await createAdmin(connection)).peekEach(dead, visit).catch((thrown) => thrown);
+    expect(error.message).toMatch(/^The (connection|session) (is|was) closed/);
+    await connection.close();
+    // The depth leaves out what the broker has yet to take back from the connection.
+    await expect.poll(async () => (await admin.info(dead)).depth).toBe(100);
+    expect((await numbersIn(dead)).toSorted((a, b) => a - b)).toEqual(range(100));
+  });
 });
 
 describe.runIf(quorum)('a RabbitMQ quorum queue', () => {

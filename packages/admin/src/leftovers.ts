@@ -91,6 +91,9 @@ export class Leftovers {
     await Promise.all(deliveries.map(leaveOne));
     const [cause] = refusals;
     if (cause === undefined) return;
+    // With the connection gone, it is not the queue that has refused.
+    if (this.#link?.end) throw this.#link.end.error;
+    this.port.runtime.checkNotClosing();
     const problem = `A message in the ${describeDestination(this.state.queue)} could not be replaced by a copy, so this look counts towards its delivery limit. Do not look again until the queue takes messages.`;
     throw new JmsError(`${problem} ${cause.message}`, { code: 'COPY_FAILED', cause });
   }

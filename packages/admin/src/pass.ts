@@ -96,6 +96,7 @@ export class Pass {
       await checkMayCopy(this.#port, state, signal);
     const source = {
       destination: state.queue,
+      keepsOversize: state.deliveryLimit !== undefined,
       ...(this.#brokerSelects && { selector: selector?.text, browse: peeking }),
     };
     await this.#port.resending((resend) =>
@@ -194,9 +195,10 @@ export class Pass {
   #select(delivery: Delivery): Taken | undefined {
     const { selector, filter } = this.#plan;
     const { bytes } = delivery;
+    const { maxMessageBytes } = this.#port.runtime.settings;
     if (this.#sentHere(delivery)) return undefined;
-    if (bytes === undefined) {
-      const problem = `A message is larger than maxMessageBytes (${this.#port.runtime.settings.maxMessageBytes}).`;
+    if (bytes === undefined || bytes.length > maxMessageBytes) {
+      const problem = `A message is larger than maxMessageBytes (${maxMessageBytes}), and stays in its queue. Use a connection with a higher limit.`;
       this.#fail(new MessageFormatError(problem, { code: 'MESSAGE_TOO_LARGE' }));
       return undefined;
     }

@@ -40,7 +40,8 @@ export async function run(args: string[], terminal: Terminal): Promise<number> {
     if (output) stdout.write(`${parsed.json ? jsonOf(output.json) : output.lines.join('\n')}\n`);
     return status.done;
   } catch (error) {
-    stderr.write(`rhea-jms: ${printable(errorText(error) ?? '')}\n`);
+    const problem = signal.aborted && (error as JmsError).code === 'ABORTED' ? 'Interrupted.' : errorText(error);
+    stderr.write(`rhea-jms: ${printable(problem ?? '')}\n`);
     return signal.aborted ? status.interrupted : statusOf(error as JmsError, invocation, connected);
   }
 }

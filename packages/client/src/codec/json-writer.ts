@@ -1,4 +1,5 @@
 import { isDate, isUint8Array } from 'node:util/types';
+import { StreamBody } from '../message/body';
 import { Described, Typed } from '../message/typed';
 import {
   jsonPastLimit,
@@ -12,8 +13,8 @@ import { sortOf, TooLarge, Unencodable, under } from './unencodable';
 
 /** Whether `JSON.stringify` shows the object's contents. It does not for a Map, Set, Error or Promise. */
 export function isRecord(value: object): boolean {
-  if (value.constructor === Object) return true;
-  if (value instanceof Typed || value instanceof Described) return false;
+  if (Object.getPrototypeOf(value) === Object.prototype) return true;
+  if (value instanceof Typed || value instanceof Described || value instanceof StreamBody) return false;
   return Object.prototype.toString.call(value) === '[object Object]';
 }
 

@@ -81,7 +81,8 @@ export class Receiver {
       flowed: (spent, answered) => this.driver.flowed(spent, answered),
       takenBack: (first, last, settled) => this.#takenBack(first, last, settled),
       mustKeep: (head) =>
-        !choice.onePass && link.dialect.history(peekDelivery(head), false).counted >= copyAtCount(link.deliveryLimit),
+        choice.keepsOversize ??
+        link.dialect.history(peekDelivery(head), false).counted >= copyAtCount(link.deliveryLimit),
       attached: (attachment) => this.#attached(attachment),
       lost: (end) => this.#lost(end),
       ended: (error) => this.#ended(error),

@@ -15,6 +15,8 @@ export interface SourceChoice {
   readonly browse?: boolean;
   /** Goes through a queue once, on one link. It ends if that is lost, since a new one would begin again at the head. */
   readonly onePass?: boolean;
+  /** Whether messages over the size limit are kept whole, to be copied. By default only those near a delivery limit are. */
+  readonly keepsOversize?: boolean;
   readonly presettled?: boolean;
   readonly retries?: boolean;
   readonly partitions?: number | undefined;

@@ -51,7 +51,7 @@ export class AdminPort {
 
   /** Gives `work` a reader for one pass over a queue. What it leaves unsettled goes back when the link detaches. */
   async reading(
-    choice: Pick<SourceChoice, 'destination' | 'selector' | 'browse'>,
+    choice: Pick<SourceChoice, 'destination' | 'selector' | 'browse' | 'keepsOversize'>,
     signal: AbortSignal | undefined,
     work: (reader: Reader) => Promise<void>,
   ): Promise<void> {

@@ -91,7 +91,7 @@ export class Browser<Body = unknown> implements AsyncIterable<Message<Body>>, As
     this.#session.checkCanConsume();
     const { prefetch: inherited } = this.#session.runtime.settings.consumer;
     const { selector, prefetch = inherited === 'auto' ? DEFAULT_PREFETCH : inherited } = this.#options;
-    const choice = { destination: this.#destination, selector, browse: true, onePass: true };
+    const choice = { destination: this.#destination, selector, browse: true, onePass: true, keepsOversize: false };
     const pass = await new Reader(this.#session, choice, {}, Math.max(1, prefetch)).open(signal);
     this.#passes.add(pass);
     if (this.#closed) pass.closeBegan();

@@ -56,7 +56,7 @@ const waysOut = {
   'retries on a stream': 'Every reader would get the copy. Send what fails to a queue, and retry it from there.',
   'consumerPriority on a stream': 'Every reader of a stream gets every message, so leave it out.',
   'consumers of partitions': 'Read it with createListenerPool(), which may have maxSession: 1.',
-  'queue browsers': 'Use a stream, which can be read without consuming.',
+  'queue browsers': 'Use admin.peek(), or a stream, which can be read without consuming.',
 } as const;
 
 export class RabbitMqDialect implements Dialect {
