@@ -56,6 +56,21 @@ describe.each([...sites, ...activemqSites])('$name', (site) => {
   );
 });
 
+test.each(rabbitSites)('a shutdown warns before a quorum queue drops a message that keeps failing', async (site) => {
+  const warnings = catchWarnings();
+  const queue = await site.queue(1, { 'x-queue-type': 'quorum' });
+  for (let runs = 0; runs < 20 && !warnings.codes().includes('RHEA_JMS_MESSAGES_GIVEN_UP'); runs++) {
+    const [gate, connection, got] = [createGate(), await connect(rhea, site), inbox(() => JSON.parse('{'))];
+    gate.openReceiver(connection, { source: queue.address }).on('message', got);
+    await gate.start();
+    await expect.poll(() => got.bodies.length).toBeGreaterThan(0);
+    await gate.shutdown();
+    await close(connection);
+  }
+  expect(warnings.at(-1).message).toContain('near the delivery limit');
+  await expect.poll(queue.depth).toBe(1);
+});
+
 describe.each(sites)('$name', (site) => {
   test.each(libraries)('$name: messages that always fail neither spin nor hold up the rest', async (library) => {
     const queue = await site.queue(100);

@@ -18,24 +18,32 @@ const scenarios = fc.record({
   style: fc.constantFrom('autoaccept', 'by hand', 'consume'),
   credit_window: fc.constantFrom(1, 4, undefined),
   maxUnsettled: fc.constantFrom(1, 3, undefined),
+  /** With no window, when the handler adds credit for the next message. */
+  refills: fc.constantFrom(undefined, undefined, 'first', 'on success', 'last'),
   stopBy: fc.constantFrom('stop', 'shutdown'),
   calls: fc.array(fc.record({ fails: fc.boolean(), awaits: fc.boolean() }), { maxLength: 2 * COUNT }),
 });
 
-async function play(site, { style, credit_window, maxUnsettled, stopBy, calls }) {
+async function play(site, { style, credit_window, maxUnsettled, refills, stopBy, calls }) {
   const [queue, connection, gate] = [await site.queue(COUNT), await connect(rhea, site), createGate({ maxUnsettled })];
   const [script, handled] = [[...calls], []];
+  const byHand = refills !== undefined && style !== 'consume';
   const handler = ({ message, delivery }) => {
     const { fails, awaits } = script.shift() ?? {};
+    const refill = (when) => byHand && when === refills && receiver.add_credit(1);
+    refill('first');
     const end = () => {
+      refill('last');
       if (fails) throw new Error('no');
       handled.push(message.body);
+      refill('on success');
       if (style === 'by hand') delivery.accept();
     };
     return awaits ? setImmediate().then(end) : end();
   };
-  const options = { source: queue.address, credit_window, autoaccept: style !== 'by hand' };
+  const options = { source: queue.address, credit_window: byHand ? 0 : credit_window, autoaccept: style !== 'by hand' };
   const receiver = gate.openReceiver(connection, options);
+  if (byHand) receiver.add_credit(2);
   if (style === 'consume') gate.consume(receiver, handler, { concurrency: 3 });
   else receiver.on('message', handler);
   // Each stop also ends the waits of the failed messages.

@@ -1,3 +1,5 @@
+export type CreditEvent = 'receiver_open' | 'message';
+
 /** How many messages the application wants: rhea's count of credit, spent as messages are handed over. */
 export class Appetite {
   /** What `receiver.credit` would be without the gate. */
@@ -12,6 +14,8 @@ export class Appetite {
   #peak: number;
   /** Messages that were handed over and that no new credit has made up for. */
   #unrefilled = 0;
+  /** Messages that have failed since the application last added credit. */
+  #failed = 0;
 
   constructor(credit: number) {
     this.credit = this.#peak = credit;
@@ -22,15 +26,17 @@ export class Appetite {
     return this.credit + this.#carried;
   }
 
-  /** `onOpen` says that the call comes straight from a `receiver_open` handler. */
-  add(credit: number, unfinished: number, onOpen: boolean): void {
+  /** `during` is the event whose handler is making the call, if one is. */
+  add(credit: number, unfinished: number, during: CreditEvent | undefined): void {
     // Before the first message of a new link, the application is starting afresh, unless it refills for an old message.
-    const refills = !onOpen && credit === 1 && this.#unrefilled > 0;
+    const refills = during === 'message' || (during === undefined && credit === 1 && this.#unrefilled > 0);
     if (this.#carried === this.#lent && !refills) this.#carried = this.#lent = 0;
     this.#unrefilled = Math.max(0, this.#unrefilled - credit);
+    this.#failed = 0;
     this.credit += credit;
     // Otherwise a fresh start shows in this: unlike a refill, it goes beyond what the application has had before.
-    const doubled = Math.max(0, Math.min(this.#lent, credit, this.total + unfinished - this.#peak));
+    // A refill can too, when handlers pile up, and an application that lost it would wait for ever.
+    const doubled = refills ? 0 : Math.max(0, Math.min(this.#lent, credit, this.total + unfinished - this.#peak));
     this.#lent -= doubled;
     this.#spend(doubled);
     this.#peak = Math.max(this.#peak, this.total + unfinished);
@@ -40,6 +46,17 @@ export class Appetite {
     if (this.#draining > 0) this.#draining--;
     this.#unrefilled++;
     this.#spend(1);
+  }
+
+  oneFailed(): void {
+    this.#failed++;
+  }
+
+  /** For when no handler runs. An application that adds credit only after a success would otherwise never get a retry. */
+  refundIfOut(): void {
+    if (this.#failed === 0 || this.total > 0) return;
+    this.#failed--;
+    this.credit++;
   }
 
   carryOver(): void {

@@ -102,7 +102,7 @@ export class GatedReceiver implements LinkEvents, HandOverOwner {
     if (this.arrivals === 0) credit.deferDefaultWindow();
     this.#join();
     try {
-      credit.announce(announce);
+      credit.during('receiver_open', announce);
     } finally {
       credit.attached(this.source.attached(refused, this.#link.connection.properties));
       this.handOver.wake();

@@ -110,6 +110,7 @@ export class HandOver {
     const { consumer, handlers } = this;
     const { driver, source, gate, tap, credit } = this.#owner;
     const next = driver.peek();
+    if (handlers.running.size === 0) credit.handlersEnded();
     if (!next || !(consumer ? consumer.hasRoom : credit.wantsOne)) return undefined;
     const toAccept = !consumer && tap.listeners.autoAccepts ? handlers.running.size : 0;
     if (handlers.waiting + toAccept >= MOST_UNFINISHED) return undefined;
@@ -130,7 +131,8 @@ export class HandOver {
     } else driver.settled();
     if (this.consumer) return void this.consumer.run(arrival);
     credit.spendOne();
-    this.handlers.called(arrival, tap.listeners.dispatch(context), this.#warnOfFailure);
+    const promises = credit.during('message', () => tap.listeners.dispatch(context));
+    this.handlers.called(arrival, promises, this.#warnOfFailure);
   }
 
   readonly #warnOfFailure = (error: unknown): void =>
@@ -158,6 +160,7 @@ export class HandOver {
     const { source, driver, credit, unsettled } = owner;
     const { shutdown } = owner.gate;
     const isOnlyCopy = source.isOnlyCopy(arrival);
+    credit.failedOne();
     const wasLastChance = shutdown?.handedOver.delete(arrival.context.delivery);
     if (source.isTakenBack(arrival) || (!isOnlyCopy && !source.canSettle(arrival))) {
       // The broker has it again. If the link still stands, it waits for an outcome.
@@ -170,8 +173,10 @@ export class HandOver {
     } else {
       source.release(arrival);
       shutdown[isOnlyCopy ? 'abandoned' : 'returned']++;
-      const reason = 'its handler failed during the shutdown, and the broker will not send it again';
-      if (isOnlyCopy) owner.warn('MESSAGES_GIVEN_UP', `A message of ${owner.label} was given up: ${reason}`);
+      if (!wasLastChance) return;
+      const fate = isOnlyCopy ? 'the broker will not send it again' : 'it is near the delivery limit of its queue';
+      const reason = `its handler failed during the shutdown, and ${fate}`;
+      owner.warn('MESSAGES_GIVEN_UP', `A message of ${owner.label} was given up: ${reason}`);
     }
   }
 }

@@ -1,5 +1,5 @@
 import type { BufferedDriver } from '@rhea-jms/flow';
-import { Appetite } from './appetite';
+import { Appetite, type CreditEvent } from './appetite';
 import type { Arrival } from './handlers';
 import type { Membership } from './membership';
 import { OwnDrain } from './own-drain';
@@ -12,6 +12,8 @@ export interface CreditOwner {
   readonly driver: BufferedDriver<Arrival>;
   readonly tap: LinkTap;
   readonly unsettled: UnsettledDeliveries;
+  /** What counts toward `maxUnsettled`. */
+  readonly inHand: number;
 }
 
 /** Gives a receiver's driver its holds and its demand, from the state of the gate and from what the application asks. */
@@ -27,7 +29,7 @@ export class ReceiverCredit {
   #concurrency: number | undefined;
   /** What the link had when the gate took it over. */
   #inherited: number;
-  #announcing = false;
+  #during: CreditEvent | undefined;
   #deferred = false;
 
   /** `wake` is called when there may be something to hand over or to report. */
@@ -88,13 +90,13 @@ export class ReceiverCredit {
     });
   }
 
-  /** Runs the application's `receiver_open` handlers, whose credit is a fresh start and no refill. */
-  announce(handlers: () => void): void {
-    this.#announcing = true;
+  /** Runs the application's handlers. Their credit is a fresh start on `receiver_open`, and a refill on `message`. */
+  during<Result>(event: CreditEvent, handlers: () => Result): Result {
+    this.#during = event;
     try {
-      handlers();
+      return handlers();
     } finally {
-      this.#announcing = false;
+      this.#during = undefined;
     }
   }
 
@@ -114,7 +116,7 @@ export class ReceiverCredit {
   }
 
   add(credit: number): void {
-    this.#appetite.add(credit, this.#owner.unsettled.size, this.#announcing);
+    this.#appetite.add(credit, this.#owner.unsettled.size, this.#during);
     this.demand();
     this.#wake();
   }
@@ -130,6 +132,16 @@ export class ReceiverCredit {
   spendOne(): void {
     this.#appetite.tookOne();
     this.#owner.driver.doneAndDemand(this.#limit(), 1);
+  }
+
+  /** A failed message has waited, and needs credit again, here or from the broker. */
+  failedOne(): void {
+    this.#appetite.oneFailed();
+  }
+
+  /** No handler is running that could still add credit. */
+  handlersEnded(): void {
+    this.#appetite.refundIfOut();
   }
 
   /** `moreAsked` says that the application has asked for another drain, which rhea has yet to write. */
@@ -156,11 +168,11 @@ export class ReceiverCredit {
   }
 
   #limit(): number {
-    const { gate, tap, unsettled } = this.#owner;
+    const { gate, tap } = this.#owner;
     const { maxUnsettled } = gate.settings;
     if (gate.shutdown || !(gate.started || gate.warm) || this.#deferred) return 0;
     if (this.#concurrency) return Math.min(Math.max(this.#concurrency, tap.statedWindow ?? 0), maxUnsettled);
     const wanted = this.#ownDrain.underWay ? 0 : this.#appetite.total;
-    return Math.max(0, Math.min(wanted, maxUnsettled - unsettled.size));
+    return Math.max(0, Math.min(wanted, maxUnsettled - this.#owner.inHand));
   }
 }

@@ -155,6 +155,30 @@ test("every handler must resolve, and a handler's own outcome stands", async () 
   await expect.poll(peer.outcomes).toEqual([[1, 'rejected'], ...accepted([2])]);
 });
 
+test.each(libraries)('$name: a message that comes before its handler is added is not lost', async (library) => {
+  const warnings = catchWarnings();
+  const { peer, gate } = await started();
+  const handler = inbox();
+  const receiver = await library.open(gate, await library.connect(peer), { source: 'q' }, handler);
+  receiver.removeAllListeners('message');
+  peer.publish(range(2));
+  await expect.poll(warnings.codes).toEqual(['RHEA_JMS_HANDLER_FAILED']);
+  expect([warnings[0].message, peer.outcomes()]).toEqual([expect.stringContaining('has no'), []]);
+  receiver.on('message', handler);
+  await expect.poll(peer.outcomes).toEqual(accepted([0, 1]));
+  expect(handler.bodies).toEqual([0, 1]);
+});
+
+test('failed messages leave their room under maxUnsettled to the others', async () => {
+  catchWarnings();
+  const [peer, gate] = [await startQueuePeer(RABBITMQ), createGate({ maxUnsettled: 2 })];
+  const handler = ({ message }) => (message.body < 2 ? ways.throws() : undefined);
+  gate.openReceiver(await connect(rhea, peer), { source: 'q' }).on('message', handler);
+  await gate.start();
+  peer.publish(range(5));
+  await expect.poll(peer.outcomes).toEqual(accepted([2, 3, 4]));
+});
+
 test('unfinished handlers do not stall their session', async () => {
   const { peer, gate } = await started();
   const handler = heldHandler();

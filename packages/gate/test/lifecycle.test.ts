@@ -97,6 +97,24 @@ describe.each(rheas)('$name', ({ rhea }) => {
     await expect.poll(peer.flows).toEqual(['grant 10', 'grant 10']);
   });
 
+  test.each([1, 3])('refills of %i go on after a reconnect, however many handlers then run at once', async (batch) => {
+    const [peer, gate] = [await startQueuePeer(RABBITMQ), createGate()];
+    const receiver = gate.openReceiver(await connect(rhea, peer, RECONNECT), { source: 'q', credit_window: 0 });
+    let count = 0;
+    receiver.on('message', () => {
+      if (++count % batch === 0) receiver.add_credit(batch);
+      return new Promise(() => {});
+    });
+    receiver.add_credit(batch);
+    await gate.start();
+    peer.publish(range(3));
+    await expect.poll(() => count).toBe(3);
+    peer.cut();
+    await once(receiver, 'receiver_open');
+    peer.publish(range(30));
+    await expect.poll(() => count).toBe(33);
+  });
+
   test('credit that the application adds again on each open does not pile up over reconnects', async () => {
     const peer = await startPeer();
     const gate = createGate();

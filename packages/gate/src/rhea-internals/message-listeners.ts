@@ -11,6 +11,7 @@ export class MessageListeners {
   readonly autoAccepts: boolean;
   readonly #link: Link;
   #promises: PromiseLike<unknown>[] = [];
+  #heard = false;
 
   constructor(link: Link) {
     // A bundler may rename it. The only others that rhea adds are the credit window's, which are bound.
@@ -23,7 +24,10 @@ export class MessageListeners {
     this.#link = link;
   }
 
-  /** Dispatches a message as rhea does, and gives the promises of its handlers. A throw gives one that rejects. */
+  /**
+   * Dispatches a message as rhea does, and gives the promises of its handlers. A throw gives one that rejects, and
+   * so does a message that nobody listens for, as before a handler has been added.
+   */
   dispatch(context: object): PromiseLike<unknown>[] {
     const link = this.#link;
     const promises: PromiseLike<unknown>[] = [];
@@ -37,6 +41,7 @@ export class MessageListeners {
         emitter?.observers?.emit('message', context);
         if (emitter && this.#callListeners(emitter, context)) break;
       }
+      if (!this.#heard) throw new Error('It has no "message" handler.');
     } catch (error) {
       promises.push(Promise.reject(error));
     }
@@ -54,6 +59,8 @@ export class MessageListeners {
 
   #callListeners(emitter: EventEmitter, context: unknown): boolean {
     const listeners = emitter.rawListeners('message');
+    // A wrapper is called from its link's listener, and so has the last word.
+    this.#heard = listeners.length > 0;
     for (const listener of listeners) {
       const result: PromiseLike<unknown> | undefined = listener.call(emitter, context);
       if (typeof result?.then === 'function') this.#promises.push(result);
