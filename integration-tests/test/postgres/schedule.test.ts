@@ -1,6 +1,7 @@
 import { queue } from 'rhea-jms';
 import { openInbox } from 'rhea-jms/postgres';
 import { describe, expect, test } from 'vitest';
+import { z } from 'zod';
 import {
   connect,
   eachBroker,
@@ -39,6 +40,20 @@ describe.runIf(postgres)('a scheduled message', () => {
       expect(message).toMatchObject({ messageId, deliveryTime, expiration });
     }
     expect(errors).toEqual([]);
+  });
+
+  test('keeps the order of its group among those of the same time, however slow its schema is', async () => {
+    const { outbox, commit } = await outboxInNewSchema(postgres);
+    const slow = z.object({ n: z.number() }).refine(({ n }) => {
+      for (const began = performance.now(); performance.now() < began + (n % 3); );
+      return true;
+    });
+    const [orders, at] = [memory.queue('orders', { schema: slow }), inMs(1500)];
+    await commit(async (client) => {
+      for (const n of range(60)) await outbox.schedule(client, orders, { n }, { at, groupId: 'one' });
+    });
+    await relayOf(outbox, memory);
+    expect(numbersOf(await take((await startedReader(memory, orders)).consumer, 60))).toEqual(range(60));
   });
 
   test('is moved by its key, and is moved or cancelled only by a commit', async () => {

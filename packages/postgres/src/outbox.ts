@@ -11,7 +11,7 @@ import {
   type SendResult,
 } from 'rhea-jms';
 import { Announcer } from './announcer';
-import { checkTransactionClient, databaseError, type Queryable } from './driver';
+import { checkTransactionClient, databaseError, ignore, type Queryable } from './driver';
 import { checkArguments, checkOptions } from './options';
 import { OutboxTable } from './outbox-table';
 import { Relay } from './relay';
@@ -134,7 +134,12 @@ export class Outbox {
 }
 
 /** The wait is stored as a delay, which is over when the relay gets the row, so the message shows its `deliveryTime`. */
-function prepareScheduled(destination: Destination, body: unknown, options: ScheduleOptions) {
+function prepareScheduled(
+  destination: Destination,
+  body: unknown,
+  options: ScheduleOptions,
+  triesLeft = 3,
+): Change & { send: PreparedSend } {
   const { at, key, ...rest }: ScheduleOptions & MessageOptions = options ?? {};
   checkOptions('schedule()', { at, key }, scheduleRules);
   const deliveryDelayMs = at ? Math.max(0, at.getTime() - Date.now()) : 0;
@@ -144,6 +149,11 @@ function prepareScheduled(destination: Destination, body: unknown, options: Sche
   // After the other checks, so that a mistyped "at" is named.
   if (at === undefined || rest.deliveryDelayMs !== undefined)
     throw new ConfigurationError('outbox.schedule() needs the option "at", a Date, and takes no "deliveryDelayMs".');
+  // If the clock has ticked meanwhile, the delay ends after `at`, and a later call for the same time would pass this one.
+  if (deliveryDelayMs > 0 && prepared.send.deliveryTime > at.getTime() && triesLeft > 0) {
+    prepared.schemaCheck?.catch(ignore);
+    return prepareScheduled(destination, body, options, triesLeft - 1);
+  }
   return { ...prepared, dueAt: Math.max(prepared.send.deliveryTime, at.getTime()), key };
 }
 

@@ -80,6 +80,7 @@ export function prepareSendSync<Input>(
   body: NoInfer<Input> | Message<NoInfer<Input>>,
   options: MessageOptions = {},
 ): { readonly send: PreparedSend; readonly schemaCheck: Promise<void> | undefined } {
+  const calledAt = Date.now();
   checkArguments('prepareSendSync()', arguments, 3);
   checkOptions('send()', options, messageRules, sendAdvice);
   checkDestination(destination);
@@ -94,12 +95,12 @@ export function prepareSendSync<Input>(
   }
 
   const freshId = `ID:${randomUUID()}`;
-  const fresh = resultFor(destination, options.messageId ?? freshId, options, {}, Date.now());
+  const fresh = resultFor(destination, options.messageId ?? freshId, options, {}, calledAt);
   const kept = options.keepHeaders ? new KeptHeaders(body, options, fresh, anyBroker.failover.dialect) : undefined;
   compose(anyBroker, routeTo(destination), body, stored, {}, fresh, kept);
   noteAnswer(destination, body, stored);
   if (options.replyTo) stored.replyTo = withoutSchema(options.replyTo);
-  const call: Call = { freshId, calledAt: fresh.timestamp, destination: withoutSchema(destination), options: stored };
+  const call: Call = { freshId, calledAt, destination: withoutSchema(destination), options: stored };
   const bytes = encodeStoredSend(call, body, destination.format);
   // Decode it once, so that a send which is past the limits of reading fails now and not in the relay.
   decodeStoredSend(bytes, conventionsNamed);
