@@ -4,6 +4,8 @@ export type CreditEvent = 'receiver_open' | 'message';
 export class Appetite {
   /** What `receiver.credit` would be without the gate. */
   credit: number;
+  /** How often the application has added credit. */
+  additions = 0;
   /** The part of that which the application is draining, and so wants only if it is there now. */
   #draining = 0;
   /** Credit from before a reconnect. rhea forgets it, so the application may or may not add it again. */
@@ -14,7 +16,7 @@ export class Appetite {
   #peak: number;
   /** Messages that were handed over and that no new credit has made up for. */
   #unrefilled = 0;
-  /** Messages that have failed since the application last added credit. */
+  /** Messages that have failed, with no credit added since they were handed over. */
   #failed = 0;
 
   constructor(credit: number) {
@@ -33,6 +35,7 @@ export class Appetite {
     if (this.#carried === this.#lent && !refills) this.#carried = this.#lent = 0;
     this.#unrefilled = Math.max(0, this.#unrefilled - credit);
     this.#failed = 0;
+    this.additions++;
     this.credit += credit;
     // Otherwise a fresh start shows in this: unlike a refill, it goes beyond what the application has had before.
     // A refill can too, when handlers pile up, and an application that lost it would wait for ever.
@@ -48,8 +51,9 @@ export class Appetite {
     this.#spend(1);
   }
 
-  oneFailed(): void {
-    this.#failed++;
+  /** `additions` is what that count was when the message was handed over. */
+  oneFailed(additions: number | undefined): void {
+    if (additions === this.additions) this.#failed++;
   }
 
   /** For when no handler runs. An application that adds credit only after a success would otherwise never get a retry. */

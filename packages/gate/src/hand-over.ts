@@ -130,7 +130,7 @@ export class HandOver {
       tap.track(delivery);
     } else driver.settled();
     if (this.consumer) return void this.consumer.run(arrival);
-    credit.spendOne();
+    credit.spendOn(arrival);
     const promises = credit.during('message', () => tap.listeners.dispatch(context));
     this.handlers.called(arrival, promises, this.#warnOfFailure);
   }
@@ -160,7 +160,7 @@ export class HandOver {
     const { source, driver, credit, unsettled } = owner;
     const { shutdown } = owner.gate;
     const isOnlyCopy = source.isOnlyCopy(arrival);
-    credit.failedOne();
+    credit.failed(arrival);
     const wasLastChance = shutdown?.handedOver.delete(arrival.context.delivery);
     if (source.isTakenBack(arrival) || (!isOnlyCopy && !source.canSettle(arrival))) {
       // The broker has it again. If the link still stands, it waits for an outcome.

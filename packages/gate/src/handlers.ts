@@ -20,6 +20,8 @@ export interface Arrival {
   readonly attachment: number;
   /** How often a handler has failed on it, here or before the broker sent it again. */
   failures?: number;
+  /** How often the application had added credit when this was last handed over. */
+  additions?: number;
 }
 
 /** What handlers need of their receiver. */

@@ -129,14 +129,15 @@ export class ReceiverCredit {
   }
 
   /** In rhea, being handed over is being done, as far as credit goes. */
-  spendOne(): void {
+  spendOn(arrival: Arrival): void {
+    arrival.additions = this.#appetite.additions;
     this.#appetite.tookOne();
     this.#owner.driver.doneAndDemand(this.#limit(), 1);
   }
 
   /** A failed message has waited, and needs credit again, here or from the broker. */
-  failedOne(): void {
-    this.#appetite.oneFailed();
+  failed({ additions }: Arrival): void {
+    this.#appetite.oneFailed(additions);
   }
 
   /** No handler is running that could still add credit. */

@@ -169,6 +169,22 @@ test.each(libraries)('$name: a message that comes before its handler is added is
   expect(handler.bodies).toEqual([0, 1]);
 });
 
+test('a failure gives no extra credit to a handler that has made up for it', async () => {
+  catchWarnings();
+  const { peer, gate } = await started();
+  const receiver = gate.openReceiver(await connect(rhea, peer), { source: 'q', credit_window: 0 });
+  const handler = inbox(({ message }) => {
+    if (message.body > 0) return;
+    setImmediate(() => receiver.add_credit(1));
+    ways.throws();
+  });
+  receiver.on('message', handler).add_credit(1);
+  peer.publish(range(2));
+  await expect.poll(() => gate.stats().kept).toBe(1);
+  await new Promise(setImmediate);
+  expect([handler.bodies, receiver.credit]).toEqual([[0, 1], 0]);
+});
+
 test('failed messages leave their room under maxUnsettled to the others', async () => {
   catchWarnings();
   const [peer, gate] = [await startQueuePeer(RABBITMQ), createGate({ maxUnsettled: 2 })];
