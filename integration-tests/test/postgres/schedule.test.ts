@@ -42,18 +42,23 @@ describe.runIf(postgres)('a scheduled message', () => {
     expect(errors).toEqual([]);
   });
 
-  test('keeps the order of its group among those of the same time, however slow its schema is', async () => {
-    const { outbox, commit } = await outboxInNewSchema(postgres);
+  test.each(eachBroker)('keeps the order of its group on $name, among others of the same time', async (target) => {
+    const { outbox, commit, untilPending } = await outboxInNewSchema(postgres);
     const slow = z.object({ n: z.number() }).refine(({ n }) => {
       for (const began = performance.now(); performance.now() < began + (n % 3); );
       return true;
     });
-    const [orders, at] = [memory.queue('orders', { schema: slow }), inMs(1500)];
+    const [orders, at] = [target.queue('orders', { schema: slow }), inMs(1500)];
     await commit(async (client) => {
       for (const n of range(60)) await outbox.schedule(client, orders, { n }, { at, groupId: 'one' });
     });
-    await relayOf(outbox, memory);
-    expect(numbersOf(await take((await startedReader(memory, orders)).consumer, 60))).toEqual(range(60));
+    await untilPending(60);
+    await relayOf(outbox, target);
+    // All are in the queue before any is read, so one that was put at its head would show.
+    await untilPending(0);
+    const messages = await remainder(target, orders, 60);
+    expect(numbersOf(messages)).toEqual(range(60));
+    expect(messages[0].deliveryTime).toBe(at.getTime());
   });
 
   test('is moved by its key, and is moved or cancelled only by a commit', async () => {

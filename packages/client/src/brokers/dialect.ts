@@ -181,6 +181,8 @@ export interface Timing {
   readonly route: Route;
   /** From `calledAt`; 0 for none. */
   readonly delayMs: number;
+  /** It had a delay, which passed while it was stored. */
+  readonly overdue: boolean;
   readonly calledAt: number;
   /** The moment from which the lifetime in the message's header counts. */
   readonly encodedAt: number;

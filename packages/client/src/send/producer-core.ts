@@ -50,6 +50,8 @@ export interface Dispatch {
   readonly target?: LinkTarget | undefined;
   /** The delay, counted from `calledAt`, or 0 for none. */
   readonly delayMs: number;
+  /** It had a delay, which passed while it was stored. */
+  readonly overdue?: boolean;
   readonly calledAt: number;
   readonly priority: number;
   readonly signal?: AbortSignal | undefined;
@@ -204,6 +206,7 @@ export class ProducerCore {
       result: kept?.result ?? result,
       route,
       delayMs,
+      overdue: delayMs === 0 && result.deliveryTime > result.timestamp,
       calledAt: result.timestamp,
       priority: kept?.priority ?? priorityOf(options, this.#defaults),
       signal: options.signal,
@@ -213,7 +216,7 @@ export class ProducerCore {
 
   /** Hands an encoded message to its link, in the session's transaction if there is one. */
   dispatch(message: Dispatch): Promise<SendResult> {
-    const { bytes, result, route, delayMs, calledAt, priority, signal, checked } = message;
+    const { bytes, result, route, delayMs, overdue = false, calledAt, priority, signal, checked } = message;
     const { failover, declarations } = this.#session.runtime;
     const transaction = this.#transactional ? this.#session.transaction : undefined;
     if (transaction?.rollbackOnly) throw transaction.rollbackOnly;
@@ -227,7 +230,8 @@ export class ProducerCore {
       let exit: Exit = {};
       const send = new PendingSend(queue, bytes, result, way, transaction, resolve, reject);
       send.delayed = delayMs > 0;
-      if (send.delayed || result.expiration > 0) send.timing = { route, delayMs, calledAt, encodedAt: Date.now() };
+      if (send.delayed || overdue || result.expiration > 0)
+        send.timing = { route, delayMs, overdue, calledAt, encodedAt: Date.now() };
       if (ladder && delay) send.mark = (unmarked) => ladder.mark(unmarked, delay, exit, Date.now() - calledAt);
       if (signal) send.abortOn(signal);
       if (declaring || delay || checked) {

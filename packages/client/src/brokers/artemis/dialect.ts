@@ -62,8 +62,9 @@ export class ArtemisDialect extends GenericDialect {
   }
 
   withOwnTimes(message: Payload, timing: Timing): Payload {
-    // Qpid JMS reads the exact times only where the broker heeds them too.
-    return this.#clock.agrees ? message : this.withRelativeTimes(message, timing);
+    // Qpid JMS reads the exact times only where the broker heeds them too. But a delivery time that has passed would
+    // put the message at the head of its queue, ahead of its group.
+    return this.#clock.agrees && !timing.overdue ? message : this.withRelativeTimes(message, timing);
   }
 
   /** With its old duplicate id the copy would be dropped. But a bytes body is still compressed, and must still say so. */

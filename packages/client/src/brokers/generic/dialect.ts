@@ -225,12 +225,16 @@ export class GenericDialect implements Dialect {
   /** With a lifetime and a delay in place of times, which the broker would compare with its own clock. */
   protected withRelativeTimes(
     message: Payload,
-    { route, delayMs, calledAt, encodedAt }: Timing,
+    { route, delayMs, overdue, calledAt, encodedAt }: Timing,
     uncountedMs = 0,
   ): Payload {
     const now = Date.now();
     const leftMs =
-      delayMs > 0 ? delayMs - this.#order.overMs(`${delayMs} ${route.address}`, now - calledAt) : undefined;
+      delayMs > 0
+        ? delayMs - this.#order.overMs(`${delayMs} ${route.address}`, now - calledAt)
+        : overdue
+          ? 0
+          : undefined;
     // In whole seconds, so that a message which went out at once shows the lifetime that it was given.
     return withRelativeTimes(message, uncountedMs + Math.floor(Math.max(0, now - encodedAt) / 1000) * 1000, leftMs);
   }
