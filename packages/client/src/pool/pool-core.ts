@@ -73,6 +73,7 @@ export class PoolCore implements Startable, Closable {
   readonly #sharedRate: SharedRate | undefined;
   /** Resolved by the first close whose listeners have ended or whose time is up. */
   readonly #listenersEnded = deferred<unknown>();
+  #fetches = false;
   #opened = false;
   #paused = false;
   #closed = false;
@@ -146,7 +147,6 @@ export class PoolCore implements Startable, Closable {
     const mayHaveLimit = destination.kind === 'queue' ? destination.declare?.type !== 'classic' : subscription?.durable;
     const crashesCount = mayHaveLimit && !entrance && receiver.link.dialect.traits.hasDeliveryLimit;
     this.#scheduler.cautious = Boolean(crashesCount && this.#capacity > 1 && settings.deferPrefetchUntilStarted);
-    this.#refill();
   }
 
   /** How many lanes it has. A message or a batch takes one while its listener runs. */
@@ -180,6 +180,8 @@ export class PoolCore implements Startable, Closable {
       throw error;
     }
     this.#runtime.listenerWaits();
+    this.#fetches = true;
+    this.#refill();
     // The caller must get the pool, and add its handlers, before a listener runs.
     setImmediate(() => {
       this.#opened = true;
@@ -317,7 +319,8 @@ export class PoolCore implements Startable, Closable {
   }
 
   #refill(): void {
-    this.#scheduler.want(this.#demandOf);
+    // An open that fails ends the links at once, and what they had fetched would lose its place in the queue.
+    if (this.#fetches) this.#scheduler.want(this.#demandOf);
   }
 
   /** Any one partition may have all the work, so each can fill the lanes. */

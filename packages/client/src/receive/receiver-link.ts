@@ -109,6 +109,11 @@ export class ReceiverLink {
     return this.#queue?.deliveryLimit ?? this.plan.deliveryLimit ?? Number.POSITIVE_INFINITY;
   }
 
+  /** Whether `detach` has been called, which takes all its messages back. */
+  get isLeaving(): boolean {
+    return this.#detaching !== undefined;
+  }
+
   /** How to give messages back now, if the queue has shown that it delays them. */
   timedReturn(): TimedReturn | undefined {
     return this.#queue?.timedReturn?.();

@@ -2,7 +2,7 @@ import { CreditDriver, type CreditPort } from '@rhea-jms/flow';
 import createDebug from 'debug';
 import type { LinkEnd } from '../amqp/link';
 import type { Delivery, ReceivingLink } from '../amqp/receiving-link';
-import type { Deadline } from '../async/deadline';
+import { Deadline } from '../async/deadline';
 import { peekDelivery, peekGroupId } from '../codec/decode-message';
 import type { Runtime } from '../connection/runtime';
 import type { ConsumerStats } from '../connection/stats';
@@ -173,7 +173,16 @@ export class Receiver {
     await deadline.allow(this.cameToRest());
     if (link.state === 'ended') return;
     if (this.ledger.unsettled > 0 && !link.request.presettled) link.state = 'lingering';
-    else if (!(await deadline.allow(link.detach()))) link.abandon();
+    else if (!(await deadline.allow(this.detach(deadline)))) link.abandon();
+  }
+
+  /**
+   * Ends the link, but not in the middle of a return, which a loop that has just ended may have begun. What that had
+   * fetched would go back behind the rest of its group.
+   */
+  async detach(deadline: Deadline): Promise<void> {
+    while (this.driver.machine.waiting && (await deadline.allow(this.cameToRest())));
+    await this.link.detach();
   }
 
   stats(running: number): ConsumerStats {
@@ -239,7 +248,7 @@ export class Receiver {
     if (ledger.inUse === 0 && this.driver.machine.holds.has('closing')) this.driver.requeued();
     else this.driver.recount();
     if (link.state !== 'lingering' || ledger.unsettled > 0) return;
-    const detach = () => link.detach();
+    const detach = () => this.detach(new Deadline(this.runtime.settings.closeTimeoutMs));
     if (ledger.buffered === 0) void detach();
     else void this.cameToRest().then(detach, detach);
   }
@@ -345,6 +354,7 @@ export class Receiver {
         link.keeper.link?.flow(credit, drain);
       },
       returnBuffer: () => {
+        if (link.isLeaving) return;
         // A message that must stay here would keep the link from ever detaching.
         const keeps = this.returns.giveBack(this.ledger.select(isBuffered)) && this.ledger.buffered > 0;
         if (keeps && this.driver.machine.holds.has('moving')) this.driver.lift('moving');

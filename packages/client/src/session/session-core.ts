@@ -153,7 +153,7 @@ export class SessionCore implements Closable {
     // A child leaves the set when its link goes.
     const children = [...this.children];
     // A broker can drop outcomes that it has yet to apply when the session ends. A detach makes it apply them.
-    await deadline.allow(Promise.all(receivers.map((receiver) => receiver.link.detach())));
+    await deadline.allow(Promise.all(receivers.map((receiver) => receiver.detach(deadline))));
     for (const child of children) child.end(undefined);
     await deadline.allow(
       this.runtime.abandonedAttaches.gone(({ sessionKeeper }) => sessionKeeper === this.sessionKeeper),

@@ -1,0 +1,30 @@
+import { describe, expect, test } from 'vitest';
+import { fill, numbersOf, quorums, range, remainder, startedReader } from '../../../src/kit';
+
+const inTwoGroups = { optionsOf: (n) => ({ groupId: n % 2 ? 'odd' : 'even' }) };
+const byGroup = (numbers) => [0, 1].map((rest) => numbers.filter((n) => n % 2 === rest));
+
+describe.each(quorums)('$name, which redelivers in the order of return', (target) => {
+  test.for(['consumer', 'session', 'connection'])(
+    'keeps each group in order if a loop ends while its %s closes',
+    async (closes) => {
+      // The end of the loop's body falls on each of the close's last steps in turn.
+      for (const microtasks of range(12)) {
+        const orders = target.queue();
+        await fill(target, orders, 20, inTwoGroups);
+        const reader = await startedReader(target, orders, { acknowledge: 'individual', prefetch: 100 });
+        await expect.poll(() => reader.stats().buffered).toBe(20);
+        let closed: Promise<void> | undefined;
+        for await (const message of reader.consumer.messages()) {
+          const rejected = message.reject();
+          closed = reader[closes].close();
+          await rejected;
+          for (const _ of range(microtasks)) await undefined;
+        }
+        await closed;
+        await reader.connection.close();
+        expect(byGroup(numbersOf(await remainder(target, orders, 19)))).toEqual(byGroup(range(19, 1)));
+      }
+    },
+  );
+});
