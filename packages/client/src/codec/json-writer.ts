@@ -19,13 +19,13 @@ export function isRecord(value: object): boolean {
 }
 
 /** A body that is JSON text already, and has been checked. */
-export class JsonText {
+export class WrittenJson {
   constructor(readonly text: string) {}
 }
 
 /** The JSON text of a body. Failures are thrown as `Unencodable`, or as whatever `toJSON` throws. */
 export function stringifyJson(body: unknown, maxBytes: number): string {
-  if (body instanceof JsonText) return body.text;
+  if (body instanceof WrittenJson) return body.text;
   const text = new JsonWriter(maxBytes).value(body, '', 0) ?? JSON.stringify(body);
   if (text !== NOTHING) return text;
   throw new Unencodable(typeof body === 'object' ? 'its toJSON returned nothing' : `JSON cannot hold ${sortOf(body)}`);

@@ -11,7 +11,7 @@ import { MessageFormatError } from '../message/errors';
 import type { AmqpValue } from '../message/typed';
 import type { Conventions, Reading } from './conventions';
 import { decodeMessage } from './decode-message';
-import { isRecord, JsonText } from './json-writer';
+import { isRecord, WrittenJson } from './json-writer';
 import { formattedBody, type OutgoingBody, outgoingBody } from './outgoing-body';
 import { decodeValue, encodeValue } from './value';
 
@@ -69,7 +69,7 @@ export function decodeStoredSend(
 }
 
 function bodyFrom(form: OutgoingBody['form'], value: AmqpValue, reading: Reading): unknown {
-  if (form === 'json') return new JsonText(value as string);
+  if (form === 'json') return new WrittenJson(value as string);
   if (form === 'stream') return streamBody(value as AmqpValue[]);
   return form === 'forwarded' ? decodeMessage(value as Buffer, 'auto', reading) : value;
 }
