@@ -84,8 +84,7 @@ export async function trial(broker, postgres, client, load, tasks) {
   }
 }
 
-async function compare({ load: usual, rows }, broker, postgres, warmUps) {
-  const load = { ...usual, warmUp: usual.warmUp * warmUps };
+async function compare({ load, rows }, broker, postgres) {
   const clients = [...new Set(rows.flatMap(({ ours, peers }) => [ours, ...peers]))];
   const tasks = [...new Set(rows.map(({ task }) => task))];
   const samples = await inRounds(clients, (client) => trial(broker, postgres, client, load, tasks));
@@ -100,5 +99,5 @@ export const comparisonCases = comparisons.map((comparison) => ({
   name: comparison.name,
   broker: comparison.broker ?? 'rabbitmq',
   needsPostgres: comparison.load.postgres,
-  measure: (broker, postgres, warmUps) => compare(comparison, broker, postgres, warmUps),
+  measure: (broker, postgres) => compare(comparison, broker, postgres),
 }));

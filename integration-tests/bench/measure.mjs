@@ -4,7 +4,7 @@ import { loadLaunchers } from '../../scripts/launchers.mjs';
 import { cases } from './all-cases.mjs';
 import { trial } from './compare.mjs';
 
-const [{ jobs, brokers, warmUps }] = await once(process, 'message');
+const [{ jobs, brokers }] = await once(process, 'message');
 const { launchPostgres, viewArtemis, viewRabbitMq } = await loadLaunchers();
 const views = { rabbitmq: viewRabbitMq, artemis: viewArtemis };
 const warm = new Set();
@@ -21,7 +21,7 @@ for (const { name, kind } of jobs) {
     if (!warm.has(kind)) await trial(broker, undefined, 'rhea-jms', load, ['send', 'consume']);
     warm.add(kind);
     postgres = needsPostgres ? await launchPostgres() : undefined;
-    process.send({ name, rows: await measure(broker, postgres, warmUps) });
+    process.send({ name, rows: await measure(broker, postgres) });
     console.error(`${name}: ${Math.round((performance.now() - began) / 1000)} s`);
   } catch (error) {
     // It does not cost the run its other results.

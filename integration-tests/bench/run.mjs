@@ -1,4 +1,4 @@
-// Usage: npm run bench -- [--list] [--resume] [--node 24] [--only small,large] [--broker artemis] [--warm]
+// Usage: npm run bench -- [--list] [--resume] [--node 24] [--only small,large] [--broker artemis]
 import { fork } from 'node:child_process';
 import { once } from 'node:events';
 import { appendFileSync, existsSync, readFileSync, rmSync } from 'node:fs';
@@ -12,8 +12,6 @@ import { withBrokers } from './brokers.mjs';
 import { tableOf } from './report.mjs';
 
 const NODE_MAJORS = ['20', '24'];
-/** With --warm, so many times the usual warm-up. What is left of a loss then is not the compiler's. */
-const LONG_WARM_UP = 10;
 const page = new URL('../../docs/performance.md', import.meta.url);
 /** A line for each case that a whole run has measured so far. */
 const journal = new URL('journal.jsonl', import.meta.url);
@@ -25,7 +23,6 @@ const { values: options } = parseArgs({
     node: { type: 'string' },
     only: { type: 'string' },
     broker: { type: 'string' },
-    warm: { type: 'boolean' },
   },
 });
 
@@ -44,8 +41,8 @@ if (![...NODE_MAJORS, undefined].includes(options.node)) refuse(`--node must be 
 if (jobs.length === 0) refuse(`None of these cases runs on ${options.broker}. --list shows where each runs.`);
 
 // Only a whole run is written, so the page never mixes the best of several.
-const isWhole = options.only === undefined && options.broker === undefined && !options.warm;
-if (options.resume && !isWhole) refuse('--resume continues a whole run, so it takes no --only, --broker or --warm.');
+const isWhole = options.only === undefined && options.broker === undefined;
+if (options.resume && !isWhole) refuse('--resume continues a whole run, so it goes with neither --only nor --broker.');
 
 function measuredOn(major) {
   if (!options.resume || !existsSync(journal)) return [];
@@ -61,11 +58,7 @@ async function measureOn(major, brokers) {
     measured.set(name, rows);
     if (isWhole) appendFileSync(journal, `${JSON.stringify({ major, name, rows })}\n`);
   });
-  child.send({
-    jobs: jobs.filter(({ name }) => !measured.has(name)),
-    brokers,
-    warmUps: options.warm ? LONG_WARM_UP : 1,
-  });
+  child.send({ jobs: jobs.filter(({ name }) => !measured.has(name)), brokers });
   const [code] = await once(child, 'close');
   const machine = `The clients and the broker share ${availableParallelism()} cores of ${cpus()[0].model.trim()}.`;
   const figures = `${tableOf(jobs.flatMap(({ name }) => measured.get(name) ?? []))}\n\n${machine}`;
