@@ -26,7 +26,7 @@ export class Feeder {
   readonly #lines = new Set<string>();
   #sweptTo = '';
   #mayHaveNewRows = true;
-  #mayHaveRetries = true;
+  #mayHaveRetries = false;
   #mustSweep = true;
   #fetchBytes = FIRST_FETCH_BYTES;
   #fetchTimeoutMs = STATEMENT_TIMEOUT_MS;
@@ -40,8 +40,9 @@ export class Feeder {
     this.#mayHaveNewRows = true;
   }
 
-  expectAnything(): void {
-    this.#mayHaveNewRows = this.#mayHaveRetries = this.#mustSweep = true;
+  expectAnything(hasRefusedRows: boolean): void {
+    this.#mayHaveNewRows = this.#mustSweep = true;
+    this.#mayHaveRetries = hasRefusedRows;
   }
 
   /** For a refused row that has gone out after all. */
@@ -62,9 +63,9 @@ export class Feeder {
     }
     if (this.#mayHaveNewRows && this.#lines.size < ENOUGH_LINES) await this.#findNewRows();
     if (this.#mustSweep && this.#lines.size < ENOUGH_LINES) await this.#sweep(room);
-    const mayHaveMore = await this.#fetchLines();
+    await this.#fetchLines();
     const mayFindLines = (this.#mayHaveNewRows || this.#mustSweep) && this.#lines.size < ENOUGH_LINES;
-    return mayHaveMore || mayFindLines || this.#mayHaveRetries;
+    return this.#nextFetch() !== undefined || mayFindLines || this.#mayHaveRetries;
   }
 
   async #findNewRows(): Promise<void> {
@@ -85,11 +86,17 @@ export class Feeder {
     this.#mustSweep = this.#sweptTo !== '' && this.#lines.size > known && !this.#mayHaveNewRows;
   }
 
-  /** Says whether it asked for any. A line that gave all that was asked of it goes to the back, and any other is done. */
-  async #fetchLines(): Promise<boolean> {
+  #nextFetch(): { room: Room; wanted: Map<string, number> } | undefined {
     const room = this.#window.room();
     const wanted = room && this.#window.sharesOf(this.#lines, room);
-    if (!room || !wanted?.size) return false;
+    return room && wanted?.size ? { room, wanted } : undefined;
+  }
+
+  /** A line that gave all that was asked of it goes to the back, and any other is done. */
+  async #fetchLines(): Promise<void> {
+    const next = this.#nextFetch();
+    if (next === undefined) return;
+    const { room, wanted } = next;
     const { rows, isCut } = await this.#fetch(room, (...args) => this.#table.fetch(wanted, ...args));
     const counts = new Map<string, number>();
     for (const { line } of rows) counts.set(line, (counts.get(line) ?? 0) + 1);
@@ -98,7 +105,6 @@ export class Feeder {
       this.#lines.delete(line);
       if (isCut || counts.get(line) === most) this.#lines.add(line);
     }
-    return this.#lines.size > 0;
   }
 
   async #fetch(room: Room, fetch: (room: Room, timeoutMs: number) => Promise<Fetched>): Promise<Fetched> {

@@ -78,7 +78,7 @@ export class Lease {
   async end(): Promise<void> {
     await this.#sql.query(
       `with ended as (delete from ${this.#tables.lease} where relay = $1::text returning 1)
-       ${asJson('select pg_notify($2::text, $3::text)::text from ended')}`,
+       ${asJson(`select pg_notify($2::text, $3::text)::text ${WITHOUT_FLUSH}, ended`)}`,
       [this.#relay, this.#tables.channel, LEASE_FREE],
     );
   }

@@ -163,7 +163,7 @@ export class Relay implements AsyncDisposable {
       const window = new SendWindow(this.#session, this.#work.ring);
       this.#sending = { window, feeder: new Feeder(this.#table, window) };
     }
-    this.#sending.feeder.expectAnything();
+    this.#sending.feeder.expectAnything(standing.refused !== null);
   }
 
   /** The relay that was refused may be another service's, so those without the lease report refusals too. */

@@ -14,8 +14,8 @@ const MAX_WINDOWS = 4;
 const SENDS_PER_TURN = 200;
 /** A group sends one row at a time, so more would only take the others' room. */
 const MAX_ROWS_OF_GROUP = 400;
-/** While their groups go on, confirmed rows are deleted so many at once. That leaves a group enough until its next fetch. */
-const CONFIRMED_AT_ONCE = 100;
+/** While their groups go on, confirmed rows are deleted so many at once. That is when a group has room for its next fetch. */
+const CONFIRMED_AT_ONCE = MAX_ROWS_OF_GROUP / 2;
 
 /** The rows held for one destination. */
 interface Load {
@@ -42,6 +42,7 @@ export class SendWindow {
   readonly #groups = new Map<string, Row[]>();
   /** Rows that wait only for their turn of the event loop. */
   readonly #due: Row[] = [];
+  #confirmations = 0;
   #closed = false;
 
   constructor(session: Session, onOutcome: () => void) {
@@ -168,7 +169,7 @@ export class SendWindow {
     }
     load.unconfirmed--;
     load.movedAt = performance.now();
-    if (!groupGoesOn || this.confirmed.length >= CONFIRMED_AT_ONCE) this.#onOutcome();
+    if (!groupGoesOn || ++this.#confirmations % CONFIRMED_AT_ONCE === 0) this.#onOutcome();
   }
 
   #sendNextOf(groupId: string): boolean {
