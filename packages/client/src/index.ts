@@ -90,7 +90,7 @@ export type {
 export type { AcknowledgeMode } from './receive/acknowledge/acknowledger';
 export type { Message, RetryOptions } from './receive/message';
 export { type SelectorValue, selector } from './selector';
-export { type PreparedSend, prepareSend, prepareSendSync } from './send/prepared-send';
+export { DecodedSend, type PreparedSend, prepareSend, prepareSendSync } from './send/prepared-send';
 export type { MessageOptions, ProducerOptions, SendOptions, SendResult } from './send/send-options';
 export type { Browser, BrowserOptions } from './session/browser';
 export type { Consumer, ConsumerOptions, ListenerContext, MessageListener, ReceiveOptions } from './session/consumer';

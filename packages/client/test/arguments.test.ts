@@ -135,7 +135,8 @@ beforeAll(async () => {
 
 /** The error of a call, which must come as a rejection if the call gives a promise, and otherwise be thrown. */
 async function errorOf({ owner, name, isStatic, rejects }, given) {
-  const target = owner === 'function' ? exported : isStatic ? exported[owner] : instances[owner];
+  const target =
+    owner === 'function' ? exported : isStatic || name === 'constructor' ? exported[owner] : instances[owner];
   expect(target, `This test has no ${owner} to call`).toBeDefined();
   const call = () => (name === 'constructor' ? new exported[owner](...given) : target[name](...given));
   if (rejects)

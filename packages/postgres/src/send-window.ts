@@ -1,6 +1,6 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { onAbort } from '@rhea-jms/flow';
-import type { JmsError, Session } from 'rhea-jms';
+import { DecodedSend, type JmsError, type Session } from 'rhea-jms';
 import type { Room, Row } from './outbox-table';
 import { isGroup } from './tables';
 
@@ -25,6 +25,22 @@ interface Load {
   movedAt: number;
 }
 
+/** A row behind another of its group. */
+interface Waiting {
+  readonly row: Row;
+  readonly send: Uint8Array | DecodedSend;
+}
+
+/** Decoding many rows together is quicker than decoding each between a confirmation and the next send. */
+function decodedAhead(row: Row): Waiting {
+  try {
+    return { row, send: new DecodedSend(row.send) };
+  } catch {
+    // It fails again in its turn, and is then refused like any other.
+    return { row, send: row.send };
+  }
+}
+
 /**
  * The rows that a relay has fetched, until their outcomes are in the table. They go out together, except that a group
  * has one unconfirmed message at a time: the broker could refuse one and take the next.
@@ -39,7 +55,7 @@ export class SendWindow {
   readonly #loads = new Map<string, Load>();
   readonly #lines = new Map<string, { rows: number; bytes: number }>();
   /** For each group with an unconfirmed or refused message, the rows behind it. */
-  readonly #groups = new Map<string, Row[]>();
+  readonly #groups = new Map<string, Waiting[]>();
   /** Rows that wait only for their turn of the event loop. */
   readonly #due: Row[] = [];
   #confirmations = 0;
@@ -113,14 +129,14 @@ export class SendWindow {
     line.rows++;
     line.bytes += row.send.length;
     const behind = row.groupId === null ? undefined : this.#groups.get(row.groupId);
-    if (behind) return void behind.push(row);
+    if (behind) return void behind.push(decodedAhead(row));
     if (row.groupId !== null) this.#groups.set(row.groupId, []);
     this.#due.push(row);
   }
 
   async #sendDue(): Promise<void> {
     while (!this.#closed) {
-      for (const row of this.#due.splice(0, SENDS_PER_TURN)) void this.#send(row);
+      for (const row of this.#due.splice(0, SENDS_PER_TURN)) void this.#send(row, row.send);
       if (this.#due.length === 0) return;
       await nextTurn();
     }
@@ -141,7 +157,7 @@ export class SendWindow {
   forgetWithGroup(row: Row): void {
     this.forget(row);
     if (row.groupId === null) return;
-    for (const behind of this.#groups.get(row.groupId) ?? []) this.forget(behind);
+    for (const behind of this.#groups.get(row.groupId) ?? []) this.forget(behind.row);
     this.#groups.delete(row.groupId);
   }
 
@@ -155,13 +171,13 @@ export class SendWindow {
     this.#abandoned.abort();
   }
 
-  async #send(row: Row): Promise<void> {
+  async #send(row: Row, send: Waiting['send']): Promise<void> {
     const { signal } = this.#abandoned;
     const load = this.#loads.get(row.destination) as Load;
     if (load.unconfirmed++ === 0) load.movedAt = performance.now();
     let groupGoesOn = false;
     try {
-      await this.#session.sendPrepared(row.send, { signal });
+      await this.#session.sendPrepared(send, { signal });
       this.confirmed.push(row);
       groupGoesOn = row.groupId !== null && this.#sendNextOf(row.groupId);
     } catch (error) {
@@ -175,7 +191,7 @@ export class SendWindow {
   #sendNextOf(groupId: string): boolean {
     const next = this.#groups.get(groupId)?.shift();
     if (next === undefined) this.#groups.delete(groupId);
-    else if (!this.#closed) void this.#send(next);
+    else if (!this.#closed) void this.#send(next.row, next.send);
     return next !== undefined && !this.#closed;
   }
 }

@@ -1,4 +1,18 @@
-import { byte, char, double, exchange, float, int, long, prepareSend, queue, short, streamBody, topic } from 'rhea-jms';
+import {
+  byte,
+  char,
+  DecodedSend,
+  double,
+  exchange,
+  float,
+  int,
+  long,
+  prepareSend,
+  queue,
+  short,
+  streamBody,
+  topic,
+} from 'rhea-jms';
 import { describe, expect, onTestFinished, test, vi } from 'vitest';
 import { z } from 'zod';
 import { eachBroker, memory, newTopic, next, open, proxyTo, uniqueName, unshared } from '../../../src/kit';
@@ -93,9 +107,12 @@ describe.each(eachBroker)('a prepared send on $name', (target) => {
       const { messageId } = promised;
       const direct = await session.send(destination, body, options.keepHeaders ? options : { ...options, messageId });
       const expected = lastPayload(messageId);
-      const sentBefore = proxy.toBroker.ofType('transfer').length;
-      expect([promised, await session.sendPrepared(bytes)]).toEqual([direct, direct]);
-      expect(lastPayload(messageId, sentBefore)).toBe(expected);
+      const decoded = new DecodedSend(bytes);
+      for (const send of [bytes, decoded, decoded]) {
+        const sentBefore = proxy.toBroker.ofType('transfer').length;
+        expect([promised, await session.sendPrepared(send)]).toEqual([direct, direct]);
+        expect(lastPayload(messageId, sentBefore)).toBe(expected);
+      }
     }
   });
 });
@@ -151,5 +168,9 @@ describe('a prepared send', () => {
     await expect(session.sendPrepared(stored(2))).rejects.toThrow('its version is 2');
     await expect(session.sendPrepared(stored(1, head.replace('groupId', 'novelty')))).rejects.toThrow('"novelty"');
     await expect(session.sendPrepared(stored(1).subarray(0, 9))).rejects.toMatchObject({ code: 'MESSAGE_FORMAT' });
+    for (const bad of [stored(2), undefined, 'text', {}]) {
+      expect(() => new DecodedSend(bad)).toThrow('Cannot read the prepared send');
+      await expect(session.sendPrepared(bad)).rejects.toThrow('Cannot read the prepared send');
+    }
   });
 });

@@ -29,8 +29,11 @@ for (const [one, other] of [
 
   const context = await new one.ConnectionFactory({ url: broker.url }).createContext();
   await context.send(other.queue('orders'), other.streamBody([1]), { properties: { size: other.short(2) } });
-  const message = await (await context.createConsumer(other.queue('orders'))).receive();
+  await context.sendPrepared(new other.DecodedSend((await other.prepareSend(other.queue('orders'), { id: 7 })).bytes));
+  const consumer = await context.createConsumer(other.queue('orders'));
+  const message = await consumer.receive();
   assert.deepEqual([message.kind, message.properties.size], ['stream', 2]);
+  assert.deepEqual((await consumer.receive()).body, { id: 7 });
   await context.close();
 }
 assert.throws(() => esmGate.createGate({ unknown: 1 }), cjsGate.GateError);

@@ -1,4 +1,5 @@
 import { randomUUID } from 'node:crypto';
+import { isDeepStrictEqual } from 'node:util';
 import { abortable, throwIfAborted } from '../async/abort';
 import { conventionsNamed, widestConventions } from '../brokers/conventions';
 import type { Route } from '../brokers/dialect';
@@ -33,7 +34,7 @@ export interface SendOrigin {
 }
 
 interface Call extends SendOrigin {
-  readonly destination: Destination;
+  destination: Destination;
   readonly options: MessageOptions;
 }
 
@@ -114,12 +115,38 @@ export function prepareSendSync<Input>(
   return { send: { ...(kept?.result ?? fresh), groupId, bytes }, schemaCheck };
 }
 
-/** Reads the call that `prepareSend` stored. It throws if the call has an option from a later release. */
-export function readPrepared(bytes: Uint8Array): { readonly call: Call; readonly body: unknown } {
-  const stored = decodeStoredSend(bytes, conventionsNamed);
-  const call = stored.call as Call;
-  checkOptions('a prepared send', call.options, messageRules);
-  return { call, body: stored.body };
+let latestDestination: Destination | undefined;
+
+/**
+ * The bytes of a prepared send, decoded for `session.sendPrepared`. A store that waits for each confirmation sends
+ * sooner if it has decoded its rows together beforehand.
+ */
+export class DecodedSend {
+  /** What it was made from. */
+  readonly bytes: Uint8Array;
+  /** @internal */
+  readonly call: Call;
+  /** @internal */
+  readonly body: unknown;
+
+  /** Throws if the bytes are not from `prepareSend`, or have an option from a later release. */
+  constructor(bytes: Uint8Array) {
+    checkArguments('new DecodedSend()', arguments, 1);
+    const stored = decodeStoredSend(bytes, conventionsNamed);
+    const call = stored.call as Call;
+    checkOptions('a prepared send', call.options, messageRules);
+    // A connection is quicker to recognise a destination that is the same object as last time.
+    if (isDeepStrictEqual(call.destination, latestDestination)) call.destination = latestDestination as Destination;
+    latestDestination = Object.freeze(call.destination);
+    this.bytes = bytes;
+    this.call = call;
+    this.body = stored.body;
+  }
+}
+
+/** A program can load the ESM and the CJS build at once, and each can send only the bodies that it decoded itself. */
+export function decoded(send: Uint8Array | DecodedSend): DecodedSend {
+  return send instanceof DecodedSend ? send : new DecodedSend((send as Partial<DecodedSend>)?.bytes ?? send);
 }
 
 function withoutSchema({ schema: _, ...destination }: Destination): Destination {

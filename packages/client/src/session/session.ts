@@ -13,7 +13,7 @@ import { settingsFor } from '../options/consumer-options';
 import { checkDestination } from '../options/destinations';
 import type { AcknowledgeMode } from '../receive/acknowledge/acknowledger';
 import type { Message } from '../receive/message';
-import { readPrepared } from '../send/prepared-send';
+import { type DecodedSend, decoded } from '../send/prepared-send';
 import { ProducerCore } from '../send/producer-core';
 import {
   type MessageOptions,
@@ -97,11 +97,11 @@ export class Session implements AsyncDisposable {
   }
 
   /** Sends the `bytes` that `prepareSend` made. The message has the same id and timestamp however often it is sent. */
-  async sendPrepared(bytes: Uint8Array, options?: WaitOptions): Promise<SendResult> {
+  async sendPrepared(bytes: Uint8Array | DecodedSend, options?: WaitOptions): Promise<SendResult> {
     checkArguments('sendPrepared()', arguments, 2);
     const signal = signalOf('sendPrepared()', options);
     this.#core.checkOpen();
-    const { call, body } = readPrepared(bytes);
+    const { call, body } = decoded(bytes);
     // A spread here would give each send's options a hidden class of their own, and slow all code that reads them.
     return this.#anonymousProducer().send(call.destination, body, Object.assign(call.options, { signal }), call);
   }
