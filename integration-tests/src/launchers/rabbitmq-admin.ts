@@ -20,6 +20,8 @@ export interface RabbitMqAdmin extends Admin, ConnectionAdmin {
   clearMemoryAlarm(): Promise<void>;
   /** The name of the node that leads a quorum queue. */
   leaderName(queue: string): Promise<string>;
+  /** Has a queue answer nothing, as one with no leader does, until the function that this gives is called. */
+  suspendQueue(queue: string): Promise<() => Promise<void>>;
   /** Runs rabbitmqctl, which takes about a second, and gives its output. */
   rabbitmqctl(...args: string[]): Promise<string>;
 }
@@ -78,6 +80,16 @@ export function rabbitMqAdmin(broker: Endpoint & { ctl: Command }, vhost = '/'):
     },
     async deleteQueue(queue) {
       await withChannel((channel) => channel.deleteQueue(queue));
+    },
+    async suspendQueue(queue) {
+      const name = `rabbit_misc:r(<<${JSON.stringify(vhost)}>>, queue, <<${JSON.stringify(queue)}>>)`;
+      const tell = (verb: string) =>
+        rabbitmqctl(
+          'eval',
+          `{ok, Queue} = rabbit_amqqueue:lookup(${name}), ok = sys:${verb}(amqqueue:get_pid(Queue)).`,
+        );
+      await tell('suspend');
+      return async () => void (await tell('resume'));
     },
     async leaderName(queue) {
       const listing = await rabbitmqctl('list_queues', '--vhost', vhost, '--formatter', 'json', 'name', 'leader');

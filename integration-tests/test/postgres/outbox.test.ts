@@ -16,6 +16,7 @@ import {
   latch,
   memory,
   newSchema,
+  newVhost,
   next,
   numbersOf,
   poolOn,
@@ -185,6 +186,34 @@ describe.runIf(postgres)('the outbox', () => {
     const { connection } = await relayOf(outbox, artemisTarget, { closeTimeoutMs: 100 });
     expect(numbersOf(await take((await startedReader(artemisTarget, orders)).consumer, 1))).toEqual([0]);
     await connection.close();
+  });
+
+  test.runIf(classic)('goes on beside a queue that confirms nothing, and then sends its rows once', async () => {
+    const { outbox, write, untilPending } = await newOutbox();
+    const vhost = await newVhost();
+    const [orders, stalled] = [queue('orders', { declare: true }), queue('stalled')];
+    await vhost.admin.createQueue(stalled.name, { 'x-queue-type': 'quorum' });
+    const { errors } = await relayOf(outbox, vhost);
+    await write(stalled, [-1]);
+    await untilPending(0);
+    const resume = await vhost.admin.suspendQueue(stalled.name);
+    await write(stalled, range(2500));
+    await write(orders, range(500), inGroups(1));
+    await untilPending(2500).finally(resume);
+    await untilPending(0);
+    expect(numbersOf(await emptyOut(vhost, orders))).toEqual(range(500));
+    expect([await vhost.admin.depth(stalled.name), errors]).toEqual([2501, []]);
+  });
+
+  test('refuses a row that it cannot read when its turn comes, and sends those before it', async () => {
+    const { pool, outbox, write, column } = await newOutbox();
+    const orders = memory.queue();
+    await write(orders, range(4), inGroups(1));
+    await pool.query('update rhea_jms_outbox set send = set_byte(send, 0, 9) where id = 3');
+    const { errors } = await relayOf(outbox, memory);
+    await expect.poll(() => errors[0]?.message).toMatch(/row 3 .*group waits.*its version is 9/);
+    expect(await column('select id::integer from rhea_jms_outbox order by id')).toEqual([3, 4]);
+    expect(numbersOf(await emptyOut(memory, orders))).toEqual([0, 1]);
   });
 
   test('hands over when a relay loses its broker, and when it closes', async () => {

@@ -45,7 +45,7 @@ export abstract class Link {
   /** Set once the link has opened. */
   reply!: AttachReply;
   end: LinkEnd | undefined;
-  protected deliveryCount = 0;
+  deliveryCount = 0;
   readonly #engine: EngineLink;
   readonly #opened = deferred();
   readonly #gone = deferred<JmsError | undefined>();

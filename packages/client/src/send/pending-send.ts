@@ -18,6 +18,8 @@ const LEADERLESS_PAUSE_MS = 250;
 export class PendingSend implements OutcomeListener {
   /** Absent once it has ended. */
   bytes: Payload | undefined;
+  queue: SendQueue;
+  readonly route: Route;
   readonly result: SendResult;
   readonly transaction: Transaction | undefined;
   /** Whether it still waits for a declaration or a schema. */
@@ -42,9 +44,6 @@ export class PendingSend implements OutcomeListener {
   checkedFor: Link | undefined = undefined;
   expiresAt = 0;
   onEnded: (() => void) | undefined = undefined;
-  readonly #queue: SendQueue;
-  readonly #address: string;
-  readonly #mayReachNobody: boolean;
   readonly #resolve: (result: SendResult) => void;
   readonly #reject: (error: JmsError) => void;
   #unwatch: (() => void) | undefined = undefined;
@@ -53,16 +52,15 @@ export class PendingSend implements OutcomeListener {
     queue: SendQueue,
     bytes: Payload,
     result: SendResult,
-    { address, mayReachNobody }: Pick<Route, 'address' | 'mayReachNobody'>,
+    route: Route,
     transaction: Transaction | undefined,
     resolve: (result: SendResult) => void,
     reject: (error: JmsError) => void,
   ) {
-    this.#queue = queue;
+    this.queue = queue;
     this.bytes = bytes;
     this.result = result;
-    this.#address = address;
-    this.#mayReachNobody = mayReachNobody;
+    this.route = route;
     this.transaction = transaction;
     this.#resolve = resolve;
     this.#reject = reject;
@@ -84,7 +82,7 @@ export class PendingSend implements OutcomeListener {
   bytesToWrite(): Payload {
     const bytes = this.bytes as Payload;
     if (this.mark) return this.mark(joined(bytes));
-    return (this.timing && this.#queue.runtime.failover.dialect.withOwnTimes?.(bytes, this.timing)) ?? bytes;
+    return (this.timing && this.queue.runtime.failover.dialect.withOwnTimes?.(bytes, this.timing)) ?? bytes;
   }
 
   abortOn(signal: AbortSignal): void {
@@ -94,17 +92,17 @@ export class PendingSend implements OutcomeListener {
   settled(outcome: Outcome): void {
     if (outcome.kind === 'accepted') return this.#accepted();
     this.sentOn = undefined;
-    if (outcome.kind === 'released' && this.#mayReachNobody) return this.#stored();
+    if (outcome.kind === 'released' && this.route.mayReachNobody) return this.#stored();
     const subject = `the message for ${describeDestination(this.result.destination)}`;
     // A level of the ladder is never full. It rejects only while it has no leader, as just after a restart, so try
     // again.
     if (outcome.kind === 'rejected' && this.mark && outcome.condition?.name !== 'amqp:resource-limit-exceeded')
       return this.#sendAgainSoon();
     if (outcome.kind === 'rejected' && outcome.condition?.name === 'amqp:not-found')
-      this.#queue.runtime.declarations.forget();
+      this.queue.runtime.declarations.forget();
     if (outcome.kind === 'rejected') return this.refuse(this.named(this.#rejection(subject, outcome.condition)));
     if (outcome.kind === 'released') {
-      this.#queue.runtime.declarations.forget();
+      this.queue.runtime.declarations.forget();
       const problem = `The broker released ${subject}: it is unroutable, and no queue took it.`;
       return this.refuse(this.named(new JmsError(problem, { code: 'SEND_RELEASED' })));
     }
@@ -141,12 +139,12 @@ export class PendingSend implements OutcomeListener {
 
   #sendAgainSoon(): void {
     this.gated = true;
-    setTimeout(() => this.#queue.ungate(this), LEADERLESS_PAUSE_MS).unref();
+    setTimeout(() => this.queue.ungate(this), LEADERLESS_PAUSE_MS).unref();
   }
 
   /** Until the broker has saved the queue, the send counts as unconfirmed, so a lost link has it sent again. */
   #accepted(): void {
-    const saving = this.#queue.runtime.failover.dialect.untilSaved?.(this.#address);
+    const saving = this.queue.runtime.failover.dialect.untilSaved?.(this.route.address);
     if (saving === undefined) return this.#stored();
     const link = this.sentOn;
     this.#acceptedOn = link;
@@ -157,20 +155,20 @@ export class PendingSend implements OutcomeListener {
     // Reuse the body's memory only if every write was answered, since an unanswered one may still be in a socket's
     // buffer.
     if (this.bytes instanceof CopiedPayload && this.unansweredWrites === 0)
-      this.#queue.runtime.bodyCopies.recycle(this.bytes);
-    this.#queue.stored(this.result.destination);
+      this.queue.runtime.bodyCopies.recycle(this.bytes);
+    this.queue.stored(this.result.destination);
     this.#end(undefined);
   }
 
   #rejection(subject: string, condition: Condition | undefined): JmsError {
     const happened = `The broker rejected ${subject}`;
     if (condition === undefined) {
-      const guess = this.#mayReachNobody
+      const guess = this.route.mayReachNobody
         ? "a subscriber's queue may be full, or have just ended"
         : 'the queue may be full';
       return new JmsError(`${happened}; ${guess}.`, { code: 'SEND_REJECTED' });
     }
-    const byQueue = this.#queue.runtime.failover.dialect.explainRejection?.(condition.info);
+    const byQueue = this.queue.runtime.failover.dialect.explainRejection?.(condition.info);
     if (byQueue === undefined) return errorFor(happened, condition, 'SEND_REJECTED');
     const ErrorType = condition.name === 'amqp:resource-limit-exceeded' ? ResourceAllocationError : JmsError;
     return new ErrorType(explain(happened, condition), {
@@ -190,6 +188,6 @@ export class PendingSend implements OutcomeListener {
     if (error === undefined) this.#resolve(this.result);
     else this.#reject(error);
     this.transaction?.sendEnded(this, error);
-    this.#queue.ended(bytes.length, error !== undefined);
+    this.queue.ended(bytes.length, error !== undefined);
   }
 }

@@ -15,11 +15,12 @@ import {
 } from '../message/errors';
 import { checkDestination } from '../options/destinations';
 import type { Transaction } from '../transaction/transaction';
+import { AnonymousLink } from './anonymous-link';
 import { noteAnswer } from './answers';
 import { checkDelay, checkPriority, checkSchema, checkSendable, compose, priorityOf, resultFor } from './compose';
 import { withHeadersFromProperties } from './header-properties';
 import { KeptHeaders } from './kept-headers';
-import { delayedTarget, destinationTarget, relayTarget } from './link-targets';
+import { delayedTarget, destinationTarget } from './link-targets';
 import { isObserved, observed } from './observed';
 import { PendingSend } from './pending-send';
 import type { SendOrigin } from './prepared-send';
@@ -27,8 +28,6 @@ import { withLifetimeLeft } from './resending';
 import type { DeliverySettings, MessageOptions, SendResult } from './send-options';
 import { type LinkTarget, SendQueue } from './send-queue';
 import { SendQueues } from './send-queues';
-
-const RELAY = '';
 
 /** The application's session, or the one for copies. */
 export interface SendingSession {
@@ -50,8 +49,6 @@ export interface Dispatch {
   readonly target?: LinkTarget | undefined;
   /** The delay, counted from `calledAt`, or 0 for none. */
   readonly delayMs: number;
-  /** It had a delay, which passed while it was stored. */
-  readonly overdue?: boolean;
   readonly calledAt: number;
   readonly priority: number;
   readonly signal?: AbortSignal | undefined;
@@ -71,6 +68,7 @@ export class ProducerCore {
   readonly #transactional: boolean;
   readonly #idPrefix: string;
   readonly #queues: SendQueues;
+  readonly #anonymous: AnonymousLink;
   #own: SendQueue | undefined;
   #route: { dialect: Dialect; name: string; route: Route } | undefined;
   #sendCount = 0;
@@ -89,6 +87,7 @@ export class ProducerCore {
     this.#defaults = { ...defaults };
     this.#transactional = transactional;
     this.#queues = new SendQueues(session.runtime, session.sessionKeeper);
+    this.#anonymous = new AnonymousLink(session.runtime, this.#queues);
     this.#idPrefix = `${session.runtime.failover.nextId()}-`;
   }
 
@@ -145,7 +144,7 @@ export class ProducerCore {
   }
 
   finish(deadline: Deadline): Promise<unknown> {
-    return Promise.all(this.#allQueues().map((queue) => queue.flush(deadline)));
+    return Promise.all([this.#own?.flush(deadline), this.#queues.flush(deadline)]);
   }
 
   end(error: JmsError | undefined): void {
@@ -158,12 +157,10 @@ export class ProducerCore {
 
   async #close(): Promise<void> {
     const deadline = new Deadline(this.#session.runtime.settings.closeTimeoutMs);
-    await Promise.all(this.#allQueues().map((queue) => queue.close(deadline, closedError('producer', undefined))));
+    await this.finish(deadline);
+    const error = closedError('producer', undefined);
+    await Promise.all([this.#own, ...this.#queues.all()].map((queue) => queue?.close(deadline, error)));
     this.end(undefined);
-  }
-
-  #allQueues(): SendQueue[] {
-    return this.#own ? [this.#own, ...this.#queues.all()] : this.#queues.all();
   }
 
   #destinationFor(to: Destination | undefined): Destination {
@@ -206,7 +203,6 @@ export class ProducerCore {
       result: kept?.result ?? result,
       route,
       delayMs,
-      overdue: delayMs === 0 && result.deliveryTime > result.timestamp,
       calledAt: result.timestamp,
       priority: kept?.priority ?? priorityOf(options, this.#defaults),
       signal: options.signal,
@@ -216,7 +212,7 @@ export class ProducerCore {
 
   /** Hands an encoded message to its link, in the session's transaction if there is one. */
   dispatch(message: Dispatch): Promise<SendResult> {
-    const { bytes, result, route, delayMs, overdue = false, calledAt, priority, signal, checked } = message;
+    const { bytes, result, route, delayMs, calledAt, priority, signal, checked } = message;
     const { failover, declarations } = this.#session.runtime;
     const transaction = this.#transactional ? this.#session.transaction : undefined;
     if (transaction?.rollbackOnly) throw transaction.rollbackOnly;
@@ -226,17 +222,18 @@ export class ProducerCore {
     const declaring = this.#own || message.target ? undefined : declarations.ensure(result.destination);
 
     return new Promise((resolve, reject) => {
-      const way = ladder ? { address: ladder.entranceFor(route), mayReachNobody: false } : route;
+      const way = ladder ? { ...route, address: ladder.entranceFor(route), mayReachNobody: false } : route;
       let exit: Exit = {};
       const send = new PendingSend(queue, bytes, result, way, transaction, resolve, reject);
       send.delayed = delayMs > 0;
+      const overdue = delayMs === 0 && result.deliveryTime > calledAt;
       if (send.delayed || overdue || result.expiration > 0)
         send.timing = { route, delayMs, overdue, calledAt, encodedAt: Date.now() };
       if (ladder && delay) send.mark = (unmarked) => ladder.mark(unmarked, delay, exit, Date.now() - calledAt);
       if (signal) send.abortOn(signal);
       if (declaring || delay || checked) {
         send.gated = true;
-        const ungate = delay ? queue.turnOf(send, delayMs) : () => queue.ungate(send);
+        const ungate = delay ? queue.turnOf(send, delayMs) : () => send.queue.ungate(send);
         Promise.all([checked, this.#declaredFor(send, declaring, delay)]).then(
           ([finding, found]) => {
             exit = found ?? exit;
@@ -296,7 +293,7 @@ export class ProducerCore {
     const { runtime } = this.#session;
     if (!ladder && this.#own && !route.toPartition) return this.#own;
     if (!ladder && !target && !route.needsOwnLink && runtime.failover.dialect.relaysAnonymously)
-      return this.#queues.for(RELAY, () => relayTarget);
+      return this.#anonymous.queueFor(result.destination, route);
     return this.#queues.for(`${ladder ? 'delayed' : 'direct'} ${route.kind} ${route.address}`, () => {
       const direct = target ?? destinationTarget(runtime, result.destination);
       return ladder ? delayedTarget(direct, ladder, route) : direct;

@@ -44,6 +44,8 @@ export class SendQueue {
   onIdle: (() => void) | undefined;
   /** Called when its link is lost. */
   onLost: (() => void) | undefined;
+  /** Called when a send has to wait for credit. */
+  onNoCredit: ((queue: SendQueue, link: SendingLink) => void) | undefined;
   readonly #keeper: LinkKeeper<SendingLink>;
   /** Finished sends are removed only from the front, so the front always has the earliest deadline. */
   readonly #all = new Fifo<PendingSend>();
@@ -100,16 +102,34 @@ export class SendQueue {
     return link && this.runtime.failover.dialect.delayRefusalIn?.(link.reply);
   }
 
-  add(send: PendingSend): void {
-    const { pendingSends, settings } = this.runtime;
+  /** The sends that are out on the link. */
+  written(): PendingSend[] {
+    return this.#all.toArray().filter(({ sentOn }) => sentOn !== undefined);
+  }
+
+  add(send: PendingSend, timeoutMs = this.runtime.settings.sendTimeoutMs): void {
+    const { pendingSends } = this.runtime;
     pendingSends.count++;
     pendingSends.bytes += (send.bytes as Payload).length;
     this.size++;
-    send.expiresAt = this.#now + settings.sendTimeoutMs;
-    this.#timer ??= new Timeout(settings.sendTimeoutMs, this.#expire).unref();
+    send.expiresAt = this.#now + timeoutMs;
+    this.#timer ??= new Timeout(timeoutMs, this.#expire).unref();
     this.#all.push(send);
     if (!send.mayBeOvertaken) this.#unwritten.push(send);
     this.write();
+  }
+
+  /** Gives the unwritten sends that `leaves` picks to other queues, with the time that they have left. */
+  handOver(leaves: (send: PendingSend) => boolean, queueFor: (send: PendingSend) => SendQueue): void {
+    const now = this.#now;
+    const leaving = new Set(this.#unwritten.toArray().filter((send) => send.bytes && leaves(send)));
+    for (const sends of [this.#all, this.#unwritten])
+      sends.replace(sends.toArray().filter((send) => !leaving.has(send)));
+    for (const send of leaving) {
+      this.ended((send.bytes as Payload).length, false);
+      send.queue = queueFor(send);
+      send.queue.add(send, Math.max(0, send.expiresAt - now));
+    }
   }
 
   ungate(send: PendingSend): void {
@@ -163,10 +183,11 @@ export class SendQueue {
     if (this.size === 0 || this.runtime.failover.epoch === undefined) return;
     this.#emptied ??= deferred();
     await deadline.allow(this.#emptied.promise);
+    if (this.size === 0) this.#emptied = undefined;
   }
 
+  /** Fails the sends that are left, and detaches. */
   async close(deadline: Deadline, error: JmsError): Promise<void> {
-    await this.flush(deadline);
     const detached = this.#keeper.close();
     this.abandon(error);
     await deadline.allow(detached);
@@ -192,7 +213,7 @@ export class SendQueue {
 
   /** Gives the sends that were out on the link, and that the broker may have stored. */
   #stopAwaitingOutcomes(): PendingSend[] {
-    const written = this.#all.toArray().filter(({ sentOn }) => sentOn !== undefined);
+    const written = this.written();
     const link = written[0]?.sentOn;
     if (link === undefined) return [];
     const error = link.end?.scope === 'link' && !isRelay(link) ? link.end.error : undefined;
@@ -262,7 +283,9 @@ export class SendQueue {
       send.refuse(send.named(new MessageFormatError(problem, { code: 'MESSAGE_TOO_LARGE' })));
       return true;
     }
-    if (link.obstacle !== undefined) return false;
+    const { obstacle } = link;
+    if (obstacle === 'credit') this.onNoCredit?.(this, link);
+    if (obstacle !== undefined) return false;
     const state = transaction?.stateForSend(this.write);
     if (transaction !== undefined && state === undefined) return send.bytes === undefined;
     send.deliveryId = link.send(bytes, state, send);

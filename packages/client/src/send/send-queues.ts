@@ -26,6 +26,18 @@ export class SendQueues {
     return [...this.#byKey.values()];
   }
 
+  hasSends(key: string): boolean {
+    return (this.#byKey.get(key)?.size ?? 0) > 0;
+  }
+
+  /** One after another, so that it also meets a queue which takes over another's sends meanwhile. */
+  async flush(deadline: Deadline): Promise<void> {
+    for (const queue of this.#byKey.values()) {
+      await queue.flush(deadline);
+      if (deadline.remainingMs === 0) return;
+    }
+  }
+
   /** Removes and returns all queues. The caller must close them. */
   removeAll(): SendQueue[] {
     const all = this.all();
