@@ -7,7 +7,7 @@ import { createGate } from 'rhea-jms/gate';
 import { describe, expect, test } from 'vitest';
 import { connect, rheas } from '../../../packages/gate/test/libraries';
 import { catchWarnings } from '../../../packages/gate/test/warnings';
-import { range, sites, sorted } from '../../src/kit';
+import { rabbitSites, range, sites, sorted } from '../../src/kit';
 
 const SEED = Number(process.env.RHEA_JMS_SEED ?? 1);
 const RUNS = Number(process.env.RHEA_JMS_RUNS ?? 10);
@@ -60,7 +60,13 @@ async function play(site, { style, credit_window, maxUnsettled, refills, stopBy,
   expect(sorted(handled)).toEqual(range(COUNT));
 }
 
-describe.each(sites)('$name', (site) => {
+const quorumSites = rabbitSites.map((site) => ({
+  ...site,
+  name: 'RabbitMQ quorum',
+  queue: (count) => site.queue(count, { 'x-queue-type': 'quorum' }),
+}));
+
+describe.each([...sites, ...quorumSites])('$name', (site) => {
   test('every message is handled once, however its handler fails before that', { timeout: 6000 * RUNS }, async () => {
     catchWarnings();
     const property = fc.asyncProperty(scenarios, (scenario) => play(site, scenario));
