@@ -136,7 +136,7 @@ export class Recorder {
     const ids = single ? message : { messageId: undefined, correlationId: undefined };
     const options = {
       kind: SpanKind.CONSUMER,
-      links: single ? linksTo(parent) : senders.flatMap(linksTo),
+      links: senders.flatMap(linksTo),
       attributes: spanAttributes('process', event, ids),
     };
     if (batch) options.attributes['messaging.batch.message_count'] = batch.length;
