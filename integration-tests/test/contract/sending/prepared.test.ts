@@ -168,9 +168,9 @@ describe('a prepared send', () => {
     await expect(session.sendPrepared(stored(2))).rejects.toThrow('its version is 2');
     await expect(session.sendPrepared(stored(1, head.replace('groupId', 'novelty')))).rejects.toThrow('"novelty"');
     await expect(session.sendPrepared(stored(1).subarray(0, 9))).rejects.toMatchObject({ code: 'MESSAGE_FORMAT' });
-    for (const bad of [stored(2), undefined, 'text', {}]) {
-      expect(() => new DecodedSend(bad)).toThrow('Cannot read the prepared send');
-      await expect(session.sendPrepared(bad)).rejects.toThrow('Cannot read the prepared send');
+    for (const bad of [undefined, stored(1).toString('base64'), stored(1).toJSON()]) {
+      expect(() => new DecodedSend(bad)).toThrow('as a Buffer or Uint8Array');
+      await expect(session.sendPrepared(bad)).rejects.toThrow('as a Buffer or Uint8Array');
     }
   });
 });

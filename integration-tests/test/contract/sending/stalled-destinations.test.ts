@@ -136,3 +136,25 @@ test.runIf(quorum)('a queue that comes back does not wait for another that stays
   await lasting.resume();
   expect((await held).filter(({ reason }) => reason)).toEqual([]);
 });
+
+test.runIf(quorum)(
+  'a missing or forbidden destination fails during a stall as it does otherwise, and alone',
+  async () => {
+    const vhost = await newVhost({ permissions: ['.*', '^amq[.]default$', '.*'] });
+    const [stalled, healthy] = [quorum.queue(), quorum.queue()];
+    const session = await open(vhost.limited);
+    for (const each of [stalled, healthy]) await session.send(each, { n: -1 });
+    const codes = () =>
+      Promise.all([queue('missing'), topic('forbidden')].map((to) => session.send(to, {}).catch(({ code }) => code)));
+    expect(await codes()).toEqual(['SEND_RELEASED', 'SECURITY']);
+    const resume = await vhost.admin.suspendQueue(stalled.name);
+    onTestFinished(resume);
+    const held = sendMany((body) => session.send(stalled, body));
+    await session.send(healthy, {});
+    expect(await codes()).toEqual(['SEND_RELEASED', 'SECURITY']);
+    await session.send(healthy, {});
+    await resume();
+    await held;
+    expect(numbersOf(await emptyOut(vhost, stalled))).toEqual(range(MANY + 1, -1));
+  },
+);

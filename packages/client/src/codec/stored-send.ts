@@ -4,7 +4,7 @@
  *
  * Byte 0 is the version. Two AMQP values follow: a string of JSON with all but the body, and then the body.
  */
-import { isDate } from 'node:util/types';
+import { isDate, isUint8Array } from 'node:util/types';
 import { streamBody } from '../message/body';
 import type { BodyFormat } from '../message/destination';
 import { MessageFormatError } from '../message/errors';
@@ -53,6 +53,7 @@ export function decodeStoredSend(
   conventionsNamed: (name: unknown) => Conventions,
 ): { call: unknown; body: unknown } {
   try {
+    if (!isUint8Array(stored)) throw new Error('it must be the `bytes` from prepareSend(), as a Buffer or Uint8Array');
     if (stored[0] !== VERSION) throw new Error(`its version is ${stored[0]}, and this release reads ${VERSION}`);
     const bytes = Buffer.from(stored.buffer, stored.byteOffset, stored.byteLength);
     const head = decodeValue(bytes, 1);

@@ -1,9 +1,7 @@
 import { Timeout } from '@rhea-jms/flow';
 import type { SendingLink } from '../amqp/sending-link';
 import type { Route } from '../brokers/dialect';
-import type { Runtime } from '../connection/runtime';
-import type { Destination } from '../message/destination';
-import { destinationTarget, relayTarget } from './link-targets';
+import { relayTarget } from './link-targets';
 import type { SendQueue } from './send-queue';
 import type { SendQueues } from './send-queues';
 
@@ -23,20 +21,18 @@ interface Stall {
  * withhold its credit. While that lasts, each destination sends on a link of its own.
  */
 export class AnonymousLink {
-  readonly #runtime: Runtime;
   readonly #queues: SendQueues;
   #latestStall: Stall | undefined;
   #isWatching = false;
 
-  constructor(runtime: Runtime, queues: SendQueues) {
-    this.#runtime = runtime;
+  constructor(queues: SendQueues) {
     this.#queues = queues;
   }
 
   /** The caller must add a send at once. */
-  queueFor(destination: Destination, route: Route): SendQueue {
-    if (this.#goesAlone(route))
-      return this.#queues.for(ownKeyOf(route), () => destinationTarget(this.#runtime, destination, route));
+  queueFor(route: Route): SendQueue {
+    // Its own link is anonymous too, so that a missing or forbidden destination fails as it always does.
+    if (this.#goesAlone(route)) return this.#queues.for(ownKeyOf(route), () => relayTarget);
     const shared = this.#queues.for(SHARED_KEY, () => relayTarget);
     shared.onNoCredit = this.#watch;
     return shared;
@@ -60,7 +56,7 @@ export class AnonymousLink {
         this.#latestStall = { lasts, unconfirmed };
         shared.handOver(
           ({ route }) => !unconfirmed.has(route.address),
-          ({ result, route }) => this.queueFor(result.destination, route),
+          ({ route }) => this.queueFor(route),
         );
       }
       this.#isWatching = false;

@@ -87,7 +87,7 @@ export class ProducerCore {
     this.#defaults = { ...defaults };
     this.#transactional = transactional;
     this.#queues = new SendQueues(session.runtime, session.sessionKeeper);
-    this.#anonymous = new AnonymousLink(session.runtime, this.#queues);
+    this.#anonymous = new AnonymousLink(this.#queues);
     this.#idPrefix = `${session.runtime.failover.nextId()}-`;
   }
 
@@ -293,7 +293,7 @@ export class ProducerCore {
     const { runtime } = this.#session;
     if (!ladder && this.#own && !route.toPartition) return this.#own;
     if (!ladder && !target && !route.needsOwnLink && runtime.failover.dialect.relaysAnonymously)
-      return this.#anonymous.queueFor(result.destination, route);
+      return this.#anonymous.queueFor(route);
     return this.#queues.for(`${ladder ? 'delayed' : 'direct'} ${route.kind} ${route.address}`, () => {
       const direct = target ?? destinationTarget(runtime, result.destination);
       return ladder ? delayedTarget(direct, ladder, route) : direct;
