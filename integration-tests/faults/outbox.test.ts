@@ -89,7 +89,17 @@ test.for([
     await expect.poll(placed, patiently).toBe(COMMITS);
     await expect.poll(() => rowsOf('select from rhea_jms_outbox_schedule'), patiently).toBe(0);
     await expect.poll(() => outbox.stats(), patiently).toMatchObject({ pending: 0 });
-    await expect.poll(lost, patiently).toBe(0);
+    const whereabouts = async () => ({
+      missing: (await pool.query(`${expected} except select n from effects limit 20`)).rows.map(({ n }) => n),
+      queued: await broker.admin.depth('orders'),
+      deadLettered: (await broker.admin.hasQueue('orders.dead')) && (await broker.admin.depth('orders.dead')),
+    });
+    await expect
+      .poll(lost, patiently)
+      .toBe(0)
+      .catch(async (cause) => {
+        throw new Error(`Effects are missing: ${JSON.stringify({ ...log, ...(await whereabouts()) })}`, { cause });
+      });
     await expect.poll(() => broker.admin.depth('orders'), patiently).toBe(0);
 
     const report = {

@@ -1,3 +1,5 @@
+import { once } from 'node:events';
+import { createConnection, createServer } from 'node:net';
 import { drizzle } from 'drizzle-orm/node-postgres';
 import pg from 'pg';
 import { queue } from 'rhea-jms';
@@ -80,6 +82,33 @@ describe.runIf(postgres)("in the application's pool", () => {
     await pool.end();
     await expect.poll(queries).toEqual([]);
     expect(errors).toEqual([]);
+  });
+
+  test('a connection that dies as it opens fails the call, and not the process', async () => {
+    const url = new URL((await newSchema(postgres)).url);
+    const fields = Buffer.from('SFATAL\0C57P01\0Mterminating connection\0\0');
+    const fatal = Buffer.concat([Buffer.from('E'), Buffer.of(0, 0, 0, fields.length + 4), fields]);
+    const ready = Buffer.from('Z\0\0\0\x05I');
+    let isDying = false;
+    const proxy = createServer((client) => {
+      const server = createConnection(postgres.port, postgres.host);
+      for (const socket of [client, server]) socket.on('error', () => {});
+      client.pipe(server);
+      server.on('data', (bytes) =>
+        isDying && bytes.includes(ready) ? client.end(Buffer.concat([bytes, fatal])) : client.write(bytes),
+      );
+      server.on('end', () => client.end());
+    }).listen(0, postgres.host);
+    await once(proxy, 'listening');
+    onTestFinished(() => void proxy.close());
+    url.port = String(proxy.address().port);
+    const pool = await poolOn(url.href, { maxUses: 1 });
+    const [outbox, inbox] = [await openOutbox(pool), await openInbox(pool, 'billing')];
+    const handle = () => inbox.once(() => {})({ messageId: 'ID:1' }, { signal: new AbortController().signal });
+    isDying = true;
+    for (const call of [() => outbox.stats(), handle]) await expect(call()).rejects.toMatchObject({ code: 'DATABASE' });
+    isDying = false;
+    expect(await outbox.stats()).toMatchObject({ pending: 0 });
   });
 
   test('an abort ends the running statement', async () => expectAbortToEndStatement((await newSchema(postgres)).pool));

@@ -33,7 +33,7 @@ export type ClientOf<Db> = Db extends { connect(): Promise<infer Client>; connec
 
 export interface Emitter {
   on?(event: string, handler: (event: never) => void): unknown;
-  off?(event: string, handler: (event: never) => void): unknown;
+  listeners?(event: string): unknown[];
 }
 
 /** All that is used of the drivers. Any member but `query` may be missing. */
@@ -41,7 +41,6 @@ export interface Driver extends Queryable<unknown>, Emitter {
   connect?(): Promise<Queryable & Emitter & { release(destroy?: boolean): void }>;
   transaction?: EmbeddedDatabase['transaction'];
   listen?(channel: string, notified: (payload: string) => void): Promise<() => Promise<void>>;
-  listeners?(event: string): unknown[];
   /** Of a pg Client: 'I' outside a transaction. */
   getTransactionStatus?(): string | null;
   /** Of an adapter. */

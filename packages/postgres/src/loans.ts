@@ -12,6 +12,11 @@ const LOOK_AGAIN_MS = 50;
 
 const loansByPool = new WeakMap<Driver, Loans>();
 
+/** A lost connection's event ends the process if nothing listens. Its next statement fails too, and that is handled. */
+function ignoreLoss(client: Emitter): void {
+  if (!client.listeners?.('error').includes(ignore)) client.on?.('error', ignore);
+}
+
 /** Borrows from the application's pool, for all the outboxes and inboxes on it. */
 export class Loans {
   readonly #pool: Driver;
@@ -29,19 +34,19 @@ export class Loans {
     this.#pool = pool;
     // A pool reports an idle connection's loss as an event, which ends the process if nothing listens. It needs no care.
     if (pool.listeners?.('error').length === 0) pool.on?.('error', ignore);
+    // The news of a loss can come in the same read that frees a connection, and so before `connect()` has resolved.
+    pool.on?.('acquire', ignoreLoss);
   }
 
   /** For one statement, which waits for nothing else of the pool. */
   async forStatement(returned = ignore): Promise<Loan> {
     const client = await (this.#pool as Required<Driver>).connect();
-    // A lost connection also fails the next statement, which is where it is handled.
-    client.on?.('error', ignore);
+    ignoreLoss(client);
     let isOut = true;
     const giveBack = (destroy: boolean) => {
       if (!isOut) return;
       isOut = false;
       client.release(destroy);
-      client.off?.('error', ignore);
       returned();
     };
     return { client, giveBack };
