@@ -4,6 +4,7 @@ export * from './connections';
 export * from './examples';
 export * from './failover';
 export * from './gate';
+export * from './misdelivery';
 export * from './names';
 export * from './numbers';
 export * from './plain-rhea';

@@ -5,6 +5,7 @@ import {
   busiestWindow,
   connect,
   fail,
+  misdelivering,
   proxyTo,
   queueOn,
   randomFrom,
@@ -62,7 +63,9 @@ describe.each(targets)('a pool on $name', (target) => {
       let wasCut = false;
       // A lost connection promises no order: the broker may still hold the earlier messages for the old one.
       const isDue = (n) => !done.has(n) && !wasCut;
-      const proxy = await proxyTo(target, { record: false });
+      const garbled = new Map([[(seed * 11) % COUNT, seed % 4 < 2 ? 'emptied' : 'merged']]);
+      const broker = target.family === 'artemis' ? await misdelivering(target, garbled) : target;
+      const proxy = await proxyTo(broker, { record: false });
       const work = async (n, { pool, continuesBatch }) => {
         const line = lineOf(n);
         if (!continuesBatch) starts.push(performance.now());

@@ -199,6 +199,13 @@ export class CreditDriver {
     this.#reconcile();
   }
 
+  /** Replaces the link, which returns all its unsettled messages. It never rejects. */
+  async renew(): Promise<void> {
+    this.machine.renew();
+    const resume = this.suspend();
+    await this.quiet().then(resume, resume);
+  }
+
   /** Stops the timers and ends all waits. The driver cannot be used afterwards. */
   dispose(): void {
     this.machine.hold('closing');

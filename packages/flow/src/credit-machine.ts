@@ -65,6 +65,7 @@ export class CreditMachine {
   #creditBeforeReturn = 0;
   #warming: boolean;
   #detachDue = false;
+  #renewing = false;
   #bufferReviewed = false;
   #returnsOutstanding = 0;
   #identifying = false;
@@ -200,6 +201,12 @@ export class CreditMachine {
     this.#detachDue = this.inactive;
   }
 
+  /** Has a held link give its buffer back, detach whatever is still unsettled, and attach again. */
+  renew(): void {
+    this.#renewing = this.phase === 'attached' && this.policy.detachable;
+    this.#bufferReviewed = false;
+  }
+
   /** Messages that were handed over have been put back in the buffer. */
   requeued(): void {
     this.#bufferReviewed = false;
@@ -253,15 +260,21 @@ export class CreditMachine {
     }
     if (this.credit > 0 && this.drain === 'none') return this.#takeCreditBack();
     const reachesOthers = !this.policy.returnsByDetach || (this.#wantsDetach() && this.unsettled === 0);
-    const returns = this.holds.has('closing') || (this.inactive && this.policy.returnsUnseen && reachesOthers);
+    const leaves = this.#renewing || this.holds.has('closing');
+    const returns = leaves || (this.inactive && this.policy.returnsUnseen && reachesOthers);
     // With credit still open, a returned message would come straight back.
     if (returns && this.credit === 0 && this.buffered > 0 && !this.#bufferReviewed) {
       if (this.policy.ambiguous) return this.#identify();
       this.#bufferReviewed = true;
       return 'giveBack';
     }
+    if (this.#renewing && !this.holds.has('closing')) return this.#detach();
     if (!this.#wantsDetach() || this.buffered > 0 || this.unsettled > 0) return undefined;
-    if (this.policy.ambiguous) return this.#identify();
+    return this.policy.ambiguous ? this.#identify() : this.#detach();
+  }
+
+  #detach(): Command {
+    this.#renewing = false;
     this.phase = 'detaching';
     return 'detach';
   }
@@ -288,6 +301,6 @@ export class CreditMachine {
     this.lift('moving');
     this.credit = this.#creditBeforeReturn = 0;
     this.drain = 'none';
-    this.#identifying = false;
+    this.#identifying = this.#renewing = false;
   }
 }

@@ -235,6 +235,8 @@ export interface Dialect {
   readonly rejectionIsFinal: boolean;
   /** A link can refuse a message, which then stays in its queue, uncounted, for other links. */
   readonly skipsOnRequest?: boolean;
+  /** When a consumer crashes, the broker may garble or drop a delivery to the one that takes over its messages. */
+  readonly misdeliversAfterCrash?: boolean;
   /** Absent where the broker delays messages itself, or not at all. */
   readonly delayLadder: DelayLadder | undefined;
   /** What to ask for in the attach of a sending link. */

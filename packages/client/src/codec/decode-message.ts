@@ -60,6 +60,21 @@ export function peekGroupId(bytes: Buffer): string | undefined {
   return undefined;
 }
 
+/** Whether the bytes are whole sections, at least one, in the order of one message. It does not look inside them. */
+export function isOneMessage(bytes: Buffer): boolean {
+  const reader = new SectionReader(bytes, 0);
+  try {
+    for (let previous = 0, section = reader.section(); ; previous = section, section = reader.section()) {
+      const mayRepeat = section === Section.Data || section === Section.Sequence;
+      if (section < previous || (section === previous && !mayRepeat)) return false;
+      reader.skipUnchecked(reader.uint8());
+      if (reader.position === reader.end) return true;
+    }
+  } catch {
+    return false;
+  }
+}
+
 function readGroupId(reader: SectionReader): string | undefined {
   reader.begin(Code.List8);
   if (reader.left <= Field.GroupId || reader.end - reader.position > MAX_FIELD_BYTES) return undefined;

@@ -14,6 +14,7 @@ import { prepareCopies } from '../send/copies';
 import { Breaker, type BreakerOptions } from './breaker';
 import { Incoming } from './incoming';
 import { isBuffered, Ledger } from './ledger';
+import { LinkRenewal } from './link-renewal';
 import { copyAtCount } from './policy';
 import { Prefetch, WORK_MS } from './prefetch';
 import { ReceiverLink } from './receiver-link';
@@ -54,6 +55,7 @@ export class Receiver {
   readonly retrier: Retrier;
   readonly breaker: Breaker;
   readonly driver: CreditDriver;
+  readonly renewal = new LinkRenewal(this);
   /** Each loss raises the broker's count of the messages that were here, and is no fault of theirs. */
   lostLinks = 0;
   /** How many messages a pool's lanes can have at once. */
@@ -62,6 +64,7 @@ export class Receiver {
   groupOf = ({ delivery }: Incoming): string | undefined =>
     (delivery.bytes && peekGroupId(delivery.bytes)) || undefined;
   readonly #owner: ReceiverOwner;
+  readonly #onePass: boolean;
   #newestOfStream: Delivery | undefined;
   #opened: boolean;
   #reviewTimer: NodeJS.Timeout | undefined;
@@ -76,6 +79,7 @@ export class Receiver {
     this.runtime = runtime;
     this.settings = settings;
     this.#owner = owner;
+    this.#onePass = choice.onePass ?? false;
     const link: ReceiverLink = new ReceiverLink(runtime, sessionKeeper, choice, settings, {
       delivered: (delivery) => this.#arrived(delivery),
       flowed: (spent, answered) => this.driver.flowed(spent, answered),
@@ -216,6 +220,7 @@ export class Receiver {
     incoming.group = this.groupOf(incoming);
     prefetch.arrived(incoming);
     this.returns.arrived(incoming);
+    this.renewal.arrived(incoming);
     // Larger messages may no longer fit in the credit that is out.
     if (this.driver.machine.credit > prefetch.fitting) this.#owner.freed();
     if (prefetch.mayOvershoot && ledger.buffered > 1)
@@ -292,7 +297,7 @@ export class Receiver {
     this.driver.configure({
       ...traits,
       returnsUnseen: comesBack && plan.mayHaveCompetitors && this.settings.prefetchedOnStop === 'release',
-      detachable: mayDetach && comesBack && plan.detachable,
+      detachable: mayDetach && comesBack && plan.detachable && !this.#onePass,
       detachAfterMs: this.settings.detachAfterMs ?? (request.partitions ? 0 : traits.detachAfterMs),
     });
     if (!mayDetach) this.driver.lift('moving');
@@ -310,6 +315,7 @@ export class Receiver {
     const oldest = unfinished.find(({ delivery }) => delivery.link === ledger.link && delivery.bytes)?.delivery;
     if (this.#newestOfStream) link.resumeStream(oldest ?? this.#newestOfStream, oldest === undefined);
     this.#newestOfStream = undefined;
+    this.renewal.end();
     ledger.linkChanged(undefined);
     const onlyCopies = lost && !link.plan.isStream && (link.request.presettled || !link.plan.outlivesLink);
     for (const incoming of unfinished) {
@@ -364,13 +370,15 @@ export class Receiver {
         // The next consumer must find the returned messages in the queue.
         if (this.returns.delayed) await this.returns.delayed;
         if (this.driver.machine.phase !== 'detaching') return;
-        const outcome = await link.suspend(this.#keepsSource);
+        const renews = this.renewal.isUnderWay;
+        const outcome = await link.suspend(renews || this.#keepsSource);
         if (link.state !== 'open' || outcome === 'lost') return;
         if (outcome === 'attached') {
+          this.renewal.end();
           this.#configureDriver(false);
           return this.driver.attached();
         }
-        this.#linkGone(false);
+        this.#linkGone(renews);
         this.driver.detached();
       },
       changed: () => this.#owner.changed(),

@@ -14,7 +14,7 @@ import type { Settler } from './settler';
 /** Gives buffered messages back to the broker, in their order, and so that no return is a message's last. */
 export class Returns {
   readonly #earlierReturns = new EarlierReturns();
-  readonly #overtaking = new Overtaking();
+  #overtaking = new Overtaking();
   /** During a refetch: the message that came out of turn, and those after it. */
   #outOfTurn: Incoming[] | undefined;
   #warned = false;
@@ -137,6 +137,11 @@ export class Returns {
     this.driver.transferred();
     if (this.#outOfTurn) this.#outOfTurn.push(incoming);
     else if (outOfTurn && incoming.inBuffer) void this.#refetch(incoming);
+  }
+
+  /** A garbled message comes back with other bytes, and would be taken for a newer one that has passed the rest. */
+  forgetOrder(): void {
+    this.#overtaking = new Overtaking();
   }
 
   /** The copy has the message's attempts, and none of the broker's count. */

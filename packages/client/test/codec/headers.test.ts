@@ -1,6 +1,6 @@
 import rhea from 'rhea';
 import { describe, expect, test } from 'vitest';
-import { peekDelivery, peekGroupId } from '../../src/codec/decode-message';
+import { isOneMessage, peekDelivery, peekGroupId } from '../../src/codec/decode-message';
 import { encodeMessage } from '../../src/codec/encode-message';
 import { byte, described, long, symbol, timestamp, ubyte, uint, ulong, uuid } from '../../src/message/typed';
 import {
@@ -199,4 +199,19 @@ describe('peekGroupId', () => {
     expect(peekGroupId(Buffer.concat([grouped('g'), hex('005377 ff')]))).toBe('g');
     expect(peekGroupId(grouped('g').subarray(0, -1))).toBeUndefined();
   });
+});
+
+test.each([
+  ['every section', [header(true), deliveryAnnotations({}), annotations({}), fields('id'), value(1)], true],
+  ['several data sections', [header(true), data('a'), data('b')], true],
+  ['no body', [header(true)], true],
+  ['a body that only decoding refuses', [hex('005377 a101ff')], true],
+  ['nothing', [], false],
+  ['two messages', [header(true), data('a'), header(true), data('b')], false],
+  ['two messages, of which the first is only a body', [data('a'), header(true), data('b')], false],
+  ['two values', [value(1), value(2)], false],
+  ['a section that is cut short', [header(true), data('abc').subarray(0, -1)], false],
+  ['bytes after the last section', [value(1), hex('40')], false],
+])('isOneMessage judges %s', (_, sections, expected) => {
+  expect(isOneMessage(Buffer.concat(sections))).toBe(expected);
 });

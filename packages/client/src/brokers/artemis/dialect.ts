@@ -34,6 +34,7 @@ export class ArtemisDialect extends GenericDialect {
   readonly mayIgnoreUnsubscribe = true;
   readonly mayMisreportDeletion = true;
   readonly skipsOnRequest = true;
+  readonly misdeliversAfterCrash = true;
   readonly #context: DialectContext;
   readonly #clock: ArtemisClock;
   readonly #management: ArtemisManagement;
