@@ -81,6 +81,35 @@ describe.each(present(artemisTarget))('$name', (target) => {
     });
   });
 
+  test('each of several spoiled deliveries comes again, and a retry keeps its delay', async () => {
+    const orders = queueOn(target);
+    const plan = new Map(range(6, 1).map((n) => [n, n % 2 ? 'emptied' : 'merged']));
+    const worker = await startPool(await misdelivering(target, plan), orders.destination, {}, (n, { message }) =>
+      n === 0 ? message.retry({ delayMs: 60_000 }) : undefined,
+    );
+    for (const n of range(7)) {
+      await orders.send(1, undefined, n);
+      await expect.poll(() => worker.begun).toEqual(range(n + 1));
+    }
+    expect([worker.errors, worker.pool.stats().backingOff]).toEqual([[], 1]);
+  });
+
+  test('a listener that does not end has its signal aborted, and others flow', async () => {
+    const orders = queueOn(target);
+    const broker = await spoiling(target, 'emptied', 1);
+    let isFirst = true;
+    const worker = await startPool(broker, orders.destination, {}, (_, { signal }) => {
+      const hangs = isFirst;
+      isFirst = false;
+      return hangs && once(signal, 'abort');
+    });
+    await orders.send(1);
+    await worker.untilStats({ running: 1 });
+    await orders.send(2, undefined, 1);
+    await expect.poll(() => worker.begun).toEqual([0, 0, 1, 2]);
+    await expect.poll(orders.depth).toBe(0);
+  });
+
   test('a listener that is running ends first, and its message does not come again', async () => {
     const [orders, release] = [queueOn(target), latch()];
     const broker = await spoiling(target, 'emptied', 1);
@@ -124,7 +153,11 @@ describe.each(present(artemisTarget))('$name', (target) => {
       [queue(name), { detachAfterMs: Number.POSITIVE_INFINITY }],
       [news, { subscription: { name: uniqueName(), durable: true } }],
     ]) {
-      const worker = await startPool(await spoiling(restricted, 'emptied'), source, options);
+      const plan = new Map([
+        [4, 'emptied'],
+        [5, 'dropped'],
+      ]);
+      const worker = await startPool(await misdelivering(restricted, plan), source, options);
       await fill(target, source, COUNT);
       await worker.untilHandled(COUNT);
       expect(worker.errors).toEqual([]);
@@ -162,6 +195,16 @@ describe.each(present(artemisTarget))('$name', (target) => {
       await worker.untilHandled(2);
       await worker.untilStats({ deadLettered: 3 });
       expect(worker.errors.map(({ code }) => code)).toEqual(range(3).map(() => 'MESSAGE_FORMAT'));
+    });
+
+    test('reaches the listener if it is only empty', async () => {
+      const orders = queueOn(target);
+      const sender = (await connectPlain(artemis)).open_sender({ target: terminus(artemis, orders.destination.name) });
+      await once(sender, 'sendable');
+      for (const _ of range(2)) sender.send(Buffer.alloc(0), undefined, 0);
+      const { consumer } = await startedReader(target, orders.destination);
+      expect((await take(consumer, 2)).map(({ body }) => body)).toEqual([null, null]);
+      await expect.poll(orders.depth).toBe(0);
     });
 
     test("does not restart an operator's pass over the queue", async () => {

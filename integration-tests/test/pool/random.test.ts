@@ -61,10 +61,11 @@ describe.each(targets)('a pool on $name', (target) => {
       const inFailedBatch = new Set<number>();
       const starts: number[] = [];
       let wasCut = false;
+      const spoiled = target.family === 'artemis' ? (seed * 11) % COUNT : undefined;
       // A lost connection promises no order: the broker may still hold the earlier messages for the old one.
       const isDue = (n) => !done.has(n) && !wasCut;
-      const garbled = new Map([[(seed * 11) % COUNT, seed % 4 < 2 ? 'emptied' : 'merged']]);
-      const broker = target.family === 'artemis' ? await misdelivering(target, garbled) : target;
+      const garbled = new Map([[spoiled, seed % 4 < 2 ? 'emptied' : 'merged']]);
+      const broker = spoiled === undefined ? target : await misdelivering(target, garbled);
       const proxy = await proxyTo(broker, { record: false });
       const work = async (n, { pool, continuesBatch }) => {
         const line = lineOf(n);

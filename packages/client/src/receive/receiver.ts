@@ -14,7 +14,7 @@ import { prepareCopies } from '../send/copies';
 import { Breaker, type BreakerOptions } from './breaker';
 import { Incoming } from './incoming';
 import { isBuffered, Ledger } from './ledger';
-import { LinkRenewal } from './link-renewal';
+import { Misdeliveries } from './misdeliveries';
 import { copyAtCount } from './policy';
 import { Prefetch, WORK_MS } from './prefetch';
 import { ReceiverLink } from './receiver-link';
@@ -55,7 +55,7 @@ export class Receiver {
   readonly retrier: Retrier;
   readonly breaker: Breaker;
   readonly driver: CreditDriver;
-  readonly renewal = new LinkRenewal(this);
+  readonly misdeliveries = new Misdeliveries(this);
   /** Each loss raises the broker's count of the messages that were here, and is no fault of theirs. */
   lostLinks = 0;
   /** How many messages a pool's lanes can have at once. */
@@ -220,7 +220,7 @@ export class Receiver {
     incoming.group = this.groupOf(incoming);
     prefetch.arrived(incoming);
     this.returns.arrived(incoming);
-    this.renewal.arrived(incoming);
+    this.misdeliveries.arrived(incoming);
     // Larger messages may no longer fit in the credit that is out.
     if (this.driver.machine.credit > prefetch.fitting) this.#owner.freed();
     if (prefetch.mayOvershoot && ledger.buffered > 1)
@@ -315,7 +315,7 @@ export class Receiver {
     const oldest = unfinished.find(({ delivery }) => delivery.link === ledger.link && delivery.bytes)?.delivery;
     if (this.#newestOfStream) link.resumeStream(oldest ?? this.#newestOfStream, oldest === undefined);
     this.#newestOfStream = undefined;
-    this.renewal.end();
+    this.misdeliveries.linkGone();
     ledger.linkChanged(undefined);
     const onlyCopies = lost && !link.plan.isStream && (link.request.presettled || !link.plan.outlivesLink);
     for (const incoming of unfinished) {
@@ -329,18 +329,22 @@ export class Receiver {
   }
 
   #lost({ error: cause, scope }: LinkEnd): void {
-    const problem = `The link of ${describeDestination(this.link.request.destination)} was lost, so the broker will deliver the message again.`;
     this.lostLinks++;
     this.prefetch.narrow();
     this.driver.lost();
     this.#linkGone(true);
     // A link that goes alone has most often lost its queue, and then nobody else will do the work.
-    if (scope !== 'link' && this.ledger.select(({ uses, isStale }) => uses > 0 && isStale).length > 0)
-      this.#owner.lost?.(new ConnectionError(problem, { cause }));
+    if (scope !== 'link') this.#abortListeners(cause);
     this.#owner.freed();
     // A stand-in can only be placed by a link that has come back.
     if (this.#keepsSource) this.#configureDriver(false);
     this.driver.online();
+  }
+
+  #abortListeners(cause?: JmsError): void {
+    const problem = `The link of ${describeDestination(this.link.request.destination)} was lost, so the broker will deliver the message again.`;
+    if (this.ledger.select(({ uses, isStale }) => uses > 0 && isStale).length > 0)
+      this.#owner.lost?.(new ConnectionError(problem, { cause }));
   }
 
   #ended(error: JmsError | undefined): void {
@@ -370,15 +374,15 @@ export class Receiver {
         // The next consumer must find the returned messages in the queue.
         if (this.returns.delayed) await this.returns.delayed;
         if (this.driver.machine.phase !== 'detaching') return;
-        const renews = this.renewal.isUnderWay;
-        const outcome = await link.suspend(renews || this.#keepsSource);
+        const { isRenewing } = this.misdeliveries;
+        const outcome = await link.suspend(isRenewing || this.#keepsSource);
         if (link.state !== 'open' || outcome === 'lost') return;
         if (outcome === 'attached') {
-          this.renewal.end();
           this.#configureDriver(false);
           return this.driver.attached();
         }
-        this.#linkGone(renews);
+        this.#linkGone(isRenewing);
+        this.#abortListeners();
         this.driver.detached();
       },
       changed: () => this.#owner.changed(),

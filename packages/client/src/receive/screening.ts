@@ -92,9 +92,9 @@ export class Screening {
 
   /** For a message that the broker has counted. Says whether it has been dealt with. */
   #isAtRisk(incoming: Incoming): boolean {
-    const { link, ledger, prefetch, returns, retrier, renewal, settings, lostLinks } = this.#receiver;
+    const { link, ledger, prefetch, returns, retrier, misdeliveries, settings, lostLinks } = this.#receiver;
     if (link.request.presettled || incoming.left !== undefined) return false;
-    renewal.tookOver(incoming);
+    misdeliveries.cameAfterFailure(incoming);
     prefetch.narrow();
     const lookUp = link.lookUpQueue();
     if (lookUp) return this.#save(lookUp);
