@@ -14,6 +14,7 @@ export * from './proxies';
 export * from './queues';
 export * from './receiving';
 export * from './replicas';
+export * from './rewriting';
 export * from './sending';
 export * from './targets';
 export * from './vhosts';

@@ -8,6 +8,7 @@ import { Notifications } from './notifications';
 import { checkArguments } from './options';
 import { OutboxTable } from './outbox-table';
 import { refusalElsewhere, refusalOf, waitAfter } from './refusals';
+import { RelaySessions } from './relay-sessions';
 import { SendWindow } from './send-window';
 import { Sleeper } from './sleeper';
 import type { Sql } from './sql';
@@ -31,7 +32,7 @@ export class Relay implements AsyncDisposable {
   readonly #table: OutboxTable;
   readonly #lease: Lease;
   readonly #connection: Connection;
-  readonly #session: Session;
+  readonly #sessions: RelaySessions;
   readonly #notifications: Notifications;
   readonly #work = new Sleeper();
   readonly #ended: Promise<void>;
@@ -65,10 +66,9 @@ export class Relay implements AsyncDisposable {
     this.#table = new OutboxTable(sql, tables);
     this.#lease = lease;
     this.#connection = connection;
-    this.#session = session;
+    this.#sessions = new RelaySessions(connection, session, this.#trouble);
     this.#isOnline = connection.stats().address !== undefined;
     connection.on('interrupted', this.#interrupted).on('restored', this.#restored);
-    session.addHealthCheck(this.#trouble);
     this.#notifications = new Notifications(sql, tables.channel, this.#notified);
     this.#ended = this.#run();
   }
@@ -160,7 +160,7 @@ export class Relay implements AsyncDisposable {
     if (standing) this.#hear(standing);
     if (!standing?.hasLease) return this.#dropWindow();
     if (this.#sending === undefined) {
-      const window = new SendWindow(this.#session, this.#work.ring);
+      const window = new SendWindow(this.#sessions, this.#work.ring);
       this.#sending = { window, feeder: new Feeder(this.#table, window) };
     }
     this.#sending.feeder.expectAnything(standing.refused !== null);
@@ -232,7 +232,7 @@ export class Relay implements AsyncDisposable {
     this.#sending?.window.close();
     await this.#work.until(() => !this.#sending?.window.isSending, CLOSE_TIMEOUT_MS);
     await this.#yield().catch((cause) => this.#reportOutage(cause));
-    await this.#session.close();
+    await this.#sessions.close();
   }
 
   #reportOutage(cause: unknown): void {

@@ -1,7 +1,8 @@
 import { setImmediate as nextTurn } from 'node:timers/promises';
 import { onAbort } from '@rhea-jms/flow';
-import { DecodedSend, type JmsError, type Session } from 'rhea-jms';
+import { DecodedSend, type JmsError } from 'rhea-jms';
 import type { Room, Row } from './outbox-table';
+import type { RelaySessions } from './relay-sessions';
 import { isGroup } from './tables';
 
 const MAX_ROWS = 2000;
@@ -48,7 +49,7 @@ function decodedAhead(row: Row): Waiting {
 export class SendWindow {
   readonly confirmed: Row[] = [];
   readonly refused: { readonly row: Row; readonly error: JmsError }[] = [];
-  readonly #session: Session;
+  readonly #sessions: RelaySessions;
   readonly #onOutcome: () => void;
   readonly #abandoned = new AbortController();
   readonly #ids = new Set<number>();
@@ -61,8 +62,8 @@ export class SendWindow {
   #confirmations = 0;
   #closed = false;
 
-  constructor(session: Session, onOutcome: () => void) {
-    this.#session = session;
+  constructor(sessions: RelaySessions, onOutcome: () => void) {
+    this.#sessions = sessions;
     this.#onOutcome = onOutcome;
     // The sends share this watch of the signal, where each would otherwise add a listener and remove it.
     onAbort(this.#abandoned.signal, () => this.close());
@@ -177,7 +178,7 @@ export class SendWindow {
     if (load.unconfirmed++ === 0) load.movedAt = performance.now();
     let groupGoesOn = false;
     try {
-      await this.#session.sendPrepared(send, { signal });
+      await this.#sessions.send(row.destination, send, { signal });
       this.confirmed.push(row);
       groupGoesOn = row.groupId !== null && this.#sendNextOf(row.groupId);
     } catch (error) {
