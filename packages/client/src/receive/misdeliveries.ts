@@ -1,10 +1,14 @@
 import { setTimeout as sleep } from 'node:timers/promises';
-import { BoundedMap } from '@rhea-jms/flow';
+import { BoundedMap, type CreditDriver } from '@rhea-jms/flow';
 import type { ReceivingLink } from '../amqp/receiving-link';
 import { Deadline } from '../async/deadline';
 import { isOneMessage } from '../codec/decode-message';
 import type { Incoming } from './incoming';
-import type { Receiver } from './receiver';
+import type { Ledger } from './ledger';
+import type { ReceiverLink } from './receiver-link';
+import type { Retrier } from './retrier';
+import type { Returns } from './returns';
+import type { Settler } from './settler';
 
 /** After a crash, the broker is left this long to deliver what it can. It is also how often a busy receiver is looked at. */
 const AFTER_CRASH_MS = 1000;
@@ -21,22 +25,26 @@ const MAX_REMEMBERED = 10_000;
  */
 export class Misdeliveries {
   isRenewing = false;
-  readonly #receiver: Receiver;
   /** Garbled bytes that come a second time are what their sender wrote. */
   readonly #doubted = new BoundedMap<string, true>(MAX_REMEMBERED);
   #spoiledLink: ReceivingLink | undefined;
   #timer: NodeJS.Timeout | undefined;
   #renewedAt = Number.NEGATIVE_INFINITY;
 
-  constructor(receiver: Receiver) {
-    this.#receiver = receiver;
-  }
+  constructor(
+    private readonly link: ReceiverLink,
+    private readonly ledger: Ledger,
+    private readonly settler: Settler,
+    private readonly driver: CreditDriver,
+    private readonly returns: Returns,
+    private readonly retrier: Retrier,
+  ) {}
 
   arrived(incoming: Incoming): void {
     const { bytes, link } = incoming.delivery;
     if (!this.#applies || bytes === undefined || isOneMessage(bytes) || this.#doubted.has(incoming.key)) return;
     // Empty deliveries are all alike. One that was sent empty is told apart by the header that a failure gives it.
-    if (bytes.length === 0) this.#receiver.settler.settle(incoming, 'failed');
+    if (bytes.length === 0) this.settler.settle(incoming, 'failed');
     else this.#doubted.set(incoming.key, true);
     if (link !== this.#spoiledLink) void this.#leave(link);
   }
@@ -54,7 +62,7 @@ export class Misdeliveries {
   }
 
   get #applies(): boolean {
-    const { link, driver } = this.#receiver;
+    const { link, driver } = this;
     return link.dialect.misdeliversAfterCrash === true && driver.machine.policy.detachable;
   }
 
@@ -63,7 +71,7 @@ export class Misdeliveries {
    * bytes, so that acknowledging one would lose another.
    */
   async #leave(link: ReceivingLink): Promise<void> {
-    const { driver, ledger, retrier, returns } = this.#receiver;
+    const { driver, ledger, retrier, returns } = this;
     const [resume, deadline] = [driver.suspend(), new Deadline(LISTENERS_MS)];
     this.#spoiledLink = link;
     while (link.open && ledger.inUse > 0 && deadline.remainingMs > 0) await sleep(LISTENERS_POLL_MS);
@@ -79,7 +87,7 @@ export class Misdeliveries {
   }
 
   readonly #renewIfIdle = (): void => {
-    if (this.#receiver.ledger.size > 0 || performance.now() - this.#renewedAt < BETWEEN_RENEWALS_MS) return;
+    if (this.ledger.size > 0 || performance.now() - this.#renewedAt < BETWEEN_RENEWALS_MS) return;
     this.#renewedAt = performance.now();
     this.linkGone();
     void this.#renew();
@@ -87,7 +95,7 @@ export class Misdeliveries {
 
   async #renew(): Promise<void> {
     this.isRenewing = true;
-    await this.#receiver.driver.renew();
+    await this.driver.renew();
     this.isRenewing = false;
   }
 }

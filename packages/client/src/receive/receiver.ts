@@ -55,7 +55,7 @@ export class Receiver {
   readonly retrier: Retrier;
   readonly breaker: Breaker;
   readonly driver: CreditDriver;
-  readonly misdeliveries = new Misdeliveries(this);
+  readonly misdeliveries: Misdeliveries;
   /** Each loss raises the broker's count of the messages that were here, and is no fault of theirs. */
   lostLinks = 0;
   /** How many messages a pool's lanes can have at once. */
@@ -101,6 +101,7 @@ export class Receiver {
     this.driver = new CreditDriver(this.#creditPort(), this.ledger, { answerTimeoutMs, warm });
     this.returns = new Returns(link, this.ledger, this.settler, this.driver, this.breaker, this.prefetch);
     this.retrier = new Retrier(link, this.ledger, this.settler, this.returns, this.breaker);
+    this.misdeliveries = new Misdeliveries(link, this.ledger, this.settler, this.driver, this.returns, this.retrier);
     // A consumer that may yet be refused for its copies must take no message.
     this.#opened = !link.request.retries && typeof settings.deadLetter !== 'object';
   }
