@@ -27,4 +27,21 @@ describe.each(quorums)('$name, which redelivers in the order of return', (target
       }
     },
   );
+
+  describe.each(['auto', 'client', 'individual'])('in %s mode', (acknowledge) => {
+    test.for([['session'], ['connection'], ['consumer', 'session']])(
+      "keeps a loop's message ahead of an earlier reader's returns, if its %s closes during the body",
+      async (closes) => {
+        const orders = target.queue();
+        await fill(target, orders, 20, inTwoGroups);
+        const earlier = await startedReader(target, orders, { prefetch: 100 });
+        await expect.poll(() => earlier.stats().buffered).toBe(20);
+        await earlier.connection.close();
+        const reader = await startedReader(target, orders, { acknowledge, prefetch: 0 });
+        for await (const _ of reader.consumer.messages()) for (const each of closes) await reader[each].close();
+        await reader.connection.close();
+        expect(byGroup(numbersOf(await remainder(target, orders, 20)))).toEqual(byGroup(range(20)));
+      },
+    );
+  });
 });

@@ -208,7 +208,10 @@ export class Returns {
       way: incoming.canReturn || why === 'close' ? wayBack(this.#leaving(incoming), why, link.settings) : 'keep',
     }));
     // A close waits for its listeners anyway, and a message that then fails must go back ahead of its group.
-    const running = why === 'close' ? ledger.select(({ stage, uses }) => stage !== 'settled' && uses > 0) : [];
+    // It does not wait for a loop, whose message is in the buffer once the session has given up on it.
+    const isRunning = ({ stage, uses, left }: Incoming) =>
+      uses > 0 && stage !== 'settled' && !(stage === 'buffered' && left === 'unacknowledged');
+    const running = why === 'close' ? ledger.select(isRunning) : [];
     const kept = ways.flatMap(({ incoming, way }) => (way === 'keep' ? incoming : []));
     const staying = new Set([...running, ...kept].map(lineOf));
     staying.delete(undefined);
