@@ -56,7 +56,7 @@ export class Misdeliveries {
     if (this.#applies && !isExpected) this.#timer ??= setInterval(this.#renewIfIdle, AFTER_CRASH_MS).unref();
   }
 
-  linkGone(): void {
+  cancelIdleRenewal(): void {
     clearInterval(this.#timer);
     this.#timer = undefined;
   }
@@ -89,7 +89,7 @@ export class Misdeliveries {
   readonly #renewIfIdle = (): void => {
     if (this.ledger.size > 0 || performance.now() - this.#renewedAt < BETWEEN_RENEWALS_MS) return;
     this.#renewedAt = performance.now();
-    this.linkGone();
+    this.cancelIdleRenewal();
     void this.#renew();
   };
 

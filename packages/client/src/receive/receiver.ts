@@ -316,7 +316,7 @@ export class Receiver {
     const oldest = unfinished.find(({ delivery }) => delivery.link === ledger.link && delivery.bytes)?.delivery;
     if (this.#newestOfStream) link.resumeStream(oldest ?? this.#newestOfStream, oldest === undefined);
     this.#newestOfStream = undefined;
-    this.misdeliveries.linkGone();
+    this.misdeliveries.cancelIdleRenewal();
     ledger.linkChanged(undefined);
     const onlyCopies = lost && !link.plan.isStream && (link.request.presettled || !link.plan.outlivesLink);
     for (const incoming of unfinished) {
@@ -383,7 +383,7 @@ export class Receiver {
           return this.driver.attached();
         }
         this.#linkGone(isRenewing);
-        this.#abortListeners();
+        if (isRenewing) this.#abortListeners();
         this.driver.detached();
       },
       changed: () => this.#owner.changed(),
