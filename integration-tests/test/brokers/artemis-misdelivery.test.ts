@@ -116,8 +116,11 @@ describe.each(present(artemisTarget))('$name', (target) => {
     const worker = await startPool(broker, orders.destination, { maxSession: 4 }, (n) => n === 0 && release.opened);
     await orders.send(1);
     await worker.untilStats({ running: 1 });
-    await orders.send(2, undefined, 1);
-    await worker.untilStats({ buffered: 2 });
+    await orders.send(1, undefined, 1);
+    await worker.untilStats({ buffered: 1, credit: 0 });
+    // Sent with the spoiled one, it would race the drain that the spoiled one starts.
+    await orders.send(1, undefined, 2);
+    expect(worker.pool.stats()).toMatchObject({ running: 1, buffered: 1 });
     release.open();
     await worker.untilHandled(3);
     expect([worker.begun, worker.errors]).toEqual([range(3), []]);
