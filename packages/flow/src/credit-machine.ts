@@ -56,6 +56,8 @@ export class CreditMachine {
   /** Messages that the broker may still send. */
   credit = 0;
   drain: 'none' | 'pending' | 'unanswered' = 'none';
+  /** From `renew` until the link has gone, or the broker has kept it. */
+  isRenewing = false;
 
   readonly #counts: MessageCounts;
   #limit = 0;
@@ -65,7 +67,6 @@ export class CreditMachine {
   #creditBeforeReturn = 0;
   #warming: boolean;
   #detachDue = false;
-  #renewing = false;
   #bufferReviewed = false;
   #returnsOutstanding = 0;
   #identifying = false;
@@ -155,6 +156,7 @@ export class CreditMachine {
 
   attached(): void {
     this.phase = 'attached';
+    this.isRenewing = false;
   }
 
   detached(): void {
@@ -203,7 +205,7 @@ export class CreditMachine {
 
   /** Has a held link give its buffer back, detach whatever is still unsettled, and attach again. */
   renew(): void {
-    this.#renewing = this.phase === 'attached' && this.policy.detachable;
+    this.isRenewing ||= this.phase === 'attached' && this.policy.detachable;
     this.#bufferReviewed = false;
   }
 
@@ -260,7 +262,7 @@ export class CreditMachine {
     }
     if (this.credit > 0 && this.drain === 'none') return this.#takeCreditBack();
     const reachesOthers = !this.policy.returnsByDetach || (this.#wantsDetach() && this.unsettled === 0);
-    const leaves = this.#renewing || this.holds.has('closing');
+    const leaves = this.isRenewing || this.holds.has('closing');
     const returns = leaves || (this.inactive && this.policy.returnsUnseen && reachesOthers);
     // With credit still open, a returned message would come straight back.
     if (returns && this.credit === 0 && this.buffered > 0 && !this.#bufferReviewed) {
@@ -268,13 +270,12 @@ export class CreditMachine {
       this.#bufferReviewed = true;
       return 'giveBack';
     }
-    if (this.#renewing && !this.holds.has('closing')) return this.#detach();
+    if (this.isRenewing && !this.holds.has('closing')) return this.#detach();
     if (!this.#wantsDetach() || this.buffered > 0 || this.unsettled > 0) return undefined;
     return this.policy.ambiguous ? this.#identify() : this.#detach();
   }
 
   #detach(): Command {
-    this.#renewing = false;
     this.phase = 'detaching';
     return 'detach';
   }
@@ -301,6 +302,6 @@ export class CreditMachine {
     this.lift('moving');
     this.credit = this.#creditBeforeReturn = 0;
     this.drain = 'none';
-    this.#identifying = this.#renewing = false;
+    this.#identifying = this.isRenewing = false;
   }
 }

@@ -40,11 +40,12 @@ const sequences = (events) => fc.array(fc.oneof(...events), { maxLength: 80, siz
 const calm = sequences(calmEvents);
 const slow = sequences([...calmEvents, event(3, 'timeOut')]);
 const rough = sequences([...calmEvents, event(3, 'timeOut'), event(1, 'cut'), event(2, 'online')]);
+const renewed = sequences([...calmEvents, event(3, 'timeOut'), event(3, 'renew')]);
 
 const actions = {
-  hold: (link, hold) => link.driver.hold(hold),
-  lift: (link, hold) => link.driver.lift(hold),
-  liftAll: (link) => HOLDS.map((hold) => link.driver.lift(hold)),
+  hold: (link, hold) => link.hold(hold),
+  lift: (link, hold) => link.lift(hold),
+  liftAll: (link) => HOLDS.map((hold) => link.lift(hold)),
   demand: (link, limit, batch) => link.driver.demand(limit, batch),
   publish: (link, count) => link.publish(count),
   toBroker: (link) => link.toBroker.shift()?.(),
@@ -61,6 +62,7 @@ const actions = {
   timeOut: () => vi.advanceTimersByTime(ANSWER_TIMEOUT_MS + 1),
   cut: (link) => link.cut(),
   online: (link) => link.driver.online(),
+  renew: (link) => link.watch(link.driver.renew()),
 };
 
 function afterAny(events, check, extra = {}) {
@@ -69,7 +71,7 @@ function afterAny(events, check, extra = {}) {
     const link = new SimulatedLink({ ...setup, ...extra });
     link.driver.demand(4, 1);
     for (const [name, ...args] of sequence) {
-      actions[name](link, ...args);
+      await actions[name](link, ...args);
       const { buffered, busy, unsettled } = link.driver.machine;
       expect([buffered, busy, unsettled]).toEqual([link.driver.unseen().length, link.busy, link.unsettled.length]);
     }
@@ -108,6 +110,24 @@ test('messages that cannot be given back are not lost either', () =>
       expect(link.accepted.toSorted((a, b) => a - b)).toEqual(everyId(link));
     },
     { keeps: (id) => id % 3 === 0 },
+  ));
+
+test('a renewal replaces the link whatever is unsettled, and every message is accepted once', () =>
+  afterAny(
+    renewed,
+    async (link) => {
+      const { sender } = link;
+      const { phase } = link.driver.machine;
+      actions.renew(link);
+      link.flush();
+      await link.pass(0);
+      if (phase === 'attached') expect(link.sender).not.toBe(sender);
+      expect(link.waits.filter(({ state }) => state === 'pending')).toEqual([]);
+      consumeEverything(link);
+      expect(link.accepted.toSorted((a, b) => a - b)).toEqual(everyId(link));
+      expect(link.driver.machine.isRenewing).toBe(false);
+    },
+    { detachable: true },
   ));
 
 test('messages are handed over once and in order', () =>

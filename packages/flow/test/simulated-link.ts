@@ -22,6 +22,7 @@ export class SimulatedLink {
   sender = undefined;
   #deliveryCount = 0;
   #setup;
+  #resume;
 
   constructor(setup) {
     this.#setup = setup;
@@ -37,6 +38,18 @@ export class SimulatedLink {
     this.driver.hold('stopped');
     this.driver.configure(setup);
     this.driver.online();
+  }
+
+  /** A renewal also needs the `returning` hold, so it is shared through `suspend`. */
+  hold(hold) {
+    if (hold === 'returning') this.#resume ??= this.driver.suspend();
+    else this.driver.hold(hold);
+  }
+
+  lift(hold) {
+    if (hold !== 'returning') return this.driver.lift(hold);
+    this.#resume?.();
+    this.#resume = undefined;
   }
 
   publish(count) {
@@ -154,10 +167,14 @@ export class SimulatedLink {
 
   #detach() {
     expect(this.#setup.detachable).toBe(true);
-    expect([...this.unsettled, ...this.driver.unseen()], 'detached with messages').toEqual([]);
+    if (!this.driver.machine.isRenewing)
+      expect([...this.unsettled, ...this.driver.unseen()], 'detached with messages').toEqual([]);
     this.#send('detach', () => {
       this.#dropSender();
-      this.toClient.push(() => this.driver.detached());
+      this.toClient.push(() => {
+        this.unsettled = [];
+        this.driver.detached();
+      });
     });
   }
 

@@ -24,7 +24,6 @@ const MAX_REMEMBERED = 10_000;
  * the whole message, and sends it anew when the link detaches. So the receiver gets a new link.
  */
 export class Misdeliveries {
-  isRenewing = false;
   /** Garbled bytes that come a second time are what their sender wrote. */
   readonly #doubted = new BoundedMap<string, true>(MAX_REMEMBERED);
   #spoiledLink: ReceivingLink | undefined;
@@ -79,7 +78,7 @@ export class Misdeliveries {
       // Failed messages go back ahead of their groups, and wait out the rest of their time when they come again.
       for (const incoming of ledger.select(({ stage }) => stage === 'waiting')) retrier.takenBack(incoming, false);
       retrier.endWaits(({ settlement }) => settlement !== undefined);
-      await this.#renew();
+      await driver.renew();
     }
     returns.forgetOrder();
     this.#spoiledLink = undefined;
@@ -90,12 +89,6 @@ export class Misdeliveries {
     if (this.ledger.size > 0 || performance.now() - this.#renewedAt < BETWEEN_RENEWALS_MS) return;
     this.#renewedAt = performance.now();
     this.cancelIdleRenewal();
-    void this.#renew();
+    void this.driver.renew();
   };
-
-  async #renew(): Promise<void> {
-    this.isRenewing = true;
-    await this.driver.renew();
-    this.isRenewing = false;
-  }
 }

@@ -375,7 +375,7 @@ export class Receiver {
         // The next consumer must find the returned messages in the queue.
         if (this.returns.delayed) await this.returns.delayed;
         if (this.driver.machine.phase !== 'detaching') return;
-        const { isRenewing } = this.misdeliveries;
+        const { isRenewing } = this.driver.machine;
         const outcome = await link.suspend(isRenewing || this.#keepsSource);
         if (link.state !== 'open' || outcome === 'lost') return;
         if (outcome === 'attached') {
