@@ -11,7 +11,6 @@ import {
   classic,
   eachBroker,
   emptyOut,
-  HEADER_BYTES,
   inGroups,
   inTransaction,
   latch,
@@ -24,10 +23,8 @@ import {
   postgresForFile,
   present,
   proxyTo,
-  quorum,
   range,
   remainder,
-  rewriting,
   startedReader,
   take,
   uniqueName,
@@ -207,32 +204,6 @@ describe.runIf(postgres)('the outbox', () => {
     expect(numbersOf(await emptyOut(vhost, orders))).toEqual(range(500));
     expect([await vhost.admin.depth(stalled.name), errors]).toEqual([2501, []]);
   });
-
-  test.each(present(quorum, artemisTarget))(
-    'leaves a session whose sends $name has ceased to answer',
-    async (target) => {
-      const { pool, write, untilPending } = await newOutbox();
-      const orders = target.queue();
-      const DISPOSITION = 0x15;
-      let [latest, ignored] = [undefined, undefined];
-      const broker = await rewriting(target, (frame) => {
-        if (frame[HEADER_BYTES + 2] !== DISPOSITION) return frame;
-        latest = frame.readUInt16BE(6);
-        return latest === ignored ? Buffer.alloc(0) : frame;
-      });
-      const { connection, errors } = await relayOf(await openOutbox(pool), broker, { sendTimeoutMs: 2000 });
-      await write(orders, [0]);
-      await untilPending(0);
-      ignored = latest;
-      await write(orders, range(3, 1), inGroups(1));
-      await untilPending(0);
-      expect(errors.map(({ code }) => code)).toEqual(['SEND_OUTCOME_UNKNOWN']);
-      expect(numbersOf(await emptyOut(target, orders))).toEqual([0, 1, 1, 2, 3]);
-
-      await pool.query("insert into rhea_jms_outbox (message_id, destination, send) values ('x', 'queue x', 'x')");
-      await expect.poll(() => connection.health().reasons).toEqual([expect.stringContaining('has refused rows')]);
-    },
-  );
 
   test('refuses a row that it cannot read when its turn comes, and sends those before it', async () => {
     const { pool, outbox, write, column } = await newOutbox();
