@@ -255,3 +255,20 @@ test('what partitions cannot go with is refused', async () => {
   const subscription = { name: 'billing', partitions: 2 };
   await expect(startPool(memory, newTopic(), { subscription })).rejects.toThrow('needs durable: true');
 });
+
+test.each(present(artemisTarget))(
+  'on $name, a batch that fails while its group moves follows it whole',
+  async (target) => {
+    const [ledger, mayFail] = [ledgerOn(target), latch()];
+    const old = await startPool(target, ledger, { batch: { size: 4, waitMs: 10_000 } }, () =>
+      mayFail.opened.then(fail),
+    );
+    await fill(target, ledger, 4, { optionsOf: inGroups(1) });
+    await old.untilStats({ unacknowledged: 4 });
+    const newcomer = await startPool(target, ledger);
+    await old.untilStats({ credit: 0 });
+    mayFail.open();
+    await newcomer.untilHandled(4);
+    expect([old.begun, newcomer.begun]).toEqual([[0], range(4)]);
+  },
+);

@@ -250,8 +250,9 @@ export class Receiver {
     if (event === 'requeued') this.driver.requeued();
     if (event !== 'settled') this.wake();
     if (!this.driver.held) return;
-    // A close may have kept a group back for the sake of a message that was in use.
-    if (ledger.inUse === 0 && this.driver.machine.holds.has('closing')) this.driver.requeued();
+    // A group may have been kept back for the sake of a message that the application had.
+    const isDone = this.driver.machine.holds.has('closing') ? ledger.inUse === 0 : ledger.unsettled === 0;
+    if (isDone) this.driver.requeued();
     else this.driver.recount();
     if (link.state !== 'lingering' || ledger.unsettled > 0) return;
     const detach = () => this.detach(new Deadline(this.runtime.settings.closeTimeoutMs));
@@ -368,7 +369,7 @@ export class Receiver {
         if (link.isLeaving) return;
         // A message that must stay here would keep the link from ever detaching.
         const keeps = this.returns.giveBack(this.ledger.select(isBuffered)) && this.ledger.buffered > 0;
-        if (keeps && this.driver.machine.holds.has('moving')) this.driver.lift('moving');
+        if (keeps && this.ledger.unsettled === 0 && this.driver.machine.holds.has('moving')) this.driver.lift('moving');
       },
       attach: () => link.state === 'open' && link.restore(),
       detach: async () => {
