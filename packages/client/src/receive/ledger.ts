@@ -53,9 +53,14 @@ export class Ledger {
     return this.inUse + inTheWay + Math.max(0, this.waiting + this.parked - inTheWay - this.#prefetch.maxSetAside);
   }
 
+  /** What it shares with the messages that must stay in order with it. In a serial pool, that is all of them. */
+  lineOf({ group }: Incoming): string | undefined {
+    return this.serial && this.concurrent ? '' : group;
+  }
+
   /** Whether later messages were promised not to pass it. */
-  isOrdered({ group }: Incoming): boolean {
-    return group !== undefined || (this.serial && this.concurrent);
+  isOrdered(incoming: Incoming): boolean {
+    return this.lineOf(incoming) !== undefined;
   }
 
   /** The open deliveries that match, in their order. */

@@ -201,14 +201,14 @@ export class Returns {
 
   /** Those of `messages` that may go, each with its way. A group stays whole, or its later messages could run first. */
   #choose(messages: readonly Incoming[], why: 'stop' | 'breaker' | 'close') {
+    const { ledger, link } = this;
     const staying = this.#busyLines(messages, why === 'close');
-    const mayGo = (incoming: Incoming) => !staying.has(this.#lineOf(incoming));
+    const mayGo = (incoming: Incoming) => !ledger.isOrdered(incoming) || !staying.has(ledger.lineOf(incoming));
     const ways = messages.filter(mayGo).map((incoming) => ({
       incoming,
-      way: incoming.canReturn || why === 'close' ? wayBack(this.#leaving(incoming), why, this.link.settings) : 'keep',
+      way: incoming.canReturn || why === 'close' ? wayBack(this.#leaving(incoming), why, link.settings) : 'keep',
     }));
-    for (const { incoming, way } of ways) if (way === 'keep') staying.add(this.#lineOf(incoming));
-    staying.delete(undefined);
+    for (const { incoming, way } of ways) if (way === 'keep') staying.add(ledger.lineOf(incoming));
     return ways.filter(({ incoming, way }) => way !== 'keep' && mayGo(incoming));
   }
 
@@ -219,19 +219,16 @@ export class Returns {
     // It does not wait for a loop, whose message is in the buffer once the session has given up on it.
     const isRunning = ({ stage, uses, left }: Incoming) =>
       uses > 0 && stage !== 'settled' && !(stage === 'buffered' && left === 'unacknowledged');
-    const lines = new Set((closing ? ledger.select(isRunning) : []).map(this.#lineOf));
+    const lines = new Set((closing ? ledger.select(isRunning) : []).map((incoming) => ledger.lineOf(incoming)));
     // A message that went back before a later one of its group would count as the newer when it came again.
     const out = ledger.select((incoming) => !isBuffered(incoming) && incoming.stage !== 'settled');
-    const lastOut = new Map(out.map((incoming) => [this.#lineOf(incoming), incoming.position]));
+    const lastOut = new Map(out.map((incoming) => [ledger.lineOf(incoming), incoming.position]));
     for (const incoming of messages) {
-      const line = this.#lineOf(incoming);
+      const line = ledger.lineOf(incoming);
       if (incoming.position < (lastOut.get(line) ?? 0)) lines.add(line);
     }
-    lines.delete(undefined);
     return lines;
   }
-
-  readonly #lineOf = ({ group }: Incoming) => (this.ledger.serial && this.ledger.concurrent ? '' : group);
 
   /** A copy would reset the count on which the broker's own policy rests. */
   #canCopy({ delivery, uncopyable, canReturn }: Incoming): boolean {
