@@ -1,8 +1,7 @@
 import { describe, expect, test } from 'vitest';
-import { fill, numbersOf, quorums, range, remainder, startedReader } from '../../../src/kit';
+import { byGroup, fill, inGroups, numbersOf, quorums, range, remainder, startedReader } from '../../../src/kit';
 
-const inTwoGroups = { optionsOf: (n) => ({ groupId: n % 2 ? 'odd' : 'even' }) };
-const byGroup = (numbers) => [0, 1].map((rest) => numbers.filter((n) => n % 2 === rest));
+const inTwoGroups = { optionsOf: inGroups(2) };
 
 describe.each(quorums)('$name, which redelivers in the order of return', (target) => {
   test.for(['consumer', 'session', 'connection'])(
@@ -23,7 +22,7 @@ describe.each(quorums)('$name, which redelivers in the order of return', (target
         }
         await closed;
         await reader.connection.close();
-        expect(byGroup(numbersOf(await remainder(target, orders, 19)))).toEqual(byGroup(range(19, 1)));
+        expect(byGroup(numbersOf(await remainder(target, orders, 19)), 2)).toEqual(byGroup(range(19, 1), 2));
       }
     },
   );
@@ -40,7 +39,7 @@ describe.each(quorums)('$name, which redelivers in the order of return', (target
         const reader = await startedReader(target, orders, { acknowledge, prefetch: 0 });
         for await (const _ of reader.consumer.messages()) for (const each of closes) await reader[each].close();
         await reader.connection.close();
-        expect(byGroup(numbersOf(await remainder(target, orders, 20)))).toEqual(byGroup(range(20)));
+        expect(byGroup(numbersOf(await remainder(target, orders, 20)), 2)).toEqual(byGroup(range(20), 2));
       },
     );
   });

@@ -27,9 +27,9 @@ const readerStops = {
   "consumer's close": ({ consumer }) => consumer.close(),
 };
 
-async function oneByOne(reader, messages, verb) {
+async function releaseEach(reader, messages) {
   for (const message of messages) {
-    await message[verb]();
+    await message.release();
     // A round trip lets each return take effect by itself.
     await reader.connection.createSession();
   }
@@ -39,8 +39,8 @@ const waysBack = [
   ['client', 'recover()', ({ session }) => session.recover()],
   ['client', "the session's close", ({ session }) => session.close()],
   ['transacted', 'rollback()', ({ session }) => session.rollback()],
-  ['individual', 'release() of each', (reader, messages) => oneByOne(reader, messages, 'release')],
-  ['individual', 'release() from the last', (reader, messages) => oneByOne(reader, messages.toReversed(), 'release')],
+  ['individual', 'release() of each', releaseEach],
+  ['individual', 'release() from the last', (reader, messages) => releaseEach(reader, messages.toReversed())],
 ];
 
 describe.each(targets)('messages that go back after their reader has stopped, on $name', (target) => {
